@@ -1,0 +1,98 @@
+//! Finds a game's rules by name or path, and compiles them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use agon_core::{Diagnostics, Game, Language, Source, SourceFile, closest, listed};
+
+/// The largest rule file, in bytes.
+pub const MAX_FILE_BYTES: u64 = 8 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum RulesError {
+    #[error("there is no game or file called `{name}`; {hint}")]
+    Unknown { name: String, hint: String },
+    #[error("{}: a rule file's name ends in .asm, .kif or .gdl", .0.display())]
+    Ending(PathBuf),
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("{} is larger than the {} MB that a rule file may be", .0.display(), MAX_FILE_BYTES >> 20)]
+    TooLarge(PathBuf),
+    /// Its text is complete as it is, `error:` included.
+    #[error(transparent)]
+    Mistakes(#[from] Diagnostics),
+}
+
+/// Compiles the bundled game or the file called `game`, with `settings` for its parameters.
+pub fn load(game: &str, settings: &[(String, String)]) -> Result<Arc<dyn Game>, RulesError> {
+    let (source, folder) = locate(game, settings)?;
+    Ok(compile_in(source, folder.as_deref())?)
+}
+
+/// Compiles rules that carry their modules with them, as a compiled game's and a replay's do.
+pub fn compile(source: Source) -> Result<Arc<dyn Game>, Diagnostics> {
+    compile_in(source, None)
+}
+
+/// The main file of `game`, and the folder that it lies in unless it is bundled.
+pub fn locate(
+    game: &str,
+    settings: &[(String, String)],
+) -> Result<(Source, Option<PathBuf>), RulesError> {
+    let path = Path::new(game);
+    let is_file =
+        path.is_file() && (path.extension().is_some() || agon_games::find(game).is_none());
+    let (file, folder) = match agon_games::find(game).filter(|_| !is_file) {
+        Some(bundled) => (source_file(bundled), None),
+        None if is_file => (read(path)?, Some(Path::new(".").join(path).with_file_name(""))),
+        None => {
+            let hint = match closest(game, agon_games::names()) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => format!("the bundled games are {}", listed(agon_games::names(), 50)),
+            };
+            return Err(RulesError::Unknown { name: game.to_owned(), hint });
+        }
+    };
+    let language = match file.name.to_lowercase().rsplit_once('.') {
+        Some((_, "asm")) => Language::Asm,
+        Some((_, "kif" | "gdl")) => Language::Gdl,
+        _ => return Err(RulesError::Ending(path.to_owned())),
+    };
+    Ok((Source { language, files: vec![file], settings: settings.to_vec() }, folder))
+}
+
+/// The file of the ASM module `name`: one in `folder`, whatever its case, or else a bundled game.
+pub fn find_module(name: &str, folder: Option<&Path>) -> Option<SourceFile> {
+    let wanted = format!("{name}.asm");
+    let entries = folder.and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+    let beside = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(&wanted));
+    match beside.map(|entry| entry.path()).min() {
+        Some(path) => read(&path).ok(),
+        None => agon_games::find(&wanted).map(source_file),
+    }
+}
+
+fn compile_in(source: Source, folder: Option<&Path>) -> Result<Arc<dyn Game>, Diagnostics> {
+    match source.language {
+        Language::Asm => agon_asm::compile(source, &mut |name| find_module(name, folder)),
+        Language::Gdl => agon_gdl::compile(source),
+    }
+}
+
+fn source_file((name, text): (&str, &str)) -> SourceFile {
+    SourceFile { name: name.to_owned(), text: text.to_owned() }
+}
+
+fn read(path: &Path) -> Result<SourceFile, RulesError> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|cause| RulesError::Unreadable { path: path.to_owned(), cause })?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(RulesError::TooLarge(path.to_owned()));
+    }
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(SourceFile { name, text: crate::text::decode(&bytes) })
+}

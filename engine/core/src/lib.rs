@@ -1,0 +1,39 @@
+//! Agon's game interface, referee, match loop, replays and analysis.
+//!
+//! A rule language compiles a [`Source`] into a [`Game`]. Everything else, here and in the crates
+//! above, sees only that interface. Nothing in this crate touches a file, a clock or the
+//! environment.
+
+mod chance;
+mod diagnostic;
+mod game;
+mod info;
+mod limits;
+mod matches;
+mod playback;
+mod record;
+mod referee;
+mod replay;
+mod seats;
+mod source;
+mod text;
+mod types;
+mod value;
+
+pub use chance::{Chance, Draw, Seed, Stream};
+pub use diagnostic::{Diagnostic, Diagnostics, RuleError, Severity};
+pub use game::{
+    CallError, Fact, Firing, Game, MAX_LISTED_MOVES, Machine, Move, Playouts, Score, Shape, Trace,
+};
+pub use info::{Function, GameInfo, Parameter, Setting};
+pub use limits::Limits;
+pub use matches::{Entrant, Match};
+pub use playback::{Playback, PlaybackError};
+pub use record::{Ending, Fault, FaultKind, LogLine, Mark, Record, SeatRecord};
+pub use referee::{Bot, Place, Stop, Turn};
+pub use replay::{FORMAT_VERSION, Replay, ReplayError};
+pub use seats::{MAX_SEATS, Seat, Seats};
+pub use source::{Language, Source, SourceFile, Span};
+pub use text::{closest, listed, printable};
+pub use types::{EnumType, RecordType, Type, UNDEF, Word};
+pub use value::Value;

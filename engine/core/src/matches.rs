@@ -1,0 +1,217 @@
+//! The match loop: ask the bots whose turn it is, then let the rules step.
+
+use rustc_hash::FxHashMap;
+
+use crate::record::Digest;
+use crate::referee::{Desk, Outcome};
+use crate::{
+    Bot, Chance, Diagnostic, Ending, FaultKind, Game, Limits, Machine, Move, Record, RuleError,
+    Seat, SeatRecord, Seats, Seed, Stream, Turn,
+};
+
+/// A bot under the name that results give it.
+pub struct Entrant<'a> {
+    pub name: String,
+    pub bot: Box<dyn Bot + 'a>,
+}
+
+/// A match in progress.
+pub struct Match<'a> {
+    game: &'a dyn Game,
+    machine: &'a mut dyn Machine,
+    bots: Vec<Box<dyn Bot + 'a>>,
+    desks: Vec<Desk>,
+    chance: Chance,
+    /// Per seat, where the moves come from that a bot fails to make.
+    fallbacks: Vec<Stream>,
+    moves: Vec<Move>,
+    forfeits: Seats,
+    move_indices: FxHashMap<Move, u32>,
+    digest: Digest,
+    record: Record,
+    failure: Option<RuleError>,
+}
+
+impl<'a> Match<'a> {
+    /// Enters the initial state on `machine` and starts the bots, one per seat.
+    pub fn new(
+        game: &'a dyn Game,
+        machine: &'a mut dyn Machine,
+        entrants: Vec<Entrant<'a>>,
+        seed: Seed,
+        limits: Limits,
+    ) -> Match<'a> {
+        let count = entrants.len();
+        assert_eq!(count, game.info().seats.len(), "a match needs one bot per seat");
+        let (seats, bots) = entrants
+            .into_iter()
+            .map(|Entrant { name, bot }| (SeatRecord { bot: name, ..SeatRecord::default() }, bot))
+            .unzip();
+        let record = Record {
+            seed,
+            limits,
+            steps: 0,
+            move_texts: Vec::new(),
+            moves: Vec::new(),
+            seats,
+            ending: Ending::StepLimit,
+            digest: [0; 16],
+        };
+        let mut this = Match {
+            game,
+            machine,
+            bots,
+            desks: Vec::new(),
+            chance: Chance::of_match(seed),
+            fallbacks: (0..count).map(|seat| seed.stream("fallback", seat as u64)).collect(),
+            moves: vec![Move::default(); count],
+            forfeits: Seats::NONE,
+            move_indices: FxHashMap::default(),
+            digest: Digest::default(),
+            record,
+            failure: None,
+        };
+        this.failure = this.begin().err();
+        this
+    }
+
+    /// The record so far, without scores, ranks or digest.
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+
+    /// The machine, to look at the current state. It has none once the rules have failed.
+    pub fn machine(&mut self) -> Option<&mut dyn Machine> {
+        self.failure.is_none().then_some(&mut *self.machine)
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.failure.is_some()
+            || self.machine.is_terminal()
+            || self.record.steps >= self.record.limits.steps
+    }
+
+    /// Plays one step. False if the match was already over.
+    pub fn advance(&mut self) -> bool {
+        if self.is_over() {
+            return false;
+        }
+        self.failure = self.step().err();
+        true
+    }
+
+    /// Plays the remaining steps and ranks the seats.
+    pub fn finish(mut self) -> Record {
+        while self.advance() {}
+        let concluded = self.failure.take().map_or_else(|| self.conclude(), Err);
+        self.record.ending = concluded.unwrap_or_else(|error| {
+            Ending::RuleFault(error.render(&self.game.info().source.files))
+        });
+        for (rank, seat) in self.record.ranks().into_iter().zip(&mut self.record.seats) {
+            seat.rank = rank;
+        }
+        self.record.digest = self.digest.finish(&self.record);
+        self.record
+    }
+
+    fn begin(&mut self) -> Result<(), RuleError> {
+        self.machine.start(&mut self.chance)?;
+        self.digest.state(&self.machine.facts(None)?);
+        for seat in 0..self.bots.len() {
+            let stream = self.record.seed.stream("bot", seat as u64);
+            self.desks.push(Desk::new(self.machine.preset_move(seat), stream));
+            self.run_bot(seat, 0)?;
+        }
+        Ok(())
+    }
+
+    fn step(&mut self) -> Result<(), RuleError> {
+        let step = self.record.steps + 1;
+        let acting = self.machine.acting();
+        for seat in acting.iter() {
+            self.moves[seat] = self.decide(seat, step)?;
+        }
+        for seat in acting.iter() {
+            let texts = &mut self.record.move_texts;
+            let index = self.move_indices.entry(self.moves[seat]).or_insert_with_key(|mv| {
+                texts.push(self.game.move_value(*mv).to_string());
+                texts.len() as u32 - 1
+            });
+            self.record.moves.push(*index);
+        }
+        self.machine.step(&self.moves, std::mem::take(&mut self.forfeits), &mut self.chance)?;
+        self.record.steps = step;
+        if Digest::samples(step) {
+            self.digest.state(&self.machine.facts(None)?);
+        }
+        Ok(())
+    }
+
+    /// The seat's move: what its bot set, else its standing move, else a seeded legal one.
+    fn decide(&mut self, seat: Seat, step: u32) -> Result<Move, RuleError> {
+        let assigned = self.record.seats[seat].forfeit.is_none() && self.run_bot(seat, step)?;
+        match self.desks[seat].standing {
+            Some(mv) if assigned || self.machine.is_legal(seat, mv)? => Ok(mv),
+            _ => self.machine.random_move(seat, &mut self.fallbacks[seat])?.ok_or_else(|| {
+                let seat = &self.game.info().seats[seat];
+                let error = Diagnostic::error(format!("{seat} must move but has no legal move"));
+                error.hint("end the game in this state, or allow a move that passes").into()
+            }),
+        }
+    }
+
+    /// Starts the bot or lets it decide, and judges its faults. True if it set a move.
+    fn run_bot(&mut self, seat: Seat, step: u32) -> Result<bool, RuleError> {
+        let limits = &self.record.limits;
+        let mut turn = Turn {
+            game: self.game,
+            machine: &mut *self.machine,
+            limits,
+            desk: &mut self.desks[seat],
+            record: &mut self.record.seats[seat],
+            seat,
+            step,
+            outcome: Outcome::default(),
+        };
+        let bot = &mut self.bots[seat];
+        let result = if step == 0 { bot.start(&mut turn) } else { bot.decide(&mut turn) };
+        if let Some(error) = turn.outcome.rule_error.take() {
+            return Err(error);
+        }
+        let mut fatal = false;
+        if let Err(mut stop) = result {
+            if step == 0 {
+                stop.kind = FaultKind::Load;
+            }
+            fatal = stop.fatal || step == 0;
+            let used_its_budget = stop.kind == FaultKind::Fuel && turn.outcome.assigned;
+            let was_refused = matches!(stop.kind, FaultKind::Illegal | FaultKind::Forbidden)
+                && turn.outcome.faults > 0;
+            if fatal || !(used_its_budget || was_refused) {
+                turn.fault(stop);
+            }
+        }
+        let Turn { desk, record, outcome, .. } = turn;
+        desk.fuel_used = desk.fuel_used.saturating_add(outcome.fuel);
+        desk.strikes += u32::from(outcome.faults > 0);
+        match step {
+            0 => record.start_fuel = outcome.fuel,
+            _ => record.decisions.push(outcome.fuel),
+        }
+        if fatal || desk.strikes >= limits.strikes.max(1) {
+            record.forfeit = Some(step);
+            self.forfeits.insert(seat);
+        }
+        Ok(outcome.assigned)
+    }
+
+    fn conclude(&mut self) -> Result<Ending, RuleError> {
+        let scores = self.machine.scores()?;
+        self.digest.state(&self.machine.facts(None)?);
+        for (seat, score) in self.record.seats.iter_mut().zip(scores) {
+            seat.score = score;
+        }
+        let terminal = self.machine.is_terminal();
+        Ok(if terminal { Ending::Terminal(self.machine.ending()) } else { Ending::StepLimit })
+    }
+}

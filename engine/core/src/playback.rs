@@ -1,0 +1,155 @@
+//! Plays a record back on its rules, checking every move. No bot runs.
+
+use crate::record::Digest;
+use crate::{Chance, Ending, Game, Machine, Move, Record, RuleError, Trace};
+
+#[derive(Debug, thiserror::Error)]
+pub enum PlaybackError {
+    #[error("the replay does not agree with its rules: {0}")]
+    Mismatch(String),
+    /// The rules failed. A record that ends in a fault of the rules is expected to.
+    #[error("{}", .0.message)]
+    Rules(RuleError),
+}
+
+impl From<RuleError> for PlaybackError {
+    fn from(error: RuleError) -> PlaybackError {
+        PlaybackError::Rules(error)
+    }
+}
+
+fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), PlaybackError> {
+    if holds { Ok(()) } else { Err(PlaybackError::Mismatch(otherwise())) }
+}
+
+/// A position in a recorded match.
+pub struct Playback<'a> {
+    machine: &'a mut dyn Machine,
+    record: &'a Record,
+    chance: Chance,
+    known: Vec<Move>,
+    rest: &'a [u32],
+    moves: Vec<Move>,
+    last: Vec<Option<Move>>,
+    step: u32,
+    digest: Digest,
+}
+
+impl<'a> Playback<'a> {
+    /// Puts `machine` in the record's initial state.
+    pub fn new(
+        game: &dyn Game,
+        machine: &'a mut dyn Machine,
+        record: &'a Record,
+    ) -> Result<Self, PlaybackError> {
+        let seats = game.info().seats.len();
+        require(record.seats.len() == seats, || format!("they have {seats} seats"))?;
+        let listed = record.moves.iter().all(|index| (*index as usize) < record.move_texts.len());
+        require(listed, || "a move has no text".to_owned())?;
+        let read = |text: &String| {
+            let unknown = || PlaybackError::Mismatch(format!("{text} is not a move"));
+            game.read_move(&mut text.as_str()).ok_or_else(unknown)
+        };
+        let known = record.move_texts.iter().map(read).collect::<Result<_, _>>()?;
+        let mut chance = Chance::of_match(record.seed);
+        machine.start(&mut chance)?;
+        let mut digest = Digest::default();
+        digest.state(&machine.facts(None)?);
+        let (moves, last) = (vec![Move::default(); seats], vec![None; seats]);
+        Ok(Playback {
+            machine,
+            record,
+            chance,
+            known,
+            rest: &record.moves,
+            moves,
+            last,
+            step: 0,
+            digest,
+        })
+    }
+
+    /// Checks a whole record: its moves, scores, ranks and digest.
+    pub fn verify(
+        game: &dyn Game,
+        machine: &mut dyn Machine,
+        record: &Record,
+    ) -> Result<(), PlaybackError> {
+        match Playback::new(game, machine, record).and_then(Playback::finish) {
+            Err(PlaybackError::Rules(_)) if matches!(record.ending, Ending::RuleFault(_)) => Ok(()),
+            checked => checked,
+        }
+    }
+
+    /// The machine, to look at the current state.
+    pub fn machine(&mut self) -> &mut dyn Machine {
+        self.machine
+    }
+
+    /// How many steps have been made.
+    pub fn step(&self) -> u32 {
+        self.step
+    }
+
+    /// Per seat, the move that led to the current state.
+    pub fn last_moves(&self) -> &[Option<Move>] {
+        &self.last
+    }
+
+    /// Makes the next step, tracing it if asked. False at the end of the record.
+    pub fn advance(&mut self, trace: Option<&mut Trace>) -> Result<bool, PlaybackError> {
+        let failed = matches!(self.record.ending, Ending::RuleFault(_));
+        let acting = self.machine.acting();
+        let tries_failed_step =
+            failed && !self.machine.is_terminal() && self.rest.len() == acting.len();
+        if self.step >= self.record.steps + u32::from(tries_failed_step) {
+            return Ok(false);
+        }
+        let step = self.step + 1;
+        require(!self.machine.is_terminal(), || format!("the game is over before step {step}"))?;
+        self.last.fill(None);
+        for seat in acting.iter() {
+            let missing = || PlaybackError::Mismatch(format!("step {step} lacks a move"));
+            let index = *self.rest.split_off_first().ok_or_else(missing)? as usize;
+            let mv = self.known[index];
+            require(self.machine.is_legal(seat, mv)?, || {
+                format!("{} is not legal in step {step}", self.record.move_texts[index])
+            })?;
+            (self.moves[seat], self.last[seat]) = (mv, Some(mv));
+        }
+        let forfeits = self.record.forfeits_in(step);
+        match trace {
+            Some(trace) => {
+                self.machine.traced_step(&self.moves, forfeits, &mut self.chance, trace)?
+            }
+            None => self.machine.step(&self.moves, forfeits, &mut self.chance)?,
+        }
+        self.step = step;
+        if Digest::samples(step) {
+            self.digest.state(&self.machine.facts(None)?);
+        }
+        Ok(true)
+    }
+
+    /// Makes the remaining steps and checks the outcome.
+    pub fn finish(mut self) -> Result<(), PlaybackError> {
+        while self.advance(None)? {}
+        let record = self.record;
+        require(self.rest.is_empty(), || "it has moves after its last step".to_owned())?;
+        require(self.step == record.steps, || "they do not fail where it says".to_owned())?;
+        if !matches!(record.ending, Ending::RuleFault(_)) {
+            let ended = match record.ending {
+                Ending::Terminal(_) => self.machine.is_terminal(),
+                _ => record.steps == record.limits.steps,
+            };
+            require(ended, || "it stops before the game is over".to_owned())?;
+            let scores = self.machine.scores()?;
+            let recorded = record.seats.iter().map(|seat| seat.score);
+            require(recorded.eq(scores), || "the scores differ".to_owned())?;
+            self.digest.state(&self.machine.facts(None)?);
+        }
+        let ranks = record.seats.iter().map(|seat| seat.rank);
+        require(ranks.eq(record.ranks()), || "the ranks differ".to_owned())?;
+        require(self.digest.finish(record) == record.digest, || "the digest differs".to_owned())
+    }
+}

@@ -1,0 +1,284 @@
+//! The only way from a bot into the state.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    CallError, Chance, Fact, Fault, FaultKind, Game, Limits, LogLine, Machine, Mark, Move,
+    RuleError, Seat, SeatRecord, Seats, Shape, Stream, Word, listed,
+};
+
+/// A player in one seat of one match.
+pub trait Bot {
+    /// Runs once, before the first step. An error is a `load` fault, and the seat forfeits.
+    fn start(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop>;
+
+    /// Runs just before each step in which the seat acts.
+    fn decide(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop>;
+}
+
+/// A place in a bot's source.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    pub line: Option<u32>,
+    /// The text of that line.
+    pub text: Option<String>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
+        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+    }
+}
+
+/// Why a bot did not finish.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stop {
+    pub kind: FaultKind,
+    pub place: Option<Place>,
+    pub message: String,
+    /// The bot cannot run again, so its seat forfeits at once.
+    pub fatal: bool,
+}
+
+impl Stop {
+    pub fn new(kind: FaultKind, place: Option<Place>, message: impl Into<String>) -> Stop {
+        Stop { kind, place, message: message.into(), fatal: false }
+    }
+}
+
+/// What the referee keeps for one seat from decision to decision.
+pub(crate) struct Desk {
+    pub standing: Option<Move>,
+    pub strikes: u32,
+    pub fuel_used: u64,
+    log_bytes: usize,
+    stream: Stream,
+}
+
+impl Desk {
+    pub fn new(standing: Option<Move>, stream: Stream) -> Desk {
+        Desk { standing, strikes: 0, fuel_used: 0, log_bytes: 0, stream }
+    }
+}
+
+/// One decision: all that a bot can see and do. Nothing here changes the game's state.
+pub struct Turn<'a> {
+    pub(crate) game: &'a dyn Game,
+    pub(crate) machine: &'a mut dyn Machine,
+    pub(crate) limits: &'a Limits,
+    pub(crate) desk: &'a mut Desk,
+    pub(crate) record: &'a mut SeatRecord,
+    pub(crate) seat: Seat,
+    pub(crate) step: u32,
+    pub(crate) outcome: Outcome,
+}
+
+/// What came of a decision.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub fuel: u64,
+    pub assigned: bool,
+    pub faults: usize,
+    pub rule_error: Option<RuleError>,
+}
+
+impl<'a> Turn<'a> {
+    pub fn game(&self) -> &'a dyn Game {
+        self.game
+    }
+
+    pub fn seat(&self) -> Seat {
+        self.seat
+    }
+
+    /// The step being decided, from 1; 0 while the bot starts.
+    pub fn step(&self) -> u32 {
+        self.step
+    }
+
+    pub fn limits(&self) -> &'a Limits {
+        self.limits
+    }
+
+    /// The fuel that this decision may use.
+    pub fn budget(&self) -> u64 {
+        let left = self.limits.match_fuel.map(|cap| cap.saturating_sub(self.desk.fuel_used));
+        left.map_or(self.limits.fuel, |left| left.min(self.limits.fuel))
+    }
+
+    /// Reports the fuel that this decision used.
+    pub fn spend(&mut self, fuel: u64) {
+        self.outcome.fuel = self.outcome.fuel.saturating_add(fuel).min(self.budget());
+    }
+
+    /// The seat's own random numbers.
+    pub fn stream(&mut self) -> &mut Stream {
+        &mut self.desk.stream
+    }
+
+    /// The seats that move in this step.
+    pub fn acting(&self) -> Seats {
+        self.machine.acting()
+    }
+
+    /// Reads a function of the rules as this seat sees it.
+    pub fn call(
+        &mut self,
+        function: usize,
+        arguments: &[Word],
+        result: &mut [Word],
+    ) -> Result<(), CallError> {
+        self.machine.call(function, Some(self.seat), arguments, result)
+    }
+
+    /// The facts that this seat sees.
+    pub fn facts(&mut self) -> Vec<Fact> {
+        let facts = self.machine.facts(Some(self.seat));
+        self.of_rules(facts)
+    }
+
+    /// What the observer draws for this seat.
+    pub fn scene(&mut self) -> Vec<Shape> {
+        let scene = self.machine.scene(Some(self.seat));
+        self.of_rules(scene)
+    }
+
+    /// Replaces `moves` with the seat's legal moves.
+    pub fn legal(&mut self, moves: &mut Vec<Move>) {
+        let listed = self.machine.legal(self.seat, moves);
+        self.of_rules(listed);
+    }
+
+    /// A legal move, drawn from the seat's own stream.
+    pub fn random_move(&mut self) -> Option<Move> {
+        let mv = self.machine.random_move(self.seat, &mut self.desk.stream);
+        self.of_rules(mv)
+    }
+
+    /// Replaces `snapshot` with a state that this seat cannot tell from the real one, using
+    /// `scratch`, a machine of the same game. False if the rules do not say how to guess.
+    pub fn fork(&mut self, scratch: &mut dyn Machine, snapshot: &mut Vec<u8>) -> bool {
+        let info = self.game.info();
+        if info.has_secrets && !info.can_guess {
+            return false;
+        }
+        self.machine.save(snapshot);
+        if info.has_secrets {
+            scratch.load(snapshot);
+            let guessed = scratch.guess(self.seat, &mut Chance::of_match(self.desk.stream.seed()));
+            if !self.of_rules(guessed.map(|()| true)) {
+                snapshot.clear();
+                return false;
+            }
+            scratch.save(snapshot);
+        }
+        true
+    }
+
+    /// The last move that was accepted, in this decision or an earlier one.
+    pub fn standing_move(&self) -> Option<Move> {
+        self.desk.standing
+    }
+
+    /// Whether a move was accepted in this decision.
+    pub fn has_assigned(&self) -> bool {
+        self.outcome.assigned
+    }
+
+    /// Makes `mv` the seat's move if it is legal now. Otherwise nothing changes, and the caller
+    /// goes on to [`Turn::refuse_move`].
+    pub fn propose(&mut self, mv: Move) -> bool {
+        let legal = self.machine.is_legal(self.seat, mv);
+        let legal = self.of_rules(legal);
+        if legal {
+            self.desk.standing = Some(mv);
+            self.outcome.assigned = true;
+        }
+        legal
+    }
+
+    /// Records that the bot gave `shown` as its move, and returns the error to raise in the bot.
+    pub fn refuse_move(&mut self, shown: &str, place: Option<Place>) -> Stop {
+        let mut moves = Vec::new();
+        self.legal(&mut moves);
+        let legal = listed(moves.iter().map(|mv| LazyMove(self.game, *mv)), 12);
+        let shown = clip(shown, 200);
+        let message = format!("{shown} is not a legal move now; the legal moves are {legal}");
+        self.refuse(Stop::new(FaultKind::Illegal, place, message))
+    }
+
+    /// Records an attempt to set or read what the bot may not, and returns the error to raise in it.
+    pub fn forbid(&mut self, message: impl Into<String>, place: Option<Place>) -> Stop {
+        self.refuse(Stop::new(FaultKind::Forbidden, place, message))
+    }
+
+    pub fn log(&mut self, text: &str) {
+        if self.desk.log_bytes >= Limits::LOG_BYTES {
+            return;
+        }
+        let text = clip(text, Limits::LINE_BYTES);
+        self.desk.log_bytes += text.len() + 1;
+        self.record.log.push(LogLine { step: self.step, text });
+        if self.desk.log_bytes >= Limits::LOG_BYTES {
+            let text =
+                format!("(the log is full: {} KB per match are kept)", Limits::LOG_BYTES >> 10);
+            self.record.log.push(LogLine { step: self.step, text });
+        }
+    }
+
+    /// Draws on the board, for whoever watches the replay.
+    pub fn mark(&mut self, shape: Shape) {
+        if self.record.marks.len() < Limits::MARKS {
+            self.record.marks.push(Mark { step: self.step, shape });
+        }
+    }
+
+    fn refuse(&mut self, stop: Stop) -> Stop {
+        self.fault(stop.clone());
+        stop
+    }
+
+    pub(crate) fn fault(&mut self, stop: Stop) {
+        let Stop { kind, mut place, message, .. } = stop;
+        self.outcome.faults += 1;
+        if let Some(text) = place.as_mut().and_then(|place| place.text.as_mut()) {
+            *text = clip(text.trim(), 200);
+        }
+        let fault =
+            Fault { step: self.step, kind, place, message: clip(&message, Limits::LINE_BYTES) };
+        let faults = &mut self.record.faults;
+        let has_room = faults.len() < Limits::FAULTS
+            && (self.outcome.faults <= Limits::FAULTS_PER_DECISION || kind == FaultKind::Load);
+        if has_room && faults.last() != Some(&fault) {
+            faults.push(fault);
+        }
+    }
+
+    /// A failure of the rules ends the match after this decision, and is not the bot's fault.
+    fn of_rules<T: Default>(&mut self, result: Result<T, RuleError>) -> T {
+        result.unwrap_or_else(|error| {
+            self.outcome.rule_error.get_or_insert(error);
+            T::default()
+        })
+    }
+}
+
+/// A move that is turned into text only if it is shown.
+struct LazyMove<'a>(&'a dyn Game, Move);
+
+impl fmt::Display for LazyMove<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.move_value(self.1).fmt(f)
+    }
+}
+
+fn clip(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(bytes)])
+}

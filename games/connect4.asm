@@ -1,0 +1,38 @@
+-- Two players drop discs into columns in turn. Four in a line win.
+module Connect4
+  public param columns : 4..20 = 7
+  public param rows : 4..20 = 6
+  seats red, yellow
+
+  type Column = 1..columns
+  type Cell = (x : Column, y : 1..rows)
+  type Axis = enum { across, upright, rising, falling }
+
+  public dynamic discs(s : Seat) : set of Cell      -- where a seat's discs lie
+  public dynamic filled(x : Column) : 0..rows = 0   -- how many discs a column holds
+  public dynamic winner : Seat                      -- who has four in a line
+
+  -- The column to drop a disc into.
+  controlled drop : Seat -> Column
+  legal(s, x) = filled(x) < rows
+
+  along(a : Axis) =
+    case a when across then (1, 0) when upright then (0, 1)
+           when rising then (1, 1) when falling then (1, -1) end
+
+  -- The cells of the line of four in which c is the k-th. Near an edge there are fewer.
+  line(c : Cell, a : Axis, k : 1..4) : set of Cell =
+    { p : i in 1..4, p in {c + (i - k) * along(a)} with p in Cell }
+
+  agent for each Seat
+    let x = drop(self); c = Cell(x, filled(x) + 1); mine = discs(self) + {c} in
+      discs(self) := mine,
+      filled(x) := c.y,
+      if exists a in Axis, k in 1..4 : count(line(c, a, k) & mine) = 4 then winner := self end
+    end
+  end
+
+  terminal = winner != undef or count(discs(red) + discs(yellow)) = columns * rows
+  ending = if winner != undef then "four in a line" else "the board is full" end
+  score(s) = if winner = undef then 50 elseif winner = s then 100 else 0 end
+end

@@ -1,0 +1,24 @@
+//! The games that come with Agon.
+
+macro_rules! files {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!($name))),*] };
+}
+
+/// Each game's file name and rules. A game goes by its file's name without the ending.
+pub const GAMES: &[(&str, &str)] =
+    files!["snake.asm", "tictactoe.asm", "connect4.asm", "tron.asm",];
+
+/// The names of the games.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    GAMES.iter().map(|(file, _)| stem(file))
+}
+
+/// The file name and rules of the game called `name`, with or without its ending.
+pub fn find(name: &str) -> Option<(&'static str, &'static str)> {
+    let is_called = |file: &str| [file, stem(file)].iter().any(|n| n.eq_ignore_ascii_case(name));
+    GAMES.iter().copied().find(|(file, _)| is_called(file))
+}
+
+fn stem(file: &str) -> &str {
+    file.rsplit_once('.').map_or(file, |(stem, _)| stem)
+}

@@ -1,0 +1,1 @@
+//! Agon's bot sandboxes over one bot API.

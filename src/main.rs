@@ -1,0 +1,35 @@
+//! The `agon` command: arguments in, text out.
+
+mod commands;
+mod options;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use agon_arena::rules::RulesError;
+use agon_core::{Diagnostics, printable};
+use clap::Parser;
+
+/// A host for bot competitions whose rules are short formal specifications.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
+    if let Some(usage) = error.downcast_ref::<clap::Error>() {
+        usage.exit();
+    }
+    // Whoever read our output, `head` for one, has seen enough.
+    if error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let is_rendered =
+        error.is::<Diagnostics>() || matches!(error.downcast_ref(), Some(RulesError::Mistakes(_)));
+    let prefix = if is_rendered { "" } else { "error: " };
+    eprintln!("{prefix}{}", printable(&format!("{error:#}")));
+    ExitCode::FAILURE
+}
