@@ -4,6 +4,7 @@
 //! above, sees only that interface. Nothing in this crate touches a file, a clock or the
 //! environment.
 
+pub mod analysis;
 mod chance;
 mod diagnostic;
 mod game;
