@@ -1,4 +1,5 @@
 //! Agon's submissions, workers, tournaments, ratings, reports and viewer.
 
+pub mod ratings;
 pub mod rules;
 pub mod text;
