@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use crate::record::Digest;
 use crate::referee::{Desk, Outcome};
 use crate::{
-    Bot, Chance, Diagnostic, Ending, FaultKind, Game, Limits, Machine, Move, Record, RuleError,
-    Seat, SeatRecord, Seats, Seed, Stream, Turn,
+    Bot, Chance, Diagnostic, Ending, Game, Limits, Machine, Move, Record, RuleError, Seat,
+    SeatRecord, Seats, Seed, Stream, Turn,
 };
 
 /// A bot under the name that results give it.
@@ -56,6 +56,7 @@ impl<'a> Match<'a> {
             seats,
             ending: Ending::StepLimit,
             digest: [0; 16],
+            realtime: None,
         };
         let mut this = Match {
             game,
@@ -100,6 +101,40 @@ impl<'a> Match<'a> {
         true
     }
 
+    /// Plays the next step as `earlier` did, asking no bot. That is a verified record with this
+    /// match's seed, which every step so far has repeated. False if it has no next step, or if a
+    /// bot that failed to load makes this match go another way.
+    pub fn repeat(&mut self, earlier: &Record) -> bool {
+        let step = self.record.steps + 1;
+        let forfeits = earlier.forfeits_in(step);
+        if self.is_over() || step > earlier.steps || self.forfeits.0 & !forfeits.0 != 0 {
+            return false;
+        }
+        self.forfeits = forfeits;
+        for seat in forfeits.iter() {
+            self.record.seats[seat].forfeit = earlier.seats[seat].forfeit;
+        }
+        let acting = self.machine.acting();
+        for (seat, index) in acting.iter().zip(&earlier.moves[self.record.moves.len()..]) {
+            let mv = self.game.read_move(&mut earlier.move_texts[*index as usize].as_str());
+            self.moves[seat] = mv.expect("a verified record has only moves of its game");
+            self.desks[seat].standing = mv;
+            let record = &mut self.record.seats[seat];
+            if record.forfeit.is_none_or(|at| at == step) {
+                record.decisions.push(0);
+            }
+        }
+        self.failure = self.make_moves(acting).err();
+        true
+    }
+
+    /// Ends the match where it is, by making this step its limit.
+    pub fn cut_short(&mut self) {
+        if !self.is_over() {
+            self.record.limits.steps = self.record.steps;
+        }
+    }
+
     /// Plays the remaining steps and ranks the seats.
     pub fn finish(mut self) -> Record {
         while self.advance() {}
@@ -126,11 +161,15 @@ impl<'a> Match<'a> {
     }
 
     fn step(&mut self) -> Result<(), RuleError> {
-        let step = self.record.steps + 1;
         let acting = self.machine.acting();
         for seat in acting.iter() {
-            self.moves[seat] = self.decide(seat, step)?;
+            self.moves[seat] = self.decide(seat, self.record.steps + 1)?;
         }
+        self.make_moves(acting)
+    }
+
+    fn make_moves(&mut self, acting: Seats) -> Result<(), RuleError> {
+        let step = self.record.steps + 1;
         for seat in acting.iter() {
             let texts = &mut self.record.move_texts;
             let index = self.move_indices.entry(self.moves[seat]).or_insert_with_key(|mv| {
@@ -160,49 +199,23 @@ impl<'a> Match<'a> {
         }
     }
 
-    /// Starts the bot or lets it decide, and judges its faults. True if it set a move.
+    /// Starts the bot or lets it decide. True if it set a move.
     fn run_bot(&mut self, seat: Seat, step: u32) -> Result<bool, RuleError> {
-        let limits = &self.record.limits;
-        let mut turn = Turn {
+        let turn = Turn {
             game: self.game,
             machine: &mut *self.machine,
-            limits,
+            limits: &self.record.limits,
             desk: &mut self.desks[seat],
             record: &mut self.record.seats[seat],
             seat,
             step,
             outcome: Outcome::default(),
         };
-        let bot = &mut self.bots[seat];
-        let result = if step == 0 { bot.start(&mut turn) } else { bot.decide(&mut turn) };
-        if let Some(error) = turn.outcome.rule_error.take() {
-            return Err(error);
-        }
-        let mut fatal = false;
-        if let Err(mut stop) = result {
-            if step == 0 {
-                stop.kind = FaultKind::Load;
-            }
-            fatal = stop.fatal || step == 0;
-            let used_its_budget = stop.kind == FaultKind::Fuel && turn.outcome.assigned;
-            let was_refused = matches!(stop.kind, FaultKind::Illegal | FaultKind::Forbidden)
-                && turn.outcome.faults > 0;
-            if fatal || !(used_its_budget || was_refused) {
-                turn.fault(stop);
-            }
-        }
-        let Turn { desk, record, outcome, .. } = turn;
-        desk.fuel_used = desk.fuel_used.saturating_add(outcome.fuel);
-        desk.strikes += u32::from(outcome.faults > 0);
-        match step {
-            0 => record.start_fuel = outcome.fuel,
-            _ => record.decisions.push(outcome.fuel),
-        }
-        if fatal || desk.strikes >= limits.strikes.max(1) {
-            record.forfeit = Some(step);
+        let assigned = turn.run(&mut *self.bots[seat])?;
+        if self.record.seats[seat].forfeit.is_some() {
             self.forfeits.insert(seat);
         }
-        Ok(outcome.assigned)
+        Ok(assigned)
     }
 
     fn conclude(&mut self) -> Result<Ending, RuleError> {

@@ -1,7 +1,7 @@
 //! Plays a record back on its rules, checking every move. No bot runs.
 
 use crate::record::Digest;
-use crate::{Chance, Ending, Game, Machine, Move, Record, RuleError, Trace};
+use crate::{Arrival, Chance, Ending, Game, Machine, Move, Record, RuleError, Trace};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PlaybackError {
@@ -29,6 +29,8 @@ pub struct Playback<'a> {
     chance: Chance,
     known: Vec<Move>,
     rest: &'a [u32],
+    /// Those still to come, the next one last.
+    arrivals: Vec<(&'a Arrival, Move)>,
     moves: Vec<Move>,
     last: Vec<Option<Move>>,
     step: u32,
@@ -51,6 +53,9 @@ impl<'a> Playback<'a> {
             game.read_move(&mut text.as_str()).ok_or_else(unknown)
         };
         let known = record.move_texts.iter().map(read).collect::<Result<_, _>>()?;
+        let arrivals = record.realtime.iter().flat_map(|realtime| &realtime.arrivals).rev();
+        let arrivals = arrivals.map(|arrival| read(&arrival.text).map(|mv| (arrival, mv)));
+        let arrivals = arrivals.collect::<Result<_, _>>()?;
         let mut chance = Chance::of_match(record.seed);
         machine.start(&mut chance)?;
         let mut digest = Digest::default();
@@ -62,6 +67,7 @@ impl<'a> Playback<'a> {
             chance,
             known,
             rest: &record.moves,
+            arrivals,
             moves,
             last,
             step: 0,
@@ -117,6 +123,7 @@ impl<'a> Playback<'a> {
             })?;
             (self.moves[seat], self.last[seat]) = (mv, Some(mv));
         }
+        self.check_arrivals(step)?;
         let forfeits = self.record.forfeits_in(step);
         match trace {
             Some(trace) => {
@@ -131,6 +138,18 @@ impl<'a> Playback<'a> {
         Ok(true)
     }
 
+    /// In real time, a legal move that arrived for a step is the one that was played in it.
+    fn check_arrivals(&mut self, step: u32) -> Result<(), PlaybackError> {
+        while let Some((arrival, mv)) = self.arrivals.pop_if(|(arrival, _)| arrival.step == step) {
+            let played = self.last.get(arrival.seat).copied().flatten();
+            let in_turn = played.is_some() && arrival.seen <= step;
+            let agrees =
+                in_turn && (played == Some(mv) || !self.machine.is_legal(arrival.seat, mv)?);
+            require(agrees, || format!("step {step} does not play the move that arrived for it"))?;
+        }
+        Ok(())
+    }
+
     /// Makes the remaining steps and checks the outcome.
     pub fn finish(mut self) -> Result<(), PlaybackError> {
         while self.advance(None)? {}
@@ -142,6 +161,7 @@ impl<'a> Playback<'a> {
                 Ending::Terminal(_) => self.machine.is_terminal(),
                 _ => record.steps == record.limits.steps,
             };
+            require(self.arrivals.is_empty(), || "a move arrived for no step".to_owned())?;
             require(ended, || "it stops before the game is over".to_owned())?;
             let scores = self.machine.scores()?;
             let recorded = record.seats.iter().map(|seat| seat.score);

@@ -7,7 +7,7 @@ use std::io::Write;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Fact, Limits, Place, Score, Seats, Seed, Shape};
+use crate::{Fact, Limits, Place, Score, Seat, Seats, Seed, Shape};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
@@ -21,6 +21,27 @@ pub struct Record {
     pub seats: Vec<SeatRecord>,
     pub ending: Ending,
     pub digest: [u8; 16],
+    pub realtime: Option<Realtime>,
+}
+
+/// The timing of a match whose rules stepped on a clock, without waiting for the bots.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Realtime {
+    /// Milliseconds from one step to the next.
+    pub tick: u32,
+    /// In order of step: the last move that reached the referee before each turn of a seat.
+    pub arrivals: Vec<Arrival>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Arrival {
+    pub seat: Seat,
+    /// The step whose state the bot was looking at.
+    pub seen: u32,
+    /// The step that it came in time for. It is played there if it is legal there.
+    pub step: u32,
+    /// The move, as text.
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +52,8 @@ pub struct SeatRecord {
     pub rank: u32,
     /// The step at which the seat forfeited.
     pub forfeit: Option<u32>,
+    /// It forfeited by taking too much processor time, which may differ from machine to machine.
+    pub stalled: bool,
     pub start_fuel: u64,
     /// The fuel of each decision: one for each step in which the seat acted, up to its forfeit.
     pub decisions: Vec<u64>,

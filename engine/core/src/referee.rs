@@ -35,7 +35,7 @@ impl fmt::Display for Place {
 }
 
 /// Why a bot did not finish.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stop {
     pub kind: FaultKind,
     pub place: Option<Place>,
@@ -55,13 +55,15 @@ pub(crate) struct Desk {
     pub standing: Option<Move>,
     pub strikes: u32,
     pub fuel_used: u64,
+    /// Hears of every accepted move at once.
+    pub listener: Option<Box<dyn FnMut(Move) + Send>>,
     log_bytes: usize,
     stream: Stream,
 }
 
 impl Desk {
     pub fn new(standing: Option<Move>, stream: Stream) -> Desk {
-        Desk { standing, strikes: 0, fuel_used: 0, log_bytes: 0, stream }
+        Desk { standing, strikes: 0, fuel_used: 0, listener: None, log_bytes: 0, stream }
     }
 }
 
@@ -83,6 +85,7 @@ pub(crate) struct Outcome {
     pub fuel: u64,
     pub assigned: bool,
     pub faults: usize,
+    pub forfeits: bool,
     pub rule_error: Option<RuleError>,
 }
 
@@ -197,6 +200,9 @@ impl<'a> Turn<'a> {
         if legal {
             self.desk.standing = Some(mv);
             self.outcome.assigned = true;
+            if let Some(listener) = &mut self.desk.listener {
+                listener(mv);
+            }
         }
         legal
     }
@@ -237,12 +243,45 @@ impl<'a> Turn<'a> {
         }
     }
 
+    /// Starts the bot or lets it decide, and judges its faults. True if it set a move.
+    pub(crate) fn run(mut self, bot: &mut dyn Bot) -> Result<bool, RuleError> {
+        let starting = self.step == 0;
+        let result = if starting { bot.start(&mut self) } else { bot.decide(&mut self) };
+        if let Some(error) = self.outcome.rule_error.take() {
+            return Err(error);
+        }
+        if let Err(mut stop) = result {
+            if starting {
+                stop.kind = FaultKind::Load;
+            }
+            let fatal = stop.fatal || starting;
+            let used_its_budget = stop.kind == FaultKind::Fuel && self.outcome.assigned;
+            let was_refused = matches!(stop.kind, FaultKind::Illegal | FaultKind::Forbidden)
+                && self.outcome.faults > 0;
+            if fatal || !(used_its_budget || was_refused) {
+                self.fault(stop);
+            }
+            self.outcome.forfeits |= fatal;
+        }
+        let Turn { limits, desk, record, step, outcome, .. } = self;
+        desk.fuel_used = desk.fuel_used.saturating_add(outcome.fuel);
+        desk.strikes += u32::from(outcome.faults > 0);
+        match step {
+            0 => record.start_fuel = outcome.fuel,
+            _ => record.decisions.push(outcome.fuel),
+        }
+        if outcome.forfeits || desk.strikes >= limits.strikes.max(1) {
+            record.forfeit = Some(step);
+        }
+        Ok(outcome.assigned)
+    }
+
     fn refuse(&mut self, stop: Stop) -> Stop {
         self.fault(stop.clone());
         stop
     }
 
-    pub(crate) fn fault(&mut self, stop: Stop) {
+    fn fault(&mut self, stop: Stop) {
         let Stop { kind, mut place, message, .. } = stop;
         self.outcome.faults += 1;
         if let Some(text) = place.as_mut().and_then(|place| place.text.as_mut()) {
