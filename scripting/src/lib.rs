@@ -1,1 +1,12 @@
 //! Agon's bot sandboxes over one bot API.
+//!
+//! A [`Sandbox`] compiles a [`Submission`] into a [`Program`], which makes a fresh bot for each
+//! match. All that a bot can do with `game` is in [`api`]; a language only converts values.
+
+pub mod api;
+mod sandbox;
+mod submission;
+
+pub use api::tariff::TARIFF_VERSION;
+pub use sandbox::{Program, Sandbox};
+pub use submission::{BotLanguage, Submission};

@@ -192,11 +192,16 @@ impl<'a> Turn<'a> {
         self.outcome.assigned
     }
 
+    /// Whether the seat may make `mv` now.
+    pub fn is_legal(&mut self, mv: Move) -> bool {
+        let legal = self.machine.is_legal(self.seat, mv);
+        self.of_rules(legal)
+    }
+
     /// Makes `mv` the seat's move if it is legal now. Otherwise nothing changes, and the caller
     /// goes on to [`Turn::refuse_move`].
     pub fn propose(&mut self, mv: Move) -> bool {
-        let legal = self.machine.is_legal(self.seat, mv);
-        let legal = self.of_rules(legal);
+        let legal = self.is_legal(mv);
         if legal {
             self.desk.standing = Some(mv);
             self.outcome.assigned = true;

@@ -1,0 +1,4 @@
+-- Plays any legal move, all equally likely.
+function decide(game)
+  return game.randomMove()
+end

@@ -1,0 +1,93 @@
+//! A game's types, laid out for converting values quickly.
+
+use std::sync::Arc;
+
+use agon_core::Type;
+use rustc_hash::FxHashMap;
+
+/// A name with a number that is unique in its game, so that a language can prepare its own string.
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    pub id: usize,
+    pub text: Arc<str>,
+}
+
+/// A [`Type`] with its width and symbols worked out.
+#[derive(Clone, Debug)]
+pub struct Form {
+    pub ty: Type,
+    pub width: usize,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Bool,
+    Int {
+        low: i64,
+        high: i64,
+    },
+    Enum(Vec<Symbol>),
+    Record {
+        /// Records with the same layout and the same words are equal, whatever their ranges.
+        layout: usize,
+        /// Empty for a tuple.
+        names: Vec<Symbol>,
+        fields: Vec<Form>,
+    },
+    Set(Box<Form>),
+}
+
+/// The symbols and record layouts of one game.
+#[derive(Default)]
+pub struct Symbols {
+    texts: Vec<Arc<str>>,
+    ids: FxHashMap<Arc<str>, usize>,
+    layouts: FxHashMap<String, usize>,
+}
+
+impl Symbols {
+    /// Each symbol's text, by its number.
+    pub fn texts(&self) -> &[Arc<str>] {
+        &self.texts
+    }
+
+    pub(super) fn form(&mut self, ty: &Type) -> Form {
+        let kind = match ty {
+            Type::Bool => Kind::Bool,
+            &Type::Int { low, high } => Kind::Int { low, high },
+            Type::Enum(members) => Kind::Enum(self.intern(&members.members)),
+            Type::Record(record) => {
+                let next = self.layouts.len();
+                let layout = *self.layouts.entry(layout(ty)).or_insert(next);
+                let fields = record.fields.iter().map(|field| self.form(field)).collect();
+                Kind::Record { layout, names: self.intern(&record.names), fields }
+            }
+            Type::Set(element) => Kind::Set(Box::new(self.form(element))),
+        };
+        Form { ty: ty.clone(), width: ty.width(), kind }
+    }
+
+    fn intern(&mut self, texts: &[Arc<str>]) -> Vec<Symbol> {
+        let symbol = |text: &Arc<str>| {
+            let id = *self.ids.entry(text.clone()).or_insert_with(|| {
+                self.texts.push(text.clone());
+                self.texts.len() - 1
+            });
+            Symbol { id, text: text.clone() }
+        };
+        texts.iter().map(symbol).collect()
+    }
+}
+
+/// A description of the type without its ranges and its records' names.
+fn layout(ty: &Type) -> String {
+    match ty {
+        Type::Int { .. } => "0".to_owned(),
+        Type::Record(record) => {
+            let fields: Vec<String> = record.fields.iter().map(layout).collect();
+            format!("({}|{})", record.names.join(","), fields.join(","))
+        }
+        _ => ty.to_string(),
+    }
+}

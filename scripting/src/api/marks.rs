@@ -1,0 +1,32 @@
+//! Shapes that a bot draws on the board.
+
+use agon_core::Shape;
+
+use super::facts::read_value;
+use super::given::{Given, View, show, text_of};
+use super::session::pay;
+use super::{Refusal, tariff};
+
+/// The most attributes of one shape, and the most values in all of them.
+const ATTRIBUTES: usize = 16;
+const VALUES: u64 = 2048;
+
+/// Reads the arguments of `draw(kind, attributes)`.
+pub(super) fn read<G: Given>(given: &[G], fuel: &mut i64) -> Result<Shape, Refusal> {
+    let usage = || Refusal::error("`draw` takes a kind of shape and a table of its attributes");
+    let [kind, table] = given else { return Err(usage()) };
+    let (View::Text(kind), View::Table) = (kind.view(), table.view()) else { return Err(usage()) };
+    let mut fields = table.fields(ATTRIBUTES);
+    fields.sort_by(|a, b| a.0.cmp(&b.0));
+    let mut room = VALUES;
+    let attribute = |(name, given): (String, G)| match read_value(&given, 3, &mut room) {
+        Some(value) => Ok((text_of(name.as_bytes(), 32).into(), value)),
+        None => Err(Refusal::error(format!(
+            "{} cannot be drawn; a shape holds up to {VALUES} numbers, strings and positions",
+            show(&given)
+        ))),
+    };
+    let attributes = fields.into_iter().map(attribute).collect::<Result<_, _>>();
+    pay(fuel, (1 + VALUES - room) * tariff::MARK)?;
+    Ok(Shape { kind: text_of(kind, 32).into(), attributes: attributes? })
+}

@@ -1,0 +1,120 @@
+//! The bot API: everything on `game`, written once for all languages.
+//!
+//! An [`Api`] knows the names and types of one game, and a [`Session`] serves one bot for one
+//! match. A language looks up a [`Member`] by name, hands over its own values as [`Given`]s, and
+//! converts the [`Answer`]. A [`Refusal`] becomes a fault through [`Refusal::stop`].
+
+mod facts;
+mod forms;
+mod forward;
+mod given;
+mod marks;
+mod members;
+mod memo;
+mod refusal;
+mod session;
+pub mod tariff;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use agon_core::{EnumType, Game, GameInfo, Machine, Move, Type, Value};
+use rustc_hash::FxHashMap;
+
+pub use forms::{Form, Kind, Symbol, Symbols};
+pub use given::{Given, View, show};
+pub use members::{BUILTINS, Builtin, BuiltinInfo, Member};
+pub use refusal::Refusal;
+pub use session::{Answer, Session};
+
+/// The names and types of one game's `game` object.
+pub struct Api {
+    game: Arc<dyn Game>,
+    members: Vec<(String, Member)>,
+    by_name: FxHashMap<String, Member>,
+    signatures: Vec<Signature>,
+    symbols: Symbols,
+    seat: Form,
+    move_form: Option<Form>,
+    memo: RefCell<memo::Memo>,
+    /// Machines for looking ahead that no session is using.
+    spare_machines: RefCell<Vec<Box<dyn Machine>>>,
+}
+
+/// A function of the rules, prepared for calls.
+struct Signature {
+    parameters: Vec<Form>,
+    result: Form,
+    is_static: bool,
+    fuel: u64,
+}
+
+impl Api {
+    pub fn new(game: Arc<dyn Game>) -> Api {
+        let info = game.info();
+        let mut symbols = Symbols::default();
+        let members = info.seats.iter().map(|seat| seat.as_str().into()).collect();
+        let seat = symbols.form(&Type::Enum(Arc::new(EnumType { name: "Seat".into(), members })));
+        let move_form = info.move_type.as_ref().map(|ty| symbols.form(ty));
+        let signature = |function: &agon_core::Function| Signature {
+            parameters: function.parameters.iter().map(|given| symbols.form(&given.ty)).collect(),
+            result: symbols.form(&function.result),
+            is_static: function.is_static,
+            fuel: tariff::function(function),
+        };
+        let signatures = info.functions.iter().map(signature).collect();
+        let members = members::of(info);
+        let by_name = members.iter().cloned().collect();
+        let (memo, spare_machines) = Default::default();
+        Api { game, members, by_name, signatures, symbols, seat, move_form, memo, spare_machines }
+    }
+
+    pub fn game(&self) -> &dyn Game {
+        &*self.game
+    }
+
+    pub fn info(&self) -> &GameInfo {
+        self.game.info()
+    }
+
+    /// Every name on `game`.
+    pub fn members(&self) -> &[(String, Member)] {
+        &self.members
+    }
+
+    /// What `name` stands for, or the error that suggests another.
+    pub fn member(&self, name: &str) -> Result<Member, Refusal> {
+        self.by_name.get(name).copied().ok_or_else(|| members::unknown(self, name))
+    }
+
+    /// Whether the member is read as `game.name`, and not called.
+    pub fn is_field(&self, member: Member) -> bool {
+        match member {
+            Member::Function(index) => self.signatures[index].parameters.is_empty(),
+            Member::Builtin(builtin) => builtin.info().parameters.is_none(),
+        }
+    }
+
+    /// Whether the member is a field that keeps its value for a whole match.
+    pub fn is_constant(&self, member: Member) -> bool {
+        match member {
+            Member::Function(index) => self.is_field(member) && self.signatures[index].is_static,
+            Member::Builtin(builtin) => matches!(builtin, Builtin::Me | Builtin::Seats),
+        }
+    }
+
+    /// The members of enums and the names of fields that the game's types use.
+    pub fn symbols(&self) -> &Symbols {
+        &self.symbols
+    }
+
+    /// The form of moves, whose numbers are its ordinals. Moves without one are [terms](Api::term).
+    pub fn move_form(&self) -> Option<&Form> {
+        self.move_form.as_ref()
+    }
+
+    /// A move that has no form, as a bot sees it.
+    pub fn term(&self, mv: Move) -> Value {
+        facts::with_numbers(self.game.move_value(mv))
+    }
+}

@@ -1,0 +1,41 @@
+//! What host calls cost, in fuel. One unit is about one Lua instruction.
+//!
+//! A price depends only on the rule text and on what the bot can see, so that neither the
+//! optimiser nor a hidden fact changes a bot's fuel.
+
+use agon_core::{Function, GameInfo};
+
+/// Goes up with every change to what anything costs a bot, in any language.
+pub const TARIFF_VERSION: u32 = 1;
+
+/// Any use of `game`.
+pub const CALL: u64 = 10;
+/// Each move listed, element of a set, or part of a fact.
+pub const ITEM: u64 = 4;
+/// Each line printed, besides one unit per byte.
+pub const PRINT: u64 = 100;
+/// Each shape drawn, and each value in it.
+pub const MARK: u64 = 50;
+/// Each error that the host raises.
+pub const REFUSAL: u64 = 1000;
+
+/// Reading a function of the rules, besides [`CALL`] and the elements of its result.
+pub fn function(function: &Function) -> u64 {
+    let arguments: usize = function.parameters.iter().map(|given| given.ty.width()).sum();
+    (arguments + function.result.width()) as u64
+}
+
+/// One step of a random playout.
+pub fn step(game: &GameInfo) -> u64 {
+    game.weight.max(1)
+}
+
+/// Making a state, besides its steps.
+pub fn state(game: &GameInfo) -> u64 {
+    40 + step(game)
+}
+
+/// Listing `count` legal moves.
+pub fn listing(game: &GameInfo, count: usize) -> u64 {
+    step(game) / 2 + count as u64 * ITEM
+}

@@ -1,0 +1,75 @@
+//! From a submission to a bot, whatever its language.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use agon_core::{Bot, FaultKind, Game, Stop, Turn, listed};
+
+use crate::api::Api;
+use crate::{BotLanguage, Submission};
+
+/// What a language makes of a submission: a source of bots that share nothing.
+pub(crate) type Factory = Box<dyn Fn() -> Box<dyn Bot>>;
+
+/// Runs bots for one game on one thread.
+pub struct Sandbox {
+    api: Rc<Api>,
+}
+
+impl Sandbox {
+    pub fn new(game: Arc<dyn Game>) -> Sandbox {
+        Sandbox { api: Rc::new(Api::new(game)) }
+    }
+
+    pub fn api(&self) -> &Api {
+        &self.api
+    }
+
+    /// Compiles a submission without running it. Keep the result for all of the bot's matches.
+    pub fn compile(&self, submission: &Submission) -> Program {
+        Program(Rc::new(self.factory(Rc::new(submission.clone()))))
+    }
+
+    fn factory(&self, submission: Rc<Submission>) -> Result<Factory, Stop> {
+        let refuse =
+            |why| Stop::new(FaultKind::Load, Some(submission.place(&submission.entry, None)), why);
+        match submission.language() {
+            Some(language) => Err(refuse(format!("this build cannot run {language:?} bots"))),
+            None => {
+                let endings = BotLanguage::ENDINGS.map(|(ending, _)| format!(".{ending}"));
+                Err(refuse(format!("a bot's file ends in one of {}", listed(endings, 9))))
+            }
+        }
+    }
+}
+
+/// A compiled submission. Cloning it is cheap.
+#[derive(Clone)]
+pub struct Program(Rc<Result<Factory, Stop>>);
+
+impl Program {
+    /// A bot for one seat of one match. If the submission did not compile, it fails to start.
+    pub fn bot(&self) -> Box<dyn Bot> {
+        match &*self.0 {
+            Ok(factory) => factory(),
+            Err(stop) => Box::new(Broken(stop.clone())),
+        }
+    }
+
+    /// Why the submission did not compile. One that did may still fail to start.
+    pub fn error(&self) -> Option<&Stop> {
+        self.0.as_ref().as_ref().err()
+    }
+}
+
+struct Broken(Stop);
+
+impl Bot for Broken {
+    fn start(&mut self, _: &mut Turn<'_>) -> Result<(), Stop> {
+        Err(self.0.clone())
+    }
+
+    fn decide(&mut self, _: &mut Turn<'_>) -> Result<(), Stop> {
+        Err(self.0.clone())
+    }
+}
