@@ -45,6 +45,9 @@ pub trait Machine: Send {
     /// The seats that move in the next step: none at the end, or when only other agents step.
     fn acting(&self) -> Seats;
 
+    /// Which of [`GameInfo::agents`] are active, and which of those fire in the next step.
+    fn agents(&mut self) -> Result<Agents, RuleError>;
+
     /// Replaces `moves` with the seat's legal moves in ascending order of value, up to
     /// [`MAX_LISTED_MOVES`]. A seat that does not act has none.
     fn legal(&mut self, seat: Seat, moves: &mut Vec<Move>) -> Result<(), RuleError>;
@@ -116,6 +119,13 @@ pub trait Machine: Send {
         batched: bool,
         stream: &mut Stream,
     ) -> Result<Playouts, RuleError>;
+}
+
+/// Two sets of rule agents, one bit each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Agents {
+    pub active: u64,
+    pub firing: u64,
 }
 
 /// Higher is better, and `tiebreak` decides between equal `points`.

@@ -1,6 +1,6 @@
 //! A game's properties, as data.
 
-use crate::{Source, Type, Value};
+use crate::{Source, Span, Type, Value};
 
 /// What is known about a game without running it.
 #[derive(Clone, Debug)]
@@ -31,6 +31,10 @@ pub struct GameInfo {
     pub can_guess: bool,
     /// Whether the rules draw a scene.
     pub draws: bool,
+    /// The rule agents, those of seats first. GDL has none.
+    pub agents: Vec<String>,
+    /// The updates that a step could fire, as a trace reports them.
+    pub updates: Vec<Span>,
 }
 
 impl GameInfo {
