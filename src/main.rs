@@ -2,6 +2,10 @@
 
 mod commands;
 mod options;
+mod settings;
+mod standings;
+mod summary;
+mod table;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -19,6 +23,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    if let Some(code) = agon_arena::worker::serve_if_asked() {
+        return code;
+    }
     let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
     if let Some(usage) = error.downcast_ref::<clap::Error>() {
         usage.exit();

@@ -1,9 +1,12 @@
 //! Arguments that several commands share.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use agon_core::Game;
-use clap::Args;
+use agon_arena::runner::Setup;
+use agon_core::{Game, GameInfo, Limits, Seed, printable};
+use anyhow::anyhow;
+use clap::{Args, value_parser};
 
 #[derive(Args)]
 pub struct GameOptions {
@@ -20,7 +23,83 @@ impl GameOptions {
     }
 }
 
-fn setting(text: &str) -> Result<(String, String), String> {
+/// The options of every command that runs bots.
+#[derive(Args)]
+#[command(next_help_heading = "Matches")]
+pub struct MatchOptions {
+    /// The same rules, bots and seed give the same matches [default: 128 random bits]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<Seed>,
+    /// Fuel per decision; a unit is about one Lua instruction [default: the game's own, or 1000000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_FUEL))]
+    pub fuel: Option<u64>,
+    /// Fuel per bot for the whole match [default: no cap]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub match_fuel: Option<u64>,
+    /// Memory per bot [default: 64]
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u64).range(1..=MAX_MEMORY_MB))]
+    pub memory: Option<u64>,
+    /// A seat forfeits at this many faulty decisions [default: 3]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub strikes: Option<u32>,
+    /// Stop a match after this many steps [default: 100000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_STEPS))]
+    pub max_steps: Option<u32>,
+    /// Processor time after which a decision counts as stalled [default: 2, and 2 more per million fuel]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub stall: Option<Duration>,
+}
+
+const MAX_FUEL: u64 = 1_000_000_000_000_000;
+const MAX_MEMORY_MB: u64 = 4096;
+const MAX_STEPS: i64 = 10_000_000;
+
+impl MatchOptions {
+    /// The seed that was given, or a random one.
+    pub fn seed(&self) -> anyhow::Result<Seed> {
+        let random =
+            || agon_arena::random_seed().map_err(|error| anyhow!("{error}; give a --seed"));
+        self.seed.map_or_else(random, Ok)
+    }
+
+    pub fn setup(&self, game: &GameInfo) -> Setup {
+        self.setup_from(Limits::of(game))
+    }
+
+    /// The setup with `usual` for each limit that was not given.
+    pub fn setup_from(&self, usual: Limits) -> Setup {
+        let setup = Setup::new(Limits {
+            fuel: self.fuel.unwrap_or(usual.fuel),
+            match_fuel: self.match_fuel.or(usual.match_fuel),
+            memory: self.memory.map_or(usual.memory, |megabytes| megabytes << 20),
+            strikes: self.strikes.unwrap_or(usual.strikes),
+            steps: self.max_steps.unwrap_or(usual.steps),
+        });
+        Setup { stall: self.stall.unwrap_or(setup.stall), ..setup }
+    }
+}
+
+/// An error for which the command exits with 2.
+pub fn wrong_usage(message: impl std::fmt::Display) -> anyhow::Error {
+    let message = format!("{}\n", printable(&message.to_string()));
+    clap::Error::raw(clap::error::ErrorKind::InvalidValue, message).into()
+}
+
+/// The numbers of seats that a game allows, as in "snake has 2 to 8 seats".
+pub fn seats_allowed(game: &GameInfo) -> String {
+    match game.seat_range {
+        (1, 1) => format!("{} has 1 seat", game.name()),
+        (fewest, most) if fewest == most => format!("{} has {most} seats", game.name()),
+        (fewest, most) => format!("{} has {fewest} to {most} seats", game.name()),
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("write a number of seconds above 0")
+}
+
+pub fn setting(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in `--set width=30`")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }

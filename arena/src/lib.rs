@@ -1,5 +1,32 @@
 //! Agon's submissions, workers, tournaments, ratings, reports and viewer.
 
+pub mod bots;
 pub mod ratings;
+pub mod recipe;
+pub mod replays;
+pub mod result;
 pub mod rules;
+pub mod runner;
 pub mod text;
+pub mod tournament;
+pub mod worker;
+
+/// 128 bits from the system, which nobody can guess.
+pub fn random_seed() -> Result<agon_core::Seed, getrandom::Error> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)?;
+    Ok(agon_core::Seed(u128::from_le_bytes(bytes)))
+}
+
+/// How many cores this process may use.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+fn encode(value: &impl serde::Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("plain data can always be encoded")
+}
+
+fn hash(value: &impl serde::Serialize) -> [u8; 32] {
+    blake3::hash(&encode(value)).into()
+}

@@ -74,7 +74,10 @@ pub fn find_module(name: &str, folder: Option<&Path>) -> Option<SourceFile> {
     }
 }
 
-fn compile_in(source: Source, folder: Option<&Path>) -> Result<Arc<dyn Game>, Diagnostics> {
+pub(crate) fn compile_in(
+    source: Source,
+    folder: Option<&Path>,
+) -> Result<Arc<dyn Game>, Diagnostics> {
     match source.language {
         Language::Asm => agon_asm::compile(source, &mut |name| find_module(name, folder)),
         Language::Gdl => agon_gdl::compile(source),

@@ -18,8 +18,16 @@ macro_rules! commands {
 }
 
 mod describe;
+mod merge;
+mod play;
+mod replay;
+mod tournament;
 
 // In the order of `agon --help`.
 commands! {
+    play => Play,
+    replay => Replay,
+    tournament => Tournament,
+    merge => Merge,
     describe => Describe,
 }

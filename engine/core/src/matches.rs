@@ -86,6 +86,11 @@ impl<'a> Match<'a> {
         self.failure.is_none().then_some(&mut *self.machine)
     }
 
+    /// The machine and the record together.
+    pub fn view(&mut self) -> Option<(&mut dyn Machine, &Record)> {
+        self.failure.is_none().then_some((&mut *self.machine, &self.record))
+    }
+
     pub fn is_over(&self) -> bool {
         self.failure.is_some()
             || self.machine.is_terminal()

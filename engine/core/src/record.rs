@@ -132,6 +132,12 @@ impl Record {
         format!("{:032x}", u128::from_be_bytes(self.digest))
     }
 
+    /// The seats whose bots did not load, each with the fault that says why.
+    pub fn load_failures(&self) -> impl Iterator<Item = (&SeatRecord, &Fault)> {
+        let failed = self.seats.iter().filter(|seat| seat.forfeit == Some(0));
+        failed.filter_map(|seat| Some((seat, seat.faults.last()?)))
+    }
+
     /// The seats whose forfeit the rules learn of in `step`.
     pub fn forfeits_in(&self, step: u32) -> Seats {
         let forfeits = |seat: &usize| self.seats[*seat].forfeit.is_some_and(|at| at.max(1) == step);

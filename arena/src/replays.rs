@@ -1,0 +1,61 @@
+//! Replay files on disk.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use agon_core::{Diagnostics, Game, Playback, PlaybackError, Record, Replay, ReplayError};
+
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct ReplayFileError {
+    path: PathBuf,
+    problem: Problem,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Problem {
+    #[error("cannot read it: {0}")]
+    Read(io::Error),
+    #[error("cannot write it: {0}")]
+    Write(io::Error),
+    #[error(transparent)]
+    Format(#[from] ReplayError),
+    #[error("the rules in this replay do not compile:\n{0}")]
+    Rules(#[from] Diagnostics),
+    #[error(transparent)]
+    Playback(#[from] PlaybackError),
+}
+
+/// Reads a replay, compiles its rules, and checks it against them.
+pub fn read(path: &Path) -> Result<(Arc<dyn Game>, Replay), ReplayFileError> {
+    let read = || {
+        let mut bytes = Vec::new();
+        let file = File::open(path).map_err(Problem::Read)?;
+        file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(Problem::Read)?;
+        check(Replay::from_bytes(&bytes)?)
+    };
+    read().map_err(|problem| ReplayFileError { path: path.to_owned(), problem })
+}
+
+/// Compiles the rules of a replay that came from `origin`, and checks it against them.
+pub fn verify(replay: Replay, origin: &Path) -> Result<(Arc<dyn Game>, Replay), ReplayFileError> {
+    check(replay).map_err(|problem| ReplayFileError { path: origin.to_owned(), problem })
+}
+
+fn check(replay: Replay) -> Result<(Arc<dyn Game>, Replay), Problem> {
+    let game = crate::rules::compile(replay.source.clone())?;
+    Playback::verify(&*game, &mut *game.machine(), &replay.record)?;
+    Ok((game, replay))
+}
+
+/// Writes `record` with its rules, making the folders above `path`.
+pub fn write(path: &Path, game: &dyn Game, record: &Record) -> Result<(), ReplayFileError> {
+    let replay = Replay { source: game.info().source.clone(), record: record.clone() };
+    (path.parent().map_or(Ok(()), std::fs::create_dir_all))
+        .and_then(|()| std::fs::write(path, replay.to_bytes()))
+        .map_err(|cause| ReplayFileError { path: path.to_owned(), problem: Problem::Write(cause) })
+}

@@ -1,0 +1,129 @@
+//! A match that is refereed in this process step by step, so that people can watch or join it, and
+//! so that its rules can keep to a clock.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use agon_core::{Entrant, Game, Machine, Match, Realtime, Record, Seats, Seed};
+
+use super::remote::{Line, Remote};
+use super::{RunError, Setup};
+use crate::bots::Entry;
+
+pub enum Player<'a> {
+    /// Runs in a worker of its own, or on a thread if it is bundled.
+    Bot(Entry),
+    /// Runs on the calling thread. In real time it must not block.
+    Local(Entrant<'a>),
+}
+
+pub struct Live<'a> {
+    pub seed: Seed,
+    /// One per seat.
+    pub players: Vec<Player<'a>>,
+    /// A verified record with this seed, and how many of its steps to repeat before the players
+    /// take over.
+    pub opening: Option<(&'a Record, u32)>,
+    /// Plays in real time, with this long between steps.
+    pub tick: Option<Duration>,
+}
+
+/// Plays a match, calling `watch` with the state that the players start from and after each of
+/// their steps. If `watch` breaks, the match ends there as if that step were its limit.
+pub fn play_live(
+    game: &Arc<dyn Game>,
+    setup: Setup,
+    live: Live<'_>,
+    watch: &mut dyn FnMut(&mut dyn Machine, &Record) -> ControlFlow<()>,
+) -> Result<Record, RunError> {
+    let Live { seed, players, opening, tick } = live;
+    let (mut entrants, mut lines) = (Vec::new(), Vec::new());
+    for (seat, player) in players.into_iter().enumerate() {
+        entrants.push(match player {
+            Player::Local(entrant) => entrant,
+            Player::Bot(entry) => {
+                let name = entry.name.clone();
+                let (remote, line) =
+                    Remote::seat(game, setup, entry, (seed, seat), tick.is_some())?;
+                lines.push(line);
+                Entrant { name, bot: Box::new(remote) }
+            }
+        });
+    }
+    let mut machine = game.machine();
+    let game_in_play = Match::new(&**game, &mut *machine, entrants, seed, setup.limits);
+    let mut table = Table { in_play: game_in_play, lines: &lines };
+
+    if let Some((earlier, steps)) = opening {
+        while table.in_play.record().steps < steps {
+            if !table.step(|in_play| in_play.repeat(earlier)) {
+                return Err(RunError::Opening(cannot_repeat(
+                    table.in_play.record(),
+                    earlier,
+                    steps,
+                )));
+            }
+        }
+    }
+    let mut due = Instant::now();
+    while let Some((machine, record)) = table.in_play.view() {
+        let acting = machine.acting();
+        if watch(machine, record).is_break() || table.in_play.is_over() {
+            table.in_play.cut_short();
+            break;
+        }
+        if let Some(tick) = tick {
+            table.ask(acting);
+            // After a hold-up the clock does not race to catch up, which would rush the bots.
+            due = (due + tick).max(Instant::now() + tick / 2);
+            std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        }
+        table.step(Match::advance);
+    }
+
+    let mut record = table.in_play.finish();
+    for line in &lines {
+        record.seats[line.seat].stalled = line.has_stalled();
+    }
+    record.realtime = tick.map(|tick| {
+        let mut arrivals: Vec<_> = lines.iter().flat_map(Line::take_arrivals).collect();
+        arrivals.sort_by_key(|arrival| arrival.step);
+        Realtime { tick: tick.as_millis() as u32, arrivals }
+    });
+    Ok(record)
+}
+
+/// A match, and the lines to its remote bots.
+struct Table<'a, 'm> {
+    in_play: Match<'m>,
+    lines: &'a [Line],
+}
+
+impl<'m> Table<'_, 'm> {
+    fn ask(&self, acting: Seats) {
+        self.lines.iter().filter(|line| acting.contains(line.seat)).for_each(Line::ask);
+    }
+
+    /// Makes a step, and tells the bots of it. False if there was none to make.
+    fn step(&mut self, make: impl FnOnce(&mut Match<'m>) -> bool) -> bool {
+        let (steps, known) = (self.in_play.record().steps, self.in_play.record().moves.len());
+        make(&mut self.in_play);
+        let record = self.in_play.record();
+        if record.steps > steps {
+            for line in self.lines {
+                line.tell(record, record.steps, &record.moves[known..]);
+            }
+        }
+        record.steps > steps
+    }
+}
+
+fn cannot_repeat(record: &Record, earlier: &Record, steps: u32) -> String {
+    match record.load_failures().next() {
+        Some((seat, fault)) if steps <= earlier.steps => {
+            format!("cannot load `{}`: {fault}", seat.bot)
+        }
+        _ => format!("the replay can be followed to step {}, not to step {steps}", record.steps),
+    }
+}

@@ -1,0 +1,85 @@
+//! Reads the results of a folder's current tournament.
+
+use std::path::Path;
+
+use agon_core::{Record, Replay, Seed};
+
+use super::plan::Plan;
+use super::schedule::{Fixture, Key};
+use super::store::{Problem, SeatOutcome, Store, StoreError, Summary};
+
+/// The store's name in a tournament's folder.
+pub const STORE_FILE: &str = "results.sqlite";
+
+/// How one match ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// Its place in the schedule, from 1.
+    pub number: u64,
+    /// The rotations of a group share it, as do all who meet one reference in one round.
+    pub seed: Seed,
+    pub steps: u32,
+    /// The rules failed, so the match counts for nobody.
+    pub void: bool,
+    pub seats: Vec<SeatOutcome>,
+    key: Key,
+}
+
+impl Outcome {
+    /// The bot that ranked above every other bot. A game for one has no winner.
+    pub fn winner(&self) -> Option<usize> {
+        let mut firsts = self.seats.iter().filter(|seat| seat.rank == 1).map(|seat| seat.bot);
+        let winner = firsts.next().filter(|_| self.seats.len() > 1 && !self.void)?;
+        firsts.all(|bot| bot == winner).then_some(winner)
+    }
+}
+
+pub struct Results {
+    pub(super) store: Store,
+    pub(super) plan: Plan,
+}
+
+impl Results {
+    /// Opens a tournament's folder, or its store.
+    pub fn open(path: &Path) -> Result<Results, StoreError> {
+        let file = if path.is_file() { path.to_owned() } else { path.join(STORE_FILE) };
+        let (store, plan) = Store::open(&file)?.ok_or_else(|| Problem::Missing.at(path))?;
+        Ok(Results { store, plan })
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// Visits the matches in the schedule's order, and returns how many have not been played.
+    pub fn outcomes(&self, mut visit: impl FnMut(Outcome)) -> Result<u64, StoreError> {
+        self.store.reading(|| {
+            self.plan.fixtures().try_fold(0, |missing, fixture| {
+                Ok(missing + u64::from(self.outcome_of(fixture)?.map(&mut visit).is_none()))
+            })
+        })
+    }
+
+    pub fn outcome(&self, number: u64) -> Result<Outcome, StoreError> {
+        let fixture = self.plan.fixtures().find(|fixture| fixture.number == number);
+        let outcome = fixture.map(|fixture| self.outcome_of(fixture)).transpose()?.flatten();
+        outcome.ok_or_else(|| Problem::NoMatch(number).at(self.store.path()))
+    }
+
+    pub fn record(&self, outcome: &Outcome) -> Result<Record, StoreError> {
+        let record = self.store.record(&outcome.key)?;
+        record.ok_or_else(|| Problem::NoMatch(outcome.number).at(self.store.path()))
+    }
+
+    pub fn replay(&self, outcome: &Outcome) -> Result<Replay, StoreError> {
+        Ok(Replay { source: self.plan.source.clone(), record: self.record(outcome)? })
+    }
+
+    fn outcome_of(&self, fixture: Fixture) -> Result<Option<Outcome>, StoreError> {
+        let Fixture { number, seed, bots, key } = fixture;
+        Ok(self.store.summary(&key)?.map(|Summary { steps, void, mut seats }| {
+            seats.iter_mut().zip(bots).for_each(|(seat, bot)| seat.bot = bot);
+            Outcome { number, seed, steps, void, seats, key }
+        }))
+    }
+}

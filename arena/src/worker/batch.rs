@@ -1,0 +1,37 @@
+//! A worker playing whole matches, rules and bots together.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use agon_core::{Entrant, Match};
+
+use super::Bench;
+use super::programs::Watched;
+use super::protocol::{Order, Played};
+
+/// A batch is cut short after this long. It is long enough to make the pipes' cost vanish, and
+/// short enough that a worker's death loses little.
+const BATCH_TIME: Duration = Duration::from_millis(50);
+
+impl Bench<'_> {
+    /// Plays the first of `orders`, and as many more as there is time for.
+    pub(super) fn play(&mut self, orders: Vec<Order>) -> Vec<Played> {
+        let started = Instant::now();
+        let in_time = |(index, _): &(usize, Order)| *index == 0 || started.elapsed() < BATCH_TIME;
+        let orders = orders.into_iter().enumerate().take_while(in_time);
+        orders.map(|(index, order)| self.play_one(index, order)).collect()
+    }
+
+    fn play_one(&mut self, index: usize, order: Order) -> Played {
+        let times = vec![Cell::new(Duration::ZERO); order.seats.len()];
+        let entrants = order.seats.into_iter().enumerate().map(|(seat, (hash, doom))| {
+            let mut bot = Watched::new(self.programs, self.beacon, hash, (index, seat));
+            (bot.doom, bot.time) = (doom, order.timed.then(|| &times[seat]));
+            Entrant { name: String::new(), bot: Box::new(bot) }
+        });
+        let entrants = entrants.collect();
+        let record =
+            Match::new(self.game, self.machine, entrants, order.seed, order.limits).finish();
+        Played { record, times: times.iter().map(Cell::get).collect() }
+    }
+}

@@ -1,0 +1,130 @@
+//! The parent's end of a conversation with a worker, or with a thread that stands in for one.
+
+use std::collections::HashSet;
+use std::io::{self, BufReader};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use agon_core::{Game, GameInfo};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
+
+use super::beacon::Beacon;
+use super::process::{Cause, Death, POLL, Process};
+use super::protocol::{Reply, Request, read_frame, write_frame};
+use crate::bots::{Entry, Hash};
+use crate::recipe::Recipe;
+
+/// A worker that holds more bytes of bots than this forgets them before its next batch.
+const LOADED_BYTES: usize = 4 << 20;
+
+pub struct Link {
+    requests: Sender<Request>,
+    replies: Receiver<Reply>,
+    process: Option<Process>,
+    loaded: HashSet<Hash>,
+    loaded_bytes: usize,
+}
+
+impl Link {
+    /// Runs bots on a thread of this process, behind the first wall only.
+    pub fn to_thread(game: &Arc<dyn Game>) -> io::Result<Link> {
+        let (link, requests, replies) = Link::new(None);
+        let outbox = Arc::new(move |reply| drop(replies.send(reply)));
+        super::spawn_server(Arc::clone(game), requests, outbox, Beacon::private()?)?;
+        Ok(link)
+    }
+
+    /// Starts a worker, which compiles the rules and then waits for [`Request::Confine`].
+    pub fn to_process(recipe: Recipe) -> io::Result<Link> {
+        let (process, mut input, output) = Process::spawn()?;
+        let (link, requests, replies) = Link::new(Some(process));
+        // A thread serves each pipe, so that a worker that is stuck can never block the parent.
+        thread::Builder::new().spawn(move || {
+            requests.iter().try_for_each(|request| write_frame(&mut input, &request))
+        })?;
+        thread::Builder::new().spawn(move || {
+            let mut output = BufReader::with_capacity(64 << 10, output);
+            while read_frame(&mut output).is_ok_and(|reply| replies.send(reply).is_ok()) {}
+        })?;
+        link.send(Request::Rules(recipe));
+        Ok(link)
+    }
+
+    pub fn is_process(&self) -> bool {
+        self.process.is_some()
+    }
+
+    /// A dead worker shows when its answer is due, so sending never fails.
+    pub fn send(&self, request: Request) {
+        let _ = self.requests.send(request);
+    }
+
+    /// A second way to send.
+    pub fn sender(&self) -> Sender<Request> {
+        self.requests.clone()
+    }
+
+    /// Makes room for more bots, if the worker holds too many.
+    pub fn make_room(&mut self) {
+        if self.is_full() {
+            self.send(Request::Forget);
+            (self.loaded, self.loaded_bytes) = Default::default();
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.loaded_bytes > LOADED_BYTES
+    }
+
+    /// Sends a bot unless the worker has it.
+    pub fn load(&mut self, entry: &Entry, game: &GameInfo) -> Hash {
+        if self.loaded.insert(entry.hash()) {
+            let bot = entry.build(game);
+            let files = bot.iter().flat_map(|submission| &submission.files);
+            self.loaded_bytes += files.map(|(_, contents)| contents.len()).sum::<usize>();
+            self.send(Request::Load(entry.hash(), bot));
+        }
+        entry.hash()
+    }
+
+    /// Waits for the next reply. One decision may take `stall` of processor time.
+    pub fn receive(&mut self, stall: Duration) -> Result<Reply, Death> {
+        loop {
+            if let Some(reply) = self.receive_within(POLL, stall)? {
+                return Ok(reply);
+            }
+        }
+    }
+
+    /// How many replies can be had without waiting.
+    pub fn waiting(&self) -> usize {
+        self.replies.len()
+    }
+
+    /// The next reply, if it comes within `patience`.
+    pub fn receive_within(
+        &mut self,
+        patience: Duration,
+        stall: Duration,
+    ) -> Result<Option<Reply>, Death> {
+        match (self.replies.recv_timeout(patience), &mut self.process) {
+            (Ok(reply), process) => {
+                process.iter_mut().for_each(Process::heard);
+                Ok(Some(reply))
+            }
+            (Err(RecvTimeoutError::Timeout), Some(process)) => process.look(stall).map(|()| None),
+            (Err(RecvTimeoutError::Timeout), None) => Ok(None),
+            (Err(RecvTimeoutError::Disconnected), Some(process)) => Err(process.examine()),
+            (Err(RecvTimeoutError::Disconnected), None) => {
+                Err(Death { cause: Cause::Other("panicked".to_owned()), position: None })
+            }
+        }
+    }
+
+    fn new(process: Option<Process>) -> (Link, Receiver<Request>, Sender<Reply>) {
+        let ((requests, far_requests), (far_replies, replies)) = (unbounded(), unbounded());
+        let link = Link { requests, replies, process, loaded: HashSet::new(), loaded_bytes: 0 };
+        (link, far_requests, far_replies)
+    }
+}

@@ -1,0 +1,176 @@
+//! A worker process as its parent sees it: alive and getting on, stalled, or dead.
+
+use std::fmt;
+use std::fs::File;
+use std::io;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use super::beacon::{self, Activity, Beacon, Position};
+
+/// How often a parent that waits looks at its worker.
+pub const POLL: Duration = Duration::from_millis(50);
+/// A worker that gets no processor time at all over this many looks has been stopped. Looks are
+/// counted instead of seconds, so that suspending the parent too, or the machine, does no harm.
+const FROZEN_POLLS: u32 = 200;
+/// Extra processor time for turning a bot into machine code, which costs it no fuel.
+const COMPILING: Duration = Duration::from_secs(30);
+/// Processor time for compiling the rules, or for one of their steps.
+const RULES: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Stalled(Duration),
+    Frozen,
+    Memory,
+    Stack,
+    Other(String),
+}
+
+/// Completes "the process…".
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Cause::Stalled(limit) => {
+                write!(f, "stalled for more than {} s of processor time", limit.as_secs_f64())
+            }
+            Cause::Frozen => f.write_str("stopped running"),
+            Cause::Memory => f.write_str("ran out of memory"),
+            Cause::Stack => f.write_str("ran out of stack, on calls or values nested too deeply"),
+            Cause::Other(how) => f.write_str(how),
+        }
+    }
+}
+
+/// How a worker ended, and what it was doing if that is known.
+#[derive(Clone, Debug)]
+pub struct Death {
+    pub cause: Cause,
+    pub position: Option<Position>,
+}
+
+pub struct Process {
+    child: Child,
+    beacon: Beacon,
+    errors: File,
+    started: Instant,
+    last_look: Instant,
+    /// Where the worker was at the last look, and its processor time when it was first seen there.
+    seen: Option<(Position, Duration)>,
+    time_used: Duration,
+    idle_polls: u32,
+}
+
+impl Process {
+    pub fn spawn() -> io::Result<(Process, ChildStdin, ChildStdout)> {
+        let (beacon, errors) = Beacon::create()?;
+        let mut child = this_program()?
+            .arg(super::FLAG)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(errors.try_clone()?)
+            .spawn()?;
+        let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        let now = Instant::now();
+        let process = Process {
+            child,
+            beacon,
+            errors,
+            started: now,
+            last_look: now,
+            seen: None,
+            time_used: Duration::ZERO,
+            idle_polls: 0,
+        };
+        Ok((process, input, output))
+    }
+
+    /// Notes that the worker has answered.
+    pub fn heard(&mut self) {
+        (self.seen, self.idle_polls) = (None, 0);
+    }
+
+    /// Looks at a worker that owes an answer. One decision may take `stall` of processor time.
+    pub fn look(&mut self, stall: Duration) -> Result<(), Death> {
+        if self.last_look.elapsed() < POLL {
+            return Ok(());
+        }
+        self.last_look = Instant::now();
+        let position = self.beacon.get();
+        let time = processor_time(&self.child).unwrap_or_else(|| self.started.elapsed());
+        self.idle_polls = if time == self.time_used { self.idle_polls + 1 } else { 0 };
+        self.time_used = time;
+        let since = self.seen.filter(|(seen, _)| *seen == position).map_or(time, |(_, at)| at);
+        self.seen = Some((position, since));
+        let limit = match position.activity {
+            Activity::Rules => RULES,
+            Activity::Compiling => stall.saturating_add(COMPILING),
+            Activity::Running | Activity::Closing => stall,
+        };
+        let cause = match () {
+            () if time.saturating_sub(since) > limit => Cause::Stalled(limit),
+            () if self.idle_polls >= FROZEN_POLLS => Cause::Frozen,
+            () => return Ok(()),
+        };
+        let _ = self.child.kill();
+        Err(Death { cause, position: Some(position) })
+    }
+
+    /// Finds out why the worker's output has ended.
+    pub fn examine(&mut self) -> Death {
+        let _ = self.child.kill();
+        let status = self.child.wait().map_or_else(|error| error.to_string(), |s| s.to_string());
+        // These are the Rust runtime's words for the two ways in which it aborts.
+        let cause = match beacon::last_words(&self.errors) {
+            words if words.contains("memory allocation of") => Cause::Memory,
+            words if words.contains("has overflowed its stack") => Cause::Stack,
+            words => {
+                // A panic's first line names the thread's id, which differs from run to run.
+                let telling = |line: &&str| !line.starts_with("thread '") && !line.is_empty();
+                let detail = words.lines().find(telling).map(|line| format!(": {line}"));
+                Cause::Other(format!("ended ({status}){}", detail.unwrap_or_default()))
+            }
+        };
+        Death { cause, position: Some(self.beacon.get()) }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn this_program() -> io::Result<Command> {
+    use std::os::unix::process::CommandExt;
+    // This path leads to the running program even after an update has replaced its file.
+    let mut command = Command::new("/proc/self/exe");
+    let libraries = std::env::vars_os().filter(|(name, _)| name == "LD_LIBRARY_PATH");
+    command.arg0("agon").env_clear().envs(libraries);
+    Ok(command)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn this_program() -> io::Result<Command> {
+    Ok(Command::new(std::env::current_exe()?))
+}
+
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn processor_time(child: &Child) -> Option<Duration> {
+    let mut clock = 0;
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: each call writes through a pointer to a live value of the right type.
+    let known = unsafe {
+        libc::clock_getcpuclockid(child.id() as libc::pid_t, &mut clock) == 0
+            && libc::clock_gettime(clock, &mut time) == 0
+    };
+    known.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn processor_time(_: &Child) -> Option<Duration> {
+    None
+}

@@ -1,0 +1,29 @@
+use std::path::PathBuf;
+
+use crate::standings;
+
+/// Put a tournament's shards together, and rank its bots
+///
+/// Fails if the shards differ in their rules, bots, limits or seed, or if a match is missing, and
+/// then says which shards to play again.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  agon merge week3                   The shards were all played with --out week3
+  agon merge week3 from-a/ from-b/   They were copied from other machines")]
+pub struct Args {
+    /// The tournament's folder. The shards in it are moved into its store
+    #[arg(value_name = "DIR")]
+    out: PathBuf,
+    /// More shards, or folders of them, which are left as they are
+    #[arg(value_name = "SHARD")]
+    shards: Vec<PathBuf>,
+    /// Print the standings as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let (results, _lock) = agon_arena::tournament::merge(&args.out, &args.shards)?;
+    standings::write(&results, 0, &args.out, args.json)
+}

@@ -1,0 +1,173 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use agon_arena::bots::{self, Entry};
+use agon_arena::recipe::Recipe;
+use agon_arena::tournament::{
+    self, Choices, Estimate, Field, Format, Plan, Progress, Shard, Tournament, TournamentError,
+};
+use agon_core::Game;
+use clap::value_parser;
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+
+use crate::options::{MatchOptions, seats_allowed, setting, wrong_usage};
+use crate::standings;
+use crate::table::{counted, grouped, one_line};
+
+/// Play a batch of matches among many bots, and rank them
+///
+/// Results are stored in the --out folder as they come. Running the command again plays only what
+/// is missing there, such as the matches of a bot that was added or changed.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  agon tournament snake submissions.zip --out week3
+  agon tournament snake bots/ greedy --seats 2 --rounds 10 --out league
+  agon tournament snake bots/ --against greedy --against hunter --out exam
+  agon tournament snake bots/ --seed 7 --shard 1/4 --out week3
+  agon tournament --settings week3.toml")]
+pub struct Args {
+    /// A bundled game (see `agon list`), or an .asm, .kif or .gdl file
+    #[arg(value_name = "GAME", required_unless_present = "settings")]
+    game: Option<String>,
+    /// Bots, folders of bots, or zips
+    #[arg(value_name = "SOURCE", required_unless_present = "settings")]
+    sources: Vec<String>,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR", required_unless_present = "settings")]
+    out: Option<PathBuf>,
+    /// Read options from a TOML file: `game`, `sources`, and any option's name without its dashes
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
+    /// Set a parameter of the rules (see `agon describe GAME`)
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+    /// Bots in each match [default: the game's own number]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+    seats: Option<u16>,
+    /// How often to play the whole format, each time on new seeds [default: enough for 200 matches a bot]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    rounds: Option<u32>,
+    /// round-robin, draw or gauntlet [default: gauntlet with --against; else round-robin, or draw if
+    /// there are too many combinations]
+    #[arg(long)]
+    format: Option<Format>,
+    /// A reference bot, which every other bot plays on the same seeds
+    #[arg(long, value_name = "BOT")]
+    against: Vec<String>,
+    /// Matches to play at once [default: the number of cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Play only the I-th of N parts, for `agon merge` to put together
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Print the standings as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    matches: MatchOptions,
+}
+
+pub fn run(mut args: Args) -> anyhow::Result<()> {
+    if let Some(path) = &args.settings {
+        let typed = usize::from(args.game.is_some()) + usize::from(!args.sources.is_empty());
+        args = crate::settings::apply(path, typed)?;
+    }
+    let (Some(game), [_, ..], Some(out)) = (&args.game, &args.sources[..], &args.out) else {
+        return Err(wrong_usage("give `game`, `sources` and `out`, here or in the settings file"));
+    };
+    let recipe = Recipe::locate(game, &args.set)?;
+    let references = args.against.iter().map(|bot| bots::load(bot, recipe.name()));
+    let references = references.collect::<Result<_, _>>()?;
+    let field = Field { bots: gather(&args.sources, recipe.name())?, references };
+    let game = match args.seats {
+        Some(seats) => with_seats(recipe, seats.into())?,
+        None => tournament::compile_for(recipe, &field, out)?,
+    };
+
+    let setup = args.matches.setup(game.info());
+    let choices = Choices { seed: args.matches.seed, format: args.format, rounds: args.rounds };
+    let tournament = match Tournament::open(out, game, setup, field, choices, args.shard) {
+        Err(usage @ (TournamentError::NoReferences | TournamentError::ShardWithoutSeed)) => {
+            return Err(wrong_usage(usage));
+        }
+        opened => opened?,
+    };
+    for (name, stop) in tournament.unbuilt() {
+        let reason = one_line(stop.message.lines().next().unwrap_or_default());
+        eprintln!("warning: `{}` was not built, so it forfeits: {reason}", one_line(name));
+    }
+    let played_now = play(&tournament, args.jobs.map_or_else(agon_arena::cores, usize::from))?;
+    match args.shard {
+        Some(shard) => standings::write_shard(shard, played_now, out, args.json),
+        None => standings::write(tournament.results(), played_now, out, args.json),
+    }
+}
+
+fn gather(sources: &[String], game: &str) -> anyhow::Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for source in sources {
+        let inside = std::fs::read_dir(source).into_iter().flatten().flatten();
+        let inside: Vec<_> = inside.map(|item| item.path().display().to_string()).collect();
+        for bot in if inside.is_empty() { vec![source.clone()] } else { inside } {
+            entries.push(bots::load(&bot, game)?);
+        }
+    }
+    Ok(entries)
+}
+
+fn with_seats(recipe: Recipe, seats: usize) -> anyhow::Result<Arc<dyn Game>> {
+    let recipe = recipe.for_seats(seats);
+    let game = recipe.compile()?;
+    match game.info().seats.len() == seats {
+        true => Ok(game),
+        false if recipe.sets_seats() => Err(wrong_usage("--seats and `--set seats=` disagree")),
+        false => Err(wrong_usage(format!("{}, not {seats}", seats_allowed(game.info())))),
+    }
+}
+
+/// Plays what is missing, telling of the progress on standard error.
+fn play(tournament: &Tournament, jobs: usize) -> anyhow::Result<u64> {
+    let plan = tournament.results().plan();
+    let style =
+        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} matches, {eta} left");
+    let bar = ProgressBar::no_length().with_style(style?);
+    let played = tournament.run(jobs, |progress| match progress {
+        Progress::Starting { to_play, stored } => {
+            eprintln!("{}", announcement(plan, to_play, stored));
+            bar.set_length(to_play);
+        }
+        Progress::Played => bar.inc(1),
+        Progress::Estimate(estimate) => bar.suspend(|| eprintln!("{}", forecast(plan, &estimate))),
+    });
+    bar.finish_and_clear();
+    Ok(played?)
+}
+
+fn announcement(plan: &Plan, to_play: u64, stored: u64) -> String {
+    let stored =
+        if stored > 0 { format!(", {} already stored", grouped(stored)) } else { String::new() };
+    format!(
+        "{} with {}, {} a match: {}, {}, seed {}.\n{} to play{stored}.",
+        one_line(plan.source.name()),
+        counted(plan.bots.len() as u64, "bot", "bots"),
+        plan.seats,
+        plan.format,
+        counted(plan.rounds.into(), "round", "rounds"),
+        plan.seed,
+        counted(to_play, "match", "matches"),
+    )
+}
+
+fn forecast(plan: &Plan, Estimate { remaining, costliest }: &Estimate) -> String {
+    let shares = costliest
+        .iter()
+        .map(|(bot, share)| format!("{} {:.0}%", one_line(&plan.bots[*bot].name), share * 100.0));
+    format!(
+        "This will take about {} more. The bots that think the longest: {}.\n\
+         Fewer --rounds, less --fuel or a --match-fuel would shorten it. If you stop it, the same \
+         command goes on from there.",
+        HumanDuration(*remaining),
+        shares.collect::<Vec<_>>().join(", "),
+    )
+}

@@ -1,0 +1,58 @@
+//! Puts a settings file's options in front of those on the command line.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use agon_arena::tournament::settings::Settings;
+use agon_core::closest;
+use anyhow::{anyhow, bail};
+use clap::{Arg, Command};
+
+/// Parses the subcommand's arguments again, with the options in the file at `path` as defaults.
+/// `typed` positional arguments were given already. The file's paths are relative to the file.
+pub fn apply<A: clap::Args>(path: &Path, typed: usize) -> anyhow::Result<A> {
+    let command =
+        A::augment_args(Command::new("agon")).no_binary_name(true).args_override_self(true);
+    let key_of = |arg: &Arg| arg.get_long().unwrap_or(arg.get_id().as_str()).to_owned();
+    let keys: Vec<String> = command.get_arguments().map(key_of).collect();
+    let mut options = Vec::new();
+    let mut positionals = vec![Vec::new(); command.get_positionals().count()];
+    for (key, values) in Settings::read(path)?.options {
+        let Some(arg) = command.get_arguments().find(|arg| key_of(arg) == key && key != "settings")
+        else {
+            let hint = match closest(&key, keys.iter().map(String::as_str)) {
+                Some(meant) if meant != key => format!("did you mean `{meant}`?"),
+                _ => "the keys are `game`, `sources` and the options in --help".to_owned(),
+            };
+            bail!("{}: there is no setting called `{key}`; {hint}", path.display());
+        };
+        let values: Vec<OsString> = values.iter().map(|value| beside(path, arg, value)).collect();
+        match command.get_positionals().position(|other| other == arg) {
+            Some(position) => positionals[position] = values,
+            None if values.is_empty() => options.push(format!("--{key}").into()),
+            None => options.extend(values.iter().map(|value| {
+                OsString::from_iter([format!("--{key}=").as_ref(), value.as_os_str()])
+            })),
+        }
+    }
+    let missing = positionals.into_iter().skip(typed).take_while(|values| !values.is_empty());
+    let arguments = options.into_iter().chain(std::env::args_os().skip(2)).chain(missing.flatten());
+    // The command line alone has passed, so whatever is wrong now is in the file.
+    let parsed = command.try_get_matches_from(arguments).and_then(|all| A::from_arg_matches(&all));
+    parsed.map_err(|error| {
+        let message = error.to_string();
+        let message = message.split("\n\n").next().unwrap_or_default();
+        anyhow!("{}: {}", path.display(), message.trim_start_matches("error: "))
+    })
+}
+
+/// `value`, taken as a path beside the settings file if `arg` takes a path.
+fn beside(file: &Path, arg: &Arg, value: &str) -> OsString {
+    let path = file.with_file_name("").join(value);
+    match arg.get_value_names().and_then(<[_]>::first).map(|name| name.as_str()) {
+        Some("DIR" | "FILE") => path.into(),
+        Some("GAME") if path.is_file() => path.into(),
+        Some("SOURCE" | "BOT") if path.exists() => path.into(),
+        _ => value.into(),
+    }
+}

@@ -1,0 +1,70 @@
+//! What a tournament prints when it is over.
+
+use std::io::Write;
+use std::path::Path;
+
+use agon_arena::tournament::{Results, Shard, Standings};
+use agon_core::{Ending, printable};
+use anyhow::bail;
+
+use crate::table::{self, counted, grouped};
+
+/// Prints the standings. It is an error, after that, if the rules failed in some match.
+pub fn write(results: &Results, played_now: u64, folder: &Path, json: bool) -> anyhow::Result<()> {
+    let standings = Standings::of(results, played_now)?;
+    let out = &mut std::io::stdout().lock();
+    if json {
+        writeln!(out, "{}", serde_json::to_string(&standings)?)?;
+    } else {
+        write_table(out, &standings)?;
+    }
+    if standings.stalled > 0 {
+        let matches = counted(standings.stalled, "match", "matches");
+        eprintln!(
+            "warning: in {matches} a bot stalled, which is judged by processor time, not by fuel"
+        );
+    }
+    if let Some(number) = standings.first_void {
+        if let Ending::RuleFault(message) = results.record(&results.outcome(number)?)?.ending {
+            eprintln!("{}\n", printable(message.trim_end()));
+        }
+        bail!(
+            "the rules failed in {}, which count for nobody; `agon replay {} --match {number}` \
+             shows the first",
+            counted(standings.void, "match", "matches"),
+            folder.display(),
+        );
+    }
+    Ok(())
+}
+
+pub fn write_shard(shard: Shard, played_now: u64, folder: &Path, json: bool) -> anyhow::Result<()> {
+    let line = match json {
+        true => {
+            serde_json::json!({"shard": shard.to_string(), "played_now": played_now}).to_string()
+        }
+        false => {
+            format!("Shard {shard} is done. When all are, run `agon merge {}`.", folder.display())
+        }
+    };
+    Ok(writeln!(std::io::stdout(), "{}", printable(&line))?)
+}
+
+fn write_table(out: &mut impl Write, standings: &Standings) -> std::io::Result<()> {
+    let rows = standings.standings.iter().map(|row| {
+        [
+            row.rank.to_string(),
+            row.bot.clone(),
+            format!("{:.0}", row.rating),
+            format!("{:.0} to {:.0}", row.low, row.high),
+            grouped(row.matches),
+            grouped(row.wins),
+            grouped(row.forfeits),
+        ]
+    });
+    let headings = [">Rank", "Bot", ">Rating", ">95% interval", ">Matches", ">Wins", ">Forfeits"];
+    table::write(out, headings, rows)?;
+    let matches = counted(standings.matches, "match", "matches");
+    let decisions = counted(standings.decisions, "decision", "decisions");
+    writeln!(out, "\n{matches} ({} played now), {decisions}.", grouped(standings.played_now))
+}
