@@ -1,5 +1,6 @@
 //! From a submission to a bot, whatever its language.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -14,11 +15,12 @@ pub(crate) type Factory = Box<dyn Fn() -> Box<dyn Bot>>;
 /// Runs bots for one game on one thread.
 pub struct Sandbox {
     api: Rc<Api>,
+    rhai: OnceCell<Rc<crate::rhai::Runtime>>,
 }
 
 impl Sandbox {
     pub fn new(game: Arc<dyn Game>) -> Sandbox {
-        Sandbox { api: Rc::new(Api::new(game)) }
+        Sandbox { api: Rc::new(Api::new(game)), rhai: OnceCell::new() }
     }
 
     pub fn api(&self) -> &Api {
@@ -34,6 +36,10 @@ impl Sandbox {
         let refuse =
             |why| Stop::new(FaultKind::Load, Some(submission.place(&submission.entry, None)), why);
         match submission.language() {
+            Some(BotLanguage::Rhai) => {
+                let runtime = || Rc::new(crate::rhai::Runtime::new(self.api.clone()));
+                crate::rhai::compile(self.rhai.get_or_init(runtime).clone(), submission)
+            }
             Some(language) => Err(refuse(format!("this build cannot run {language:?} bots"))),
             None => {
                 let endings = BotLanguage::ENDINGS.map(|(ending, _)| format!(".{ending}"));

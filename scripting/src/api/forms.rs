@@ -44,12 +44,18 @@ pub struct Symbols {
     texts: Vec<Arc<str>>,
     ids: FxHashMap<Arc<str>, usize>,
     layouts: FxHashMap<String, usize>,
+    layout_names: Vec<Vec<Symbol>>,
 }
 
 impl Symbols {
     /// Each symbol's text, by its number.
     pub fn texts(&self) -> &[Arc<str>] {
         &self.texts
+    }
+
+    /// The field names of each layout of record, by its number.
+    pub fn layout_names(&self) -> &[Vec<Symbol>] {
+        &self.layout_names
     }
 
     pub(super) fn form(&mut self, ty: &Type) -> Form {
@@ -60,8 +66,10 @@ impl Symbols {
             Type::Record(record) => {
                 let next = self.layouts.len();
                 let layout = *self.layouts.entry(layout(ty)).or_insert(next);
+                let names = self.intern(&record.names);
+                self.layout_names.extend((layout == next).then(|| names.clone()));
                 let fields = record.fields.iter().map(|field| self.form(field)).collect();
-                Kind::Record { layout, names: self.intern(&record.names), fields }
+                Kind::Record { layout, names, fields }
             }
             Type::Set(element) => Kind::Set(Box::new(self.form(element))),
         };

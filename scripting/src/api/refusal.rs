@@ -42,6 +42,11 @@ impl Refusal {
         self.0.0
     }
 
+    /// The words of an [error](Refusal::error).
+    pub fn message(&self) -> &str {
+        &self.0.1
+    }
+
     /// The error at a place in the bot. Call this at once: it has the referee record `illegal` and
     /// `forbidden`, which count even if the bot catches them.
     pub fn stop(self, turn: &mut Turn<'_>, place: Option<Place>) -> Stop {

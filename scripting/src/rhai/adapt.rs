@@ -1,0 +1,355 @@
+//! Changes to a parsed script that Rhai has no setting for.
+//!
+//! They keep the place of a fault, route `**` and `${…}` through the metered library, and take away
+//! some traps: a closure may use `game`, and a function sees the file's constants.
+
+use std::num::NonZeroUsize;
+
+use rhai::{
+    AST, ASTFlags, ASTNode, CustomExpr, Engine, Expr, FlowControl, FnCallExpr, FnCallHashes,
+    ImmutableString, Module, Namespace, OptimizationLevel, Position, ScriptFuncDef,
+    ScriptFuncPayload, Stmt, StmtBlock, Token,
+};
+use rustc_hash::FxHashSet;
+
+use super::faults;
+use super::runtime::Hook;
+use super::script::Mistake;
+use crate::api::Api;
+
+/// Rhai tries a `switch`'s ranges one by one, in one operation.
+const MOST_RANGES: usize = 256;
+
+type Names = FxHashSet<ImmutableString>;
+
+/// The function that the referee calls.
+#[derive(Default)]
+pub struct Decide {
+    pub parameter: ImmutableString,
+    pub body: Expr,
+    /// Where its last statement stands, whose value it returns.
+    pub end: Position,
+}
+
+pub struct Adapter {
+    /// The names of the script's functions, and of those that a method call may mean.
+    functions: Names,
+    methods: Names,
+    /// The variables that are assigned to somewhere.
+    reassigned: Names,
+    /// The constants of the current file that the current function does not hide.
+    constants: Names,
+    /// Models of nodes that hold hashes, which only the parser can make.
+    to_string: FnCallExpr,
+    global: Namespace,
+    mistake: Option<Mistake>,
+    /// The positions of the properties and indices that are assigned to.
+    pub assignments: FxHashSet<Position>,
+}
+
+impl Adapter {
+    pub fn new<'a>(api: &Api, files: impl Iterator<Item = &'a AST>) -> Adapter {
+        let (mut functions, mut methods, mut reassigned) = <(Names, Names, Names)>::default();
+        for ast in files {
+            for function in ast.iter_fn_def() {
+                functions.insert(function.name.clone());
+                // Otherwise the bot's own `fn score(state)` would hide `state.score(seat)`.
+                let is_member = api.members().iter().any(|(name, _)| function.name == name);
+                if !is_member || uses_this(function) {
+                    methods.insert(function.name.clone());
+                }
+            }
+            ast.walk(&mut |path| {
+                if let Some(ASTNode::Stmt(Stmt::Assignment(assignment))) = path.last()
+                    && let Expr::Variable(variable, ..) = &assignment.1.lhs
+                {
+                    reassigned.insert(variable.1.clone());
+                }
+                true
+            });
+        }
+        let (to_string, global) = models();
+        let (constants, mistake, assignments) = Default::default();
+        Adapter {
+            functions,
+            methods,
+            reassigned,
+            constants,
+            to_string,
+            global,
+            mistake,
+            assignments,
+        }
+    }
+
+    pub fn file(&mut self, ast: &AST) -> Result<AST, Mistake> {
+        let constants = ast.statements().iter().filter_map(|statement| match statement {
+            Stmt::Var(defined, flags, _) if flags.contains(ASTFlags::CONSTANT) => {
+                Some(&defined.0.name)
+            }
+            _ => None,
+        });
+        let constants: Names = constants.cloned().collect();
+        let mut functions = Module::new();
+        for function in ast.iter_fn_def() {
+            self.constants = constants.clone();
+            self.constants.retain(|name| !function.params.contains(name));
+            let mut body = body(function).clone();
+            self.statements(&mut body);
+            let start = body.position();
+            let call = hook(Hook::Function, Expr::Stmt(body.into()), start);
+            let body =
+                ScriptFuncPayload::Statements(StmtBlock::new([statement(call)], start, start));
+            functions.set_script_fn(ScriptFuncDef { body, ..(**function).clone() });
+        }
+        self.constants.clear();
+        let mut statements = ast.statements().to_vec();
+        statements.iter_mut().for_each(|statement| self.statement(statement));
+        self.mistake.take().map_or_else(|| Ok(AST::new(statements, functions)), Err)
+    }
+
+    /// `decide` runs among the file's own variables, and returns nothing after a semicolon.
+    pub fn decide(
+        &mut self,
+        function: &ScriptFuncDef,
+        closed_by_semicolon: &FxHashSet<Position>,
+    ) -> Result<Decide, Mistake> {
+        let mut body = body(function).clone();
+        let end = body.statements().last().map_or(body.position(), Stmt::position);
+        drop_last_value(&mut body, closed_by_semicolon);
+        self.statements(&mut body);
+        let decide =
+            Decide { parameter: function.params[0].clone(), body: Expr::Stmt(body.into()), end };
+        self.mistake.take().map_or(Ok(decide), Err)
+    }
+
+    fn statements(&mut self, block: &mut StmtBlock) {
+        block.statements_mut().iter_mut().for_each(|statement| self.statement(statement));
+    }
+
+    fn flow(&mut self, flow: &mut FlowControl) {
+        self.expression(&mut flow.expr);
+        self.statements(&mut flow.body);
+        self.statements(&mut flow.branch);
+    }
+
+    fn statement(&mut self, node: &mut Stmt) {
+        match node {
+            Stmt::If(flow, _) | Stmt::While(flow, _) | Stmt::Do(flow, ..) => self.flow(flow),
+            Stmt::For(parts, _) => self.flow(&mut parts.2),
+            Stmt::TryCatch(flow, _) => {
+                self.statements(&mut flow.body);
+                self.statements(&mut flow.branch);
+            }
+            Stmt::Switch(parts, position) => {
+                if parts.1.ranges.len() > MOST_RANGES {
+                    self.mistake =
+                        Some((format!("a `switch` may have {MOST_RANGES} ranges"), *position));
+                }
+                self.expression(&mut parts.0);
+                for case in &mut parts.1.expressions {
+                    self.expression(&mut case.lhs);
+                    self.expression(&mut case.rhs);
+                }
+            }
+            Stmt::Var(parts, ..) => self.expression(&mut parts.1),
+            Stmt::Assignment(parts) => {
+                let (operator, sides) = &mut **parts;
+                self.note_target(&sides.lhs);
+                self.expression(&mut sides.lhs);
+                self.expression(&mut sides.rhs);
+                if operator.get_op_assignment_info().is_some_and(|info| *info.4 == Token::PowerOf) {
+                    sides.rhs = hook(Hook::Exponent, sides.rhs.take(), operator.position());
+                }
+            }
+            Stmt::FnCall(call, position) => {
+                *node = statement(Expr::FnCall(call.clone(), *position));
+                self.statement(node);
+            }
+            Stmt::Block(block) => self.statements(block),
+            Stmt::Expr(value)
+            | Stmt::BreakLoop(Some(value), ..)
+            | Stmt::Return(Some(value), ..) => {
+                self.expression(value);
+            }
+            Stmt::Import(parts, _) => self.expression(&mut parts.0),
+            Stmt::Share(captured) => {
+                let shares = captured.iter().filter_map(|one| self.share(one));
+                *node = statement(block(shares.collect()));
+            }
+            _ => {}
+        }
+        // Indexing has no position of its own, so a limit that is reached there gets the loop's.
+        if let Stmt::While(_, position) | Stmt::Do(.., position) | Stmt::For(_, position) = *node {
+            *node = statement(hook(Hook::Loop, block(vec![node.take()]), position));
+        }
+    }
+
+    /// How a closure captures one variable. Rhai locks a captured variable while a method of it
+    /// runs, so `game.legal().filter(|d| game.f(d))` would fail. A state never changes, so unless
+    /// the variable does, the closure can take a copy.
+    fn share(&self, captured: &(rhai::Ident, Option<NonZeroUsize>)) -> Option<Stmt> {
+        let (variable, index) = captured;
+        if index.is_none() && self.constants.contains(&variable.name) {
+            return None;
+        }
+        let share = Stmt::Share(Box::new([captured.clone()].into_iter().collect()));
+        if self.reassigned.contains(&variable.name) {
+            return Some(share);
+        }
+        let mut conditional = hook(Hook::Capture, block(vec![share]), variable.pos);
+        if let Expr::Custom(custom, _) = &mut conditional {
+            custom.state = variable.name.clone().into();
+        }
+        Some(statement(conditional))
+    }
+
+    fn note_target(&mut self, target: &Expr) {
+        if let Expr::Dot(link, _, position) | Expr::Index(link, _, position) = target {
+            match &link.rhs {
+                Expr::Dot(..) | Expr::Index(..) if !target.options().contains(ASTFlags::BREAK) => {
+                    self.note_target(&link.rhs);
+                }
+                last => self.assignments.extend([*position, last.position()]),
+            }
+        }
+    }
+
+    fn expression(&mut self, node: &mut Expr) {
+        match node {
+            Expr::InterpolatedString(parts, _) => {
+                // If its own conversion fails, Rhai writes the value out without any limit.
+                for part in
+                    parts.iter_mut().filter(|part| !matches!(part, Expr::StringConstant(..)))
+                {
+                    self.expression(part);
+                    let (position, mut call) = (part.position(), self.to_string.clone());
+                    call.args[0] = only_value(part.take());
+                    *part = call.into_fn_call_expr(position);
+                }
+            }
+            Expr::Array(items, _) => items.iter_mut().for_each(|item| self.expression(item)),
+            Expr::Map(fields, _) => {
+                fields.0.iter_mut().for_each(|field| self.expression(&mut field.1))
+            }
+            Expr::And(terms, _) | Expr::Or(terms, _) | Expr::Coalesce(terms, _) => {
+                terms.iter_mut().for_each(|term| self.expression(term));
+            }
+            Expr::Dot(link, ..) | Expr::Index(link, ..) => {
+                self.expression(&mut link.lhs);
+                self.expression(&mut link.rhs);
+            }
+            Expr::Stmt(block) => self.statements(block),
+            Expr::Variable(variable, ..) => {
+                let (index, name, namespace, _) = &mut **variable;
+                if index.is_none() && namespace.is_empty() && self.constants.contains(name) {
+                    *namespace = self.global.clone();
+                }
+            }
+            Expr::MethodCall(call, _) => self.call(call, self.methods.contains(&call.name)),
+            Expr::FnCall(call, position) if call.name == "eval" => {
+                let why = faults::missing_facility("eval").unwrap_or_default();
+                let why = Box::new(Expr::StringConstant(why.into(), *position));
+                *node = block(vec![Stmt::Return(Some(why), ASTFlags::BREAK, *position)]);
+            }
+            Expr::FnCall(call, position) => {
+                self.call(call, self.functions.contains(&call.name));
+                if call.op_token == Some(Token::PowerOf) {
+                    call.args[1] = hook(Hook::Exponent, call.args[1].take(), *position);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, call: &mut FnCallExpr, may_be_scripted: bool) {
+        call.args.iter_mut().for_each(|argument| self.expression(argument));
+        if !may_be_scripted {
+            call.hashes = FnCallHashes::from_native_only(call.hashes.native());
+        }
+    }
+}
+
+fn models() -> (FnCallExpr, Namespace) {
+    let mut parser = Engine::new_raw();
+    parser.set_optimization_level(OptimizationLevel::None);
+    let ast = parser.compile_expression("to_string(global::x)").expect("the model is valid Rhai");
+    if let [Stmt::Expr(call)] = ast.statements()
+        && let Expr::FnCall(call, _) = &**call
+        && let Expr::Variable(constant, ..) = &call.args[0]
+    {
+        let hashes = FnCallHashes::from_native_only(call.hashes.native());
+        return (FnCallExpr { hashes, ..(**call).clone() }, constant.2.clone());
+    }
+    unreachable!("the model is a call of one variable")
+}
+
+fn body(function: &ScriptFuncDef) -> &StmtBlock {
+    let ScriptFuncPayload::Statements(body) = &function.body;
+    body
+}
+
+fn uses_this(function: &ScriptFuncDef) -> bool {
+    let is_not_this =
+        &mut |path: &[ASTNode]| !matches!(path.last(), Some(ASTNode::Expr(Expr::ThisPtr(_))));
+    !body(function).iter().all(|statement| statement.walk(&mut Vec::new(), is_not_this))
+}
+
+/// Rhai gives a block the value of its last statement, even if a semicolon follows that.
+fn drop_last_value(block: &mut StmtBlock, closed_by_semicolon: &FxHashSet<Position>) {
+    let has_semicolon = closed_by_semicolon.contains(&block.end_position());
+    match block.statements_mut().last_mut() {
+        Some(Stmt::Assignment(..) | Stmt::Var(..)) | None => {}
+        Some(last) if has_semicolon => {
+            let nothing = Stmt::Noop(last.position());
+            block.statements_mut().push(nothing);
+        }
+        Some(last) => drop_value_of(last, closed_by_semicolon),
+    }
+}
+
+fn drop_value_of(last: &mut Stmt, closed_by_semicolon: &FxHashSet<Position>) {
+    let within = |block: &mut StmtBlock| drop_last_value(block, closed_by_semicolon);
+    match last {
+        Stmt::If(flow, _) | Stmt::TryCatch(flow, _) => {
+            within(&mut flow.body);
+            within(&mut flow.branch);
+        }
+        Stmt::Block(block) => within(block),
+        Stmt::Switch(parts, _) => {
+            for case in &mut parts.1.expressions {
+                if let Expr::Stmt(block) = &mut case.rhs {
+                    within(block);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The expression of a block that holds nothing else, which Rhai can then pass without a copy.
+fn only_value(value: Expr) -> Expr {
+    match &value {
+        Expr::Stmt(block) if let [Stmt::Expr(only)] = block.statements() => (**only).clone(),
+        _ => value,
+    }
+}
+
+pub fn block(statements: Vec<Stmt>) -> Expr {
+    Expr::Stmt(StmtBlock::new(statements, Position::NONE, Position::NONE).into())
+}
+
+fn statement(value: Expr) -> Stmt {
+    Stmt::Expr(value.into())
+}
+
+fn hook(hook: Hook, input: Expr, position: Position) -> Expr {
+    let custom = CustomExpr {
+        inputs: [input].into_iter().collect(),
+        tokens: [hook.key().into()].into_iter().collect(),
+        state: Default::default(),
+        scope_may_be_changed: false,
+        self_terminated: false,
+    };
+    Expr::Custom(custom.into(), position)
+}

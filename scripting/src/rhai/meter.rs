@@ -1,0 +1,289 @@
+//! The fuel and memory of the Rhai bot that is running on this thread.
+//!
+//! Rhai counts operations but not the copies that they make, and has no limit on total memory.
+//! Both show in what it allocates, so the process's allocator keeps a tally while a bot runs.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use crate::api::Refusal;
+
+/// Fuel is counted in ticks, because an operation of Rhai does less than an instruction of Lua.
+const TICKS_PER_FUEL: i64 = 5;
+const TICKS_PER_OPERATION: u64 = 2;
+
+/// Allocating costs one operation for so many small blocks, or so many bytes of larger ones.
+/// Remainders are dropped at each operation, so the few short-lived blocks that an optimiser may
+/// remove cost nothing in any build.
+const SMALL_BLOCKS: u64 = 8;
+const LARGE_BYTES: u64 = 256;
+const LARGEST_SMALL_BLOCK: usize = 128;
+
+/// Comparing or indexing a string is one operation however long it is. So while a bot holds a
+/// long one, every operation costs one more for each time that this fits in it.
+const LONG_TEXT: usize = 16 << 10;
+
+/// Rhai's strings are the only blocks with this alignment.
+const TEXT_ALIGNMENT: usize = 2;
+/// Hash tables have this alignment. They are Rhai's caches, whose growth differs between builds.
+const TABLE_ALIGNMENT: usize = 16;
+
+/// The limit that stopped a bot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    Fuel,
+    Memory,
+}
+
+impl From<Halt> for Refusal {
+    fn from(halt: Halt) -> Refusal {
+        match halt {
+            Halt::Fuel => Refusal::fuel(),
+            Halt::Memory => Refusal::memory(),
+        }
+    }
+}
+
+/// What a bot holds from one decision to the next.
+#[derive(Clone, Copy, Default)]
+pub struct Holdings {
+    bytes: i64,
+    /// How many long strings it has, by the logarithm of their size in units of [`LONG_TEXT`].
+    long_texts: [u32; 16],
+}
+
+impl Holdings {
+    /// The holdings of a bot whose source has a string or a name of this many bytes.
+    pub fn with_text(bytes: usize) -> Holdings {
+        let mut holdings = Holdings::default();
+        holdings.note_text(bytes, 1);
+        holdings
+    }
+
+    fn note_text(&mut self, bytes: usize, change: i32) {
+        if let Some(class) = (bytes / LONG_TEXT).checked_ilog2() {
+            let count = &mut self.long_texts[class.min(15) as usize];
+            *count = count.saturating_add_signed(change);
+        }
+    }
+
+    fn ticks_per_operation(&self) -> u64 {
+        let longest = self.long_texts.iter().rposition(|count| *count > 0);
+        TICKS_PER_OPERATION * (1 + longest.map_or(0, |class| 1 << class))
+    }
+}
+
+struct Meter {
+    counting: Cell<bool>,
+    ticks: Cell<i64>,
+    ticks_per_operation: Cell<u64>,
+    /// The bytes that the bot may still allocate. Negative past the limit.
+    room: Cell<i64>,
+    /// Its `bytes` are out of date while the bot runs.
+    holdings: Cell<Holdings>,
+    /// What was allocated since the last operation.
+    small_blocks: Cell<u64>,
+    large_bytes: Cell<u64>,
+    halt: Cell<Option<Halt>>,
+}
+
+thread_local! {
+    // Without a destructor or lazy start, so that the allocator can use it at any time.
+    static METER: Meter = const {
+        Meter {
+            counting: Cell::new(false),
+            ticks: Cell::new(i64::MAX),
+            ticks_per_operation: Cell::new(0),
+            room: Cell::new(i64::MAX),
+            holdings: Cell::new(Holdings { bytes: 0, long_texts: [0; 16] }),
+            small_blocks: Cell::new(0),
+            large_bytes: Cell::new(0),
+            halt: Cell::new(None),
+        }
+    };
+}
+
+impl Meter {
+    /// Notes that a block was allocated (`change` is 1) or freed (-1).
+    #[inline]
+    fn note(&self, size: usize, align: usize, change: i32) {
+        if !self.counting.get() || align >= TABLE_ALIGNMENT {
+            return;
+        }
+        self.room.update(|room| room - i64::from(change) * footprint(size) as i64);
+        if size <= LARGEST_SMALL_BLOCK {
+            self.small_blocks.update(|count| count + u64::from(change > 0));
+        } else {
+            self.note_large(size, align, change);
+        }
+    }
+
+    #[inline(never)]
+    fn note_large(&self, size: usize, align: usize, change: i32) {
+        if change > 0 {
+            self.large_bytes.update(|bytes| bytes + size as u64);
+        }
+        if align == TEXT_ALIGNMENT && size >= LONG_TEXT {
+            let mut holdings = self.holdings.get();
+            holdings.note_text(size, change);
+            self.holdings.set(holdings);
+            self.ticks_per_operation.set(holdings.ticks_per_operation());
+        }
+    }
+
+    #[inline]
+    fn pay(&self, operations: u64) -> Result<(), Halt> {
+        let allocating =
+            self.small_blocks.take() / SMALL_BLOCKS + self.large_bytes.take() / LARGE_BYTES;
+        let price = operations
+            .saturating_mul(self.ticks_per_operation.get())
+            .saturating_add(allocating * TICKS_PER_OPERATION);
+        let ticks = self.ticks.get().saturating_sub_unsigned(price);
+        self.ticks.set(ticks);
+        match self.halt.get() {
+            None if (ticks | self.room.get()) >= 0 => Ok(()),
+            None if self.room.get() < 0 => Err(self.stop(Halt::Memory)),
+            _ => Err(self.stop(Halt::Fuel)),
+        }
+    }
+
+    /// The first limit that is reached stays reached, also if the library swallows the error.
+    #[cold]
+    fn stop(&self, halt: Halt) -> Halt {
+        let halt = self.halt.get().unwrap_or(halt);
+        self.halt.set(Some(halt));
+        halt
+    }
+}
+
+/// What a block takes from the system, with the allocator's header.
+fn footprint(size: usize) -> usize {
+    size.next_multiple_of(16) + 16
+}
+
+/// Readies the meter for a decision, which is counted from [`counted`] on.
+pub fn begin(fuel: u64, memory: u64, holdings: Holdings) {
+    METER.with(|meter| {
+        meter.ticks.set(affordable(fuel) * TICKS_PER_FUEL);
+        meter.room.set(affordable(memory) - holdings.bytes);
+        meter.ticks_per_operation.set(holdings.ticks_per_operation());
+        meter.holdings.set(holdings);
+        meter.small_blocks.set(0);
+        meter.large_bytes.set(0);
+        meter.halt.set(None);
+    });
+}
+
+/// Ends the decision that began with this `fuel` and `memory`, and gives the fuel that it used.
+pub fn end(fuel: u64, memory: u64) -> (u64, Holdings) {
+    METER.with(|meter| {
+        let used = affordable(fuel) - fuel_left().max(0);
+        let holdings =
+            Holdings { bytes: affordable(memory) - meter.room.get(), ..meter.holdings.get() };
+        begin(u64::MAX, u64::MAX, Holdings::default());
+        (used as u64, holdings)
+    })
+}
+
+fn affordable(amount: u64) -> i64 {
+    amount.min(1 << 60) as i64
+}
+
+/// Pays for operations, and for what was allocated since the last payment.
+#[inline]
+pub fn pay(operations: u64) -> Result<(), Halt> {
+    METER.with(|meter| meter.pay(operations))
+}
+
+/// Checks that so many more bytes would fit, before a library function allocates them at once.
+pub fn reserve(bytes: u64) -> Result<(), Halt> {
+    METER.with(|meter| match meter.room.get().saturating_sub_unsigned(bytes) {
+        0.. => Ok(()),
+        _ => Err(meter.stop(Halt::Memory)),
+    })
+}
+
+/// Negative once the fuel has run out.
+#[inline]
+pub fn fuel_left() -> i64 {
+    METER.with(|meter| meter.ticks.get().div_euclid(TICKS_PER_FUEL))
+}
+
+/// Takes what a call of the host cost. The next operation notices if that was too much.
+#[inline]
+pub fn spend(fuel: i64) {
+    let price = fuel.saturating_mul(TICKS_PER_FUEL);
+    METER.with(|meter| meter.ticks.update(|ticks| ticks.saturating_sub(price)));
+}
+
+pub fn stop(halt: Halt) -> Halt {
+    METER.with(|meter| meter.stop(halt))
+}
+
+/// Runs `work` with what it allocates and frees put down to the bot.
+#[inline]
+pub fn counted<T>(work: impl FnOnce() -> T) -> T {
+    with_counting(true, work)
+}
+
+/// The bytes that the bot would need to keep what `make` makes.
+pub fn counted_size<T>(make: impl FnOnce() -> T) -> u64 {
+    let room = || METER.with(|meter| meter.room.get());
+    let before = room();
+    let _made = counted(make);
+    before.abs_diff(room())
+}
+
+/// Runs the host's own `work`. A block must be freed on the side where it was allocated.
+#[inline]
+pub fn uncounted<T>(work: impl FnOnce() -> T) -> T {
+    with_counting(false, work)
+}
+
+#[inline]
+fn with_counting<T>(counting: bool, work: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            METER.with(|meter| meter.counting.set(self.0));
+        }
+    }
+    let _restore = Restore(METER.with(|meter| meter.counting.replace(counting)));
+    work()
+}
+
+struct CountingAllocator;
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
+
+// SAFETY: every request goes to `System` unchanged, and the tally neither allocates nor unwinds.
+#[allow(unsafe_code)]
+unsafe impl GlobalAlloc for CountingAllocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        METER.with(|meter| meter.note(layout.size(), layout.align(), 1));
+        unsafe { System.alloc(layout) }
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        METER.with(|meter| meter.note(layout.size(), layout.align(), 1));
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        METER.with(|meter| meter.note(layout.size(), layout.align(), -1));
+        unsafe { System.dealloc(block, layout) }
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        METER.with(|meter| {
+            meter.note(layout.size(), layout.align(), -1);
+            meter.note(size, layout.align(), 1);
+        });
+        unsafe { System.realloc(block, layout, size) }
+    }
+}

@@ -1,0 +1,179 @@
+//! Rhai bots.
+
+mod adapt;
+mod costs;
+mod faults;
+mod game;
+mod host;
+mod imports;
+mod library;
+mod meter;
+mod runtime;
+mod script;
+mod stack;
+mod values;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+
+use agon_core::{Bot, FaultKind, Limits, Stop, Turn};
+use rhai::{
+    Caches, Dynamic, EvalAltResult, EvalContext, Expr, GlobalRuntimeState, Map, Position, Scope,
+};
+
+use self::host::{Host, Outcome};
+use self::imports::Modules;
+use self::meter::Holdings;
+pub(crate) use self::runtime::Runtime;
+use self::script::Script;
+use self::stack::on_deep_stack;
+use self::values::{Held, State};
+use crate::Submission;
+use crate::api::{Refusal, Session};
+use crate::sandbox::Factory;
+
+pub(crate) fn compile(runtime: Rc<Runtime>, submission: Rc<Submission>) -> Result<Factory, Stop> {
+    let compiled = on_deep_stack(Limits::DEFAULT.memory, || Script::compile(&runtime, submission));
+    let script = Rc::new(compiled.map_err(no_stack)??);
+    Ok(Box::new(move || {
+        Box::new(RhaiBot {
+            session: Session::new(runtime.api.clone()),
+            holdings: Holdings::with_text(script.longest_text),
+            runtime: runtime.clone(),
+            script: script.clone(),
+            modules: Modules::default(),
+            mind: None,
+            memory_limit: 0,
+        })
+    }))
+}
+
+struct RhaiBot {
+    runtime: Rc<Runtime>,
+    script: Rc<Script>,
+    session: Session,
+    modules: Modules,
+    mind: Option<Mind>,
+    holdings: Holdings,
+    memory_limit: u64,
+}
+
+/// What a bot keeps for a match.
+struct Mind {
+    this: Dynamic,
+    /// The variables of the top level.
+    scope: Scope<'static>,
+    global: GlobalRuntimeState,
+    caches: Caches,
+}
+
+impl Mind {
+    fn new(runtime: &Runtime, script: &Script) -> Mind {
+        let mut global = runtime.engine.new_global_runtime_state();
+        global.lib.extend(script.files[0].ast.iter().map(|ast| ast.shared_lib().clone()));
+        Mind { this: Map::new().into(), scope: Scope::new(), global, caches: Caches::new() }
+    }
+
+    /// Runs a block, and gives its value and the position of the `return` that ended it.
+    fn run(
+        &mut self,
+        runtime: &Runtime,
+        block: &Expr,
+        is_local: bool,
+    ) -> Outcome<(Dynamic, Position)> {
+        let Mind { this, scope, global, caches } = self;
+        let mut context = EvalContext::new(&runtime.engine, global, caches, scope, Some(this));
+        #[allow(deprecated, reason = "Rhai marks what it may still change that way")]
+        match context.eval_expression_tree_raw(&block.into(), is_local) {
+            Ok(value) => Ok((value, Position::NONE)),
+            Err(error) => match *error {
+                EvalAltResult::Return(value, at) | EvalAltResult::Exit(value, at) => {
+                    Ok((value, at))
+                }
+                _ => Err(error),
+            },
+        }
+    }
+
+    fn decide(&mut self, runtime: &Runtime, script: &Script) -> Outcome<()> {
+        let top_level = self.scope.len();
+        self.scope.push_dynamic(script.decide.parameter.as_str(), Dynamic::from(State(None)));
+        let returned = self.run(runtime, &script.decide.body, true);
+        self.scope.rewind(top_level);
+        let (value, position) = returned?;
+        let (value, position) = (value.flatten(), position.or_else(script.decide.end));
+        meter::pay(0).map_err(|halt| host::halted(halt, position))?;
+        host::serve(position, |session, turn| session.conclude(turn, &Held(&value)))
+    }
+}
+
+impl RhaiBot {
+    fn run(
+        &mut self,
+        turn: &mut Turn<'_>,
+        work: impl FnOnce(&mut Mind, &Runtime, &Script) -> Outcome<()>,
+    ) -> Result<(), Stop> {
+        let RhaiBot { runtime, script, session, modules, mind, holdings, memory_limit } = self;
+        let (fuel, memory) = (turn.budget(), turn.limits().memory);
+        *memory_limit = memory;
+        let mut host =
+            Host { turn, session, script, modules, refused: None, stopped_at: Position::NONE };
+        let metered = || {
+            let counted =
+                || work(mind.get_or_insert_with(|| Mind::new(runtime, script)), runtime, script);
+            let Err(error) = host.lend(|| meter::counted(counted)) else { return Ok(()) };
+            let (error, position) = meter::counted(|| faults::root(*error));
+            let stop = fault(&mut host, runtime, &error, position);
+            meter::counted(|| drop(error));
+            Err(stop)
+        };
+        meter::begin(fuel, memory, *holdings);
+        let outcome = on_deep_stack(memory, || catch_unwind(AssertUnwindSafe(metered)));
+        let used;
+        (used, *holdings) = meter::end(fuel, memory);
+        turn.spend(used);
+        outcome.map_err(no_stack)?.unwrap_or_else(|_| {
+            let why = "the Rhai interpreter failed on this bot's code";
+            Err(Stop {
+                fatal: true,
+                ..Stop::new(FaultKind::Error, Some(script.place(Position::NONE)), why)
+            })
+        })
+    }
+}
+
+fn fault(host: &mut Host<'_, '_>, runtime: &Runtime, error: &EvalAltResult, at: Position) -> Stop {
+    let at = if error.is_system_exception() { host.stopped_at.or_else(at) } else { at };
+    let place = Some(host.script.place(at.or_else(host.script.decide.end)));
+    match (error, host.refused.take()) {
+        (EvalAltResult::ErrorTerminated(..), _) => {
+            Refusal::from(meter::stop(meter::Halt::Fuel)).stop(host.turn, place)
+        }
+        (_, Some(refused)) if faults::thrown(error) == Some(&refused.message) => refused,
+        _ => Stop::new(FaultKind::Error, place, faults::explain(error, &runtime.api, host.script)),
+    }
+}
+
+fn no_stack(error: std::io::Error) -> Stop {
+    let why = format!("the system gave no stack for a Rhai bot ({error}); lower `--memory`");
+    Stop { fatal: true, ..Stop::new(FaultKind::Memory, None, why) }
+}
+
+impl Bot for RhaiBot {
+    fn start(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
+        self.run(turn, |mind, runtime, script| {
+            mind.run(runtime, &script.top_level, false).map(drop)
+        })
+    }
+
+    fn decide(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
+        self.run(turn, Mind::decide)
+    }
+}
+
+impl Drop for RhaiBot {
+    fn drop(&mut self) {
+        let values = (self.mind.take(), std::mem::take(&mut self.modules));
+        let _ = on_deep_stack(self.memory_limit, || drop(values));
+    }
+}

@@ -1,0 +1,122 @@
+//! The engine that runs one game's Rhai bots on one thread. It keeps nothing of any bot.
+
+use std::rc::Rc;
+
+use rhai::{
+    Dynamic, Engine, EvalContext, Expression, GlobalRuntimeState, ImmutableString, Position,
+};
+use rustc_hash::FxHashSet;
+
+use super::host::{self, Outcome};
+use super::library::Exponent;
+use super::values::{Converter, State, inner};
+use super::{game, imports, library, meter};
+use crate::api::Api;
+
+/// Enough for a depth-first search over a large board.
+pub const DEEPEST_CALL: usize = 2000;
+pub const MOST_VARIABLES: usize = 500;
+
+pub struct Runtime {
+    pub api: Rc<Api>,
+    pub engine: Engine,
+    /// The names that the rules put after a dot.
+    pub names: Rc<FxHashSet<String>>,
+}
+
+/// A node that no source can spell, and that [`adapt`](super::adapt) puts around another.
+#[derive(Clone, Copy)]
+pub enum Hook {
+    Function,
+    Loop,
+    Capture,
+    Exponent,
+}
+
+impl Hook {
+    pub fn key(self) -> &'static str {
+        ["f", "l", "c", "e"][self as usize]
+    }
+
+    fn run(self, context: &mut EvalContext, input: &Expression, state: &Dynamic) -> Outcome {
+        match self {
+            Hook::Function => {
+                forget_repeated_environment(context.global_runtime_state_mut());
+                traced(context, input)
+            }
+            Hook::Loop => traced(context, input),
+            Hook::Capture => {
+                let name = inner::<ImmutableString>(state).map_or("", |name| name);
+                match context.scope().get(name).and_then(inner::<State>) {
+                    Some(_) => Ok(Dynamic::UNIT),
+                    None => context.eval_expression_tree(input),
+                }
+            }
+            Hook::Exponent => {
+                Ok(Dynamic::from(Exponent(context.eval_expression_tree(input)?.flatten())))
+            }
+        }
+    }
+}
+
+impl Runtime {
+    #[allow(deprecated, reason = "Rhai marks what it may still change that way")]
+    pub fn new(api: Rc<Api>) -> Runtime {
+        // An error only says that another thread was first.
+        let _ = rhai::config::hashing::set_hashing_seed(Some([1, 2, 3, 4]));
+        let converter = Rc::new(Converter::new(api.clone()));
+        let mut engine = Engine::new_raw();
+        engine.register_global_module(library::module().into());
+        engine.register_global_module(game::module(&api, &converter).into());
+        engine.set_module_resolver(imports::OwnFiles);
+        engine.set_max_call_levels(DEEPEST_CALL).set_max_variables(MOST_VARIABLES);
+        engine.on_progress(|_| meter::pay(1).err().map(|_| Dynamic::UNIT));
+        engine.on_print(print).on_debug(|text, _, _| print(text));
+        for hook in [Hook::Function, Hook::Loop, Hook::Capture, Hook::Exponent] {
+            engine.register_custom_syntax_with_state_raw(
+                hook.key(),
+                |_, _, _| Ok(None),
+                false,
+                move |context, inputs, state| hook.run(context, &inputs[0], state),
+            );
+        }
+        // Rhai allocates the hashes of its indexers once, which must not fall to the first bot.
+        let _ = engine.eval_expression::<Dynamic>("(0..1)[0]");
+        let members = api.members().iter().map(|(name, _)| name.clone());
+        let names = members.chain(converter.field_names().map(|name| name.text.to_string()));
+        Runtime { names: Rc::new(names.collect()), api, engine }
+    }
+}
+
+fn print(text: &str) {
+    // This can only run out of fuel, which the next operation notices.
+    let _ = host::serve(Position::NONE, |session, turn| session.print(turn, text.as_bytes()));
+}
+
+/// Evaluates `input`, and notes where an error that cannot be caught arose.
+fn traced(context: &mut EvalContext, input: &Expression) -> Outcome {
+    context.eval_expression_tree(input).map_err(|mut error| {
+        if error.position().is_none() {
+            error.set_position(input.position());
+        }
+        if error.is_system_exception() {
+            host::with(|host| host.stopped_at = host.stopped_at.or_else(error.position()));
+        }
+        error
+    })
+}
+
+/// A closure remembers the files and imports around it, and Rhai adds them again for each call. In
+/// a recursion through closures, such as a search that uses `map`, they would double at each level.
+fn forget_repeated_environment(global: &mut GlobalRuntimeState) {
+    let (first, second) = global.lib.split_at(global.lib.len() / 2);
+    if first.len() != second.len() || !first.iter().zip(second).all(|(a, b)| Rc::ptr_eq(a, b)) {
+        return;
+    }
+    global.lib.truncate(first.len());
+    let half = global.num_imports() / 2;
+    let imports = || global.scan_imports_raw().map(|(name, module)| (name, Rc::as_ptr(module)));
+    if imports().take(half).eq(imports().skip(half)) {
+        global.truncate_imports(half);
+    }
+}

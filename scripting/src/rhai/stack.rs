@@ -1,0 +1,31 @@
+//! The stack that Rhai runs on.
+//!
+//! Rhai copies and frees nested values by recursion, and nothing but memory bounds their nesting.
+//! So the stack grows with the memory limit. The system supplies only the pages that are touched.
+
+use std::cell::Cell;
+use std::io;
+
+use corosensei::stack::DefaultStack;
+
+/// Room for the deepest calls and expressions that the engine allows.
+const FOR_CALLS: u64 = 256 << 20;
+/// The recursion over one level of nesting takes less than this many times the level's memory.
+const PER_BYTE_OF_MEMORY: u64 = 6;
+const LARGEST: u64 = 2 << 30;
+
+thread_local! {
+    static SPARE: Cell<Option<(u64, DefaultStack)>> = const { Cell::new(None) };
+}
+
+/// Runs `work` on a stack that is deep enough for a bot with this much `memory`.
+pub fn on_deep_stack<T>(memory: u64, work: impl FnOnce() -> T) -> io::Result<T> {
+    let size = memory.saturating_mul(PER_BYTE_OF_MEMORY).saturating_add(FOR_CALLS).min(LARGEST);
+    let (size, mut stack) = match SPARE.take().filter(|(spare, _)| *spare >= size) {
+        Some(spare) => spare,
+        None => (size, DefaultStack::new(size as usize)?),
+    };
+    let result = corosensei::on_stack(&mut stack, work);
+    SPARE.set(Some((size, stack)));
+    Ok(result)
+}
