@@ -70,7 +70,10 @@ impl Setup {
     }
 
     fn confine(&self, link: Link, bots: usize) -> Link {
-        link.send(Request::Confine { bots_memory: self.limits.memory.saturating_mul(bots as u64) });
+        // Twice the bots' due, so that an allocator's waste never costs an honest bot its match.
+        let heaps = self.limits.memory.saturating_mul(2 * bots as u64);
+        let stack = self.limits.memory.saturating_mul(6).saturating_add(256 << 20).min(2 << 30);
+        link.send(Request::Confine { bots_memory: heaps.saturating_add(stack) });
         link
     }
 }

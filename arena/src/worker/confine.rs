@@ -74,10 +74,9 @@ mod linux {
 
     /// Binds this thread and those that it starts. What the kernel lacks is left out.
     pub fn confine(bots_memory: u64) -> Result<(), Box<dyn Error>> {
-        // Twice the bots' due, so that an allocator's waste never costs an honest bot its match.
         // Address space cannot be limited instead, since wasmtime reserves gigabytes of it.
         let own = data_bytes() + super::super::STACK_BYTES as u64 + OVERHEAD_BYTES;
-        lower(libc::RLIMIT_DATA as _, bots_memory.saturating_mul(2).saturating_add(own))?;
+        lower(libc::RLIMIT_DATA as _, bots_memory.saturating_add(own))?;
         lower(libc::RLIMIT_FSIZE as _, 1 << 30)?;
         lower(libc::RLIMIT_CORE as _, 0)?;
         Ruleset::default()
