@@ -9,5 +9,6 @@ mod sandbox;
 mod submission;
 
 pub use api::tariff::TARIFF_VERSION;
+pub use rhai::stack::stack_bytes;
 pub use sandbox::{Program, Sandbox};
 pub use submission::{BotLanguage, Submission};

@@ -2,4 +2,12 @@
 
 mod support;
 
+mod bots;
+mod careless;
+mod play;
+mod realtime;
+mod replay;
+mod store;
+mod tournament;
 mod usage;
+mod workers;

@@ -5,6 +5,8 @@ mod live;
 mod pool;
 mod remote;
 mod rerun;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::sync::Arc;
@@ -72,7 +74,7 @@ impl Setup {
     fn confine(&self, link: Link, bots: usize) -> Link {
         // Twice the bots' due, so that an allocator's waste never costs an honest bot its match.
         let heaps = self.limits.memory.saturating_mul(2 * bots as u64);
-        let stack = self.limits.memory.saturating_mul(6).saturating_add(256 << 20).min(2 << 30);
+        let stack = agon_scripting::stack_bytes(self.limits.memory);
         link.send(Request::Confine { bots_memory: heaps.saturating_add(stack) });
         link
     }

@@ -22,6 +22,8 @@ use crossbeam_channel::Receiver;
 
 pub(crate) use self::beacon::Activity;
 use self::beacon::Beacon;
+#[cfg(test)]
+pub(crate) use self::beacon::Position;
 pub(crate) use self::link::Link;
 pub(crate) use self::process::{Cause, Death};
 use self::programs::Programs;

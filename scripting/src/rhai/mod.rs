@@ -10,7 +10,7 @@ mod library;
 mod meter;
 mod runtime;
 mod script;
-mod stack;
+pub(crate) mod stack;
 mod values;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -18,9 +18,14 @@ thread_local! {
     static SPARE: Cell<Option<(u64, DefaultStack)>> = const { Cell::new(None) };
 }
 
+/// The size of the stack that a thread maps to run Rhai bots with this much `memory`.
+pub fn stack_bytes(memory: u64) -> u64 {
+    memory.saturating_mul(PER_BYTE_OF_MEMORY).saturating_add(FOR_CALLS).min(LARGEST)
+}
+
 /// Runs `work` on a stack that is deep enough for a bot with this much `memory`.
 pub fn on_deep_stack<T>(memory: u64, work: impl FnOnce() -> T) -> io::Result<T> {
-    let size = memory.saturating_mul(PER_BYTE_OF_MEMORY).saturating_add(FOR_CALLS).min(LARGEST);
+    let size = stack_bytes(memory);
     let (size, mut stack) = match SPARE.take().filter(|(spare, _)| *spare >= size) {
         Some(spare) => spare,
         None => (size, DefaultStack::new(size as usize)?),

@@ -1,0 +1,62 @@
+use agon_core::Replay;
+use serde_json::json;
+
+use crate::bots::{FIRST_MOVE, words};
+use crate::support::{Folder, assert_mentions};
+
+/// A folder whose `a.replay` is the match in which x takes a diagonal in 7 steps.
+fn with_replay() -> Folder {
+    let folder = Folder::new();
+    folder.write("first.lua", FIRST_MOVE);
+    folder.agon(&words("play tictactoe first.lua first.lua --replay a.replay")).ok();
+    std::fs::remove_file(folder.path("first.lua")).unwrap();
+    folder
+}
+
+#[test]
+fn a_replay_shows_every_state_without_its_bots() {
+    let folder = with_replay();
+    let states = folder.agon(&words("replay a.replay --json")).json_lines();
+    assert_eq!(states.len(), 8);
+    assert_eq!(states[0]["moves"], json!([null, null]));
+    assert_eq!(states[0]["legal"][0].as_array().unwrap().len(), 9);
+    assert_eq!(states[2]["moves"], json!([null, "(1, 2)"]));
+    assert_eq!((&states[6]["terminal"], &states[7]["scores"]), (&json!(false), &json!([100, 0])));
+    assert_eq!(folder.agon(&words("replay a.replay --json --step 2")).json(), states[2]);
+    let text = folder.agon(&words("replay a.replay --moves")).ok();
+    assert_mentions(&text, &["Step 7: x (3, 1)", "x (first) wins", "agrees with its rules"]);
+    folder.agon(&words("replay a.replay --step 8")).exits(2);
+}
+
+#[test]
+fn a_replay_that_was_cut_edited_or_forged_is_refused() {
+    let folder = with_replay();
+    let bytes = std::fs::read(folder.path("a.replay")).unwrap();
+    let changed = |at: usize| [&bytes[..at], &[bytes[at] ^ 8], &bytes[at + 1..]].concat();
+    let forged = |forge: fn(&mut Replay)| {
+        let mut replay = Replay::from_bytes(&bytes).unwrap();
+        forge(&mut replay);
+        replay.to_bytes()
+    };
+    for (bytes, cause) in [
+        (bytes[..bytes.len() - 9].to_vec(), "truncated"),
+        (changed(40), "edited or damaged"),
+        (changed(4), "newer Agon"),
+        (b"{}".to_vec(), "not an Agon replay"),
+        (forged(|replay| replay.record.seats[1].score.points = 100), "the scores differ"),
+        (forged(|replay| replay.record.moves[1] = 0), "not legal in step 2"),
+    ] {
+        let refusal =
+            folder.write("b.replay", bytes).agon(&words("replay b.replay --json")).exits(1);
+        assert_mentions(&refusal.stderr, &["b.replay", cause]);
+        assert_eq!(refusal.stdout, "");
+    }
+}
+
+#[test]
+fn a_usual_snake_replay_is_under_four_kilobytes() {
+    let folder = Folder::new();
+    folder.agon(&words("play snake --seed 1 --replay new/a.replay")).ok();
+    let bytes = folder.path("new/a.replay").metadata().unwrap().len();
+    assert!(bytes < 4096, "{bytes}");
+}
