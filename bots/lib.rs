@@ -13,7 +13,14 @@ macro_rules! files {
 }
 
 /// The general bots, then each game's own from the weakest to the strongest.
-pub const BOTS: &[Bundled] = files!["random.lua",];
+pub const BOTS: &[Bundled] = files![
+    "random.lua",
+    "alphabeta.lua",
+    "mcts.lua",
+    "snake/greedy.rhai",
+    "snake/pathfinder.lua",
+    "snake/hunter.lua",
+];
 
 impl Bundled {
     /// The game that it plays; `None` if it plays any.

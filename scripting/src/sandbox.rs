@@ -7,7 +7,7 @@ use std::sync::Arc;
 use agon_core::{Bot, FaultKind, Game, Stop, Turn, listed};
 
 use crate::api::Api;
-use crate::{BotLanguage, Submission};
+use crate::{BotLanguage, Submission, lua};
 
 /// What a language makes of a submission: a source of bots that share nothing.
 pub(crate) type Factory = Box<dyn Fn() -> Box<dyn Bot>>;
@@ -15,12 +15,14 @@ pub(crate) type Factory = Box<dyn Fn() -> Box<dyn Bot>>;
 /// Runs bots for one game on one thread.
 pub struct Sandbox {
     api: Rc<Api>,
+    lua: Rc<lua::Engine>,
     rhai: OnceCell<Rc<crate::rhai::Runtime>>,
 }
 
 impl Sandbox {
     pub fn new(game: Arc<dyn Game>) -> Sandbox {
-        Sandbox { api: Rc::new(Api::new(game)), rhai: OnceCell::new() }
+        let api = Rc::new(Api::new(game));
+        Sandbox { lua: lua::Engine::new(api.clone()), api, rhai: OnceCell::new() }
     }
 
     pub fn api(&self) -> &Api {
@@ -36,6 +38,7 @@ impl Sandbox {
         let refuse =
             |why| Stop::new(FaultKind::Load, Some(submission.place(&submission.entry, None)), why);
         match submission.language() {
+            Some(BotLanguage::Lua) => self.lua.compile(submission),
             Some(BotLanguage::Rhai) => {
                 let runtime = || Rc::new(crate::rhai::Runtime::new(self.api.clone()));
                 crate::rhai::compile(self.rhai.get_or_init(runtime).clone(), submission)

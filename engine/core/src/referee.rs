@@ -109,8 +109,12 @@ impl<'a> Turn<'a> {
 
     /// The fuel that this decision may use.
     pub fn budget(&self) -> u64 {
-        let left = self.limits.match_fuel.map(|cap| cap.saturating_sub(self.desk.fuel_used));
-        left.map_or(self.limits.fuel, |left| left.min(self.limits.fuel))
+        self.match_fuel_left().map_or(self.limits.fuel, |left| left.min(self.limits.fuel))
+    }
+
+    /// What was left of the match's fuel before this decision, if that has a cap.
+    pub fn match_fuel_left(&self) -> Option<u64> {
+        self.limits.match_fuel.map(|cap| cap.saturating_sub(self.desk.fuel_used))
     }
 
     /// Reports the fuel that this decision used.

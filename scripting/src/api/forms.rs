@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agon_core::Type;
+use agon_core::{Type, Word};
 use rustc_hash::FxHashMap;
 
 /// A name with a number that is unique in its game, so that a language can prepare its own string.
@@ -17,7 +17,26 @@ pub struct Symbol {
 pub struct Form {
     pub ty: Type,
     pub width: usize,
+    /// [`Type::count`], or 0 if there is none.
+    count: u64,
     pub kind: Kind,
+}
+
+impl Form {
+    /// Like [`Type::push_nth`], without working out the counts again.
+    pub fn write_nth(&self, mut ordinal: u64, mut words: &mut [Word]) {
+        match &self.kind {
+            Kind::Record { fields, .. } => {
+                for field in fields.iter().rev() {
+                    let (before, own) = words.split_at_mut(words.len() - field.width);
+                    field.write_nth(ordinal % field.count, own);
+                    (ordinal, words) = (ordinal / field.count, before);
+                }
+            }
+            Kind::Int { low, .. } => words[0] = low + ordinal as Word,
+            _ => words[0] = ordinal as Word,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -73,7 +92,7 @@ impl Symbols {
             }
             Type::Set(element) => Kind::Set(Box::new(self.form(element))),
         };
-        Form { ty: ty.clone(), width: ty.width(), kind }
+        Form { ty: ty.clone(), width: ty.width(), count: ty.count().unwrap_or(0), kind }
     }
 
     fn intern(&mut self, texts: &[Arc<str>]) -> Vec<Symbol> {

@@ -200,7 +200,7 @@ fn show_within<G: Given>(given: &G, depth: u32) -> String {
 }
 
 /// Up to `most` bytes of one of a bot's strings, which need not be UTF-8.
-pub(super) fn text_of(bytes: &[u8], most: usize) -> String {
+pub fn text_of(bytes: &[u8], most: usize) -> String {
     String::from_utf8_lossy(&bytes[..bytes.len().min(most)]).into_owned()
 }
 

@@ -10,9 +10,12 @@ use super::{Refusal, tariff};
 /// The most attributes of one shape, and the most values in all of them.
 const ATTRIBUTES: usize = 16;
 const VALUES: u64 = 2048;
+/// The values in all shapes that are kept per bot and match.
+pub(super) const VALUES_PER_MATCH: u64 = 200_000;
 
 /// Reads the arguments of `draw(kind, attributes)`.
-pub(super) fn read<G: Given>(given: &[G], fuel: &mut i64) -> Result<Shape, Refusal> {
+/// Also gives the number of values in it.
+pub(super) fn read<G: Given>(given: &[G], fuel: &mut i64) -> Result<(Shape, u64), Refusal> {
     let usage = || Refusal::error("`draw` takes a kind of shape and a table of its attributes");
     let [kind, table] = given else { return Err(usage()) };
     let (View::Text(kind), View::Table) = (kind.view(), table.view()) else { return Err(usage()) };
@@ -27,6 +30,7 @@ pub(super) fn read<G: Given>(given: &[G], fuel: &mut i64) -> Result<Shape, Refus
         ))),
     };
     let attributes = fields.into_iter().map(attribute).collect::<Result<_, _>>();
-    pay(fuel, (1 + VALUES - room) * tariff::MARK)?;
-    Ok(Shape { kind: text_of(kind, 32).into(), attributes: attributes? })
+    let size = 1 + VALUES - room;
+    pay(fuel, size * tariff::MARK)?;
+    Ok((Shape { kind: text_of(kind, 32).into(), attributes: attributes? }, size))
 }

@@ -55,6 +55,7 @@ builtins! {
     Hash "hash"(): "An integer that is the same for equal states.",
     Playouts "playouts"("count?", "steps?"): "Each seat's mean score over random playouts.",
     Fuel "fuel": "The fuel that is left for this decision.",
+    MatchFuel "matchFuel": "The fuel that is left for the whole match, if that is limited.",
     Step "step": "The number of the step being decided, from 1.",
     IsLegal "isLegal"("move"): "Whether the seat whose turn it is may make this move.",
     Facts "facts"("pattern..."): "The facts that you see, or those that match the pattern.",

@@ -22,7 +22,7 @@ use agon_core::{EnumType, Game, GameInfo, Machine, Move, Type, Value};
 use rustc_hash::FxHashMap;
 
 pub use forms::{Form, Kind, Symbol, Symbols};
-pub use given::{Given, View, show};
+pub use given::{Given, View, show, text_of};
 pub use members::{BUILTINS, Builtin, BuiltinInfo, Member};
 pub use refusal::Refusal;
 pub use session::{Answer, Session};
@@ -100,6 +100,19 @@ impl Api {
         match member {
             Member::Function(index) => self.is_field(member) && self.signatures[index].is_static,
             Member::Builtin(builtin) => matches!(builtin, Builtin::Me | Builtin::Seats),
+        }
+    }
+
+    /// Whether the member gives a list, which the bot may change, and not a read-only value.
+    pub fn is_list(&self, member: Member) -> bool {
+        match member {
+            Member::Function(index) => matches!(self.signatures[index].result.kind, Kind::Set(_)),
+            Member::Builtin(builtin) => {
+                matches!(
+                    builtin,
+                    Builtin::Seats | Builtin::Acting | Builtin::Legal | Builtin::Facts
+                )
+            }
         }
     }
 

@@ -2,6 +2,8 @@
 
 use agon_core::{FaultKind, Place, Stop, Turn};
 
+use super::tariff;
+
 /// An error to raise in the bot.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal(Box<(FaultKind, String)>);
@@ -45,6 +47,15 @@ impl Refusal {
     /// The words of an [error](Refusal::error).
     pub fn message(&self) -> &str {
         &self.0.1
+    }
+
+    /// The fuel that raising it costs. The message for an illegal move lists the legal ones.
+    pub fn price(&self, turn: &mut Turn<'_>) -> u64 {
+        let mut moves = Vec::new();
+        if self.kind() == FaultKind::Illegal {
+            turn.legal(&mut moves);
+        }
+        tariff::REFUSAL + 2 * tariff::listing(turn.game().info(), moves.len())
     }
 
     /// The error at a place in the bot. Call this at once: it has the referee record `illegal` and

@@ -43,6 +43,8 @@ pub struct Session {
     pub(super) moves: Vec<Move>,
     pub(super) forward: Forward,
     pub(super) facts: FactIndex,
+    /// The values in the shapes drawn so far.
+    drawn: u64,
 }
 
 /// Takes `price` from `fuel`.
@@ -61,6 +63,7 @@ impl Session {
             forward: Forward::new(api.clone()),
             api,
             fuel: 0,
+            drawn: 0,
             arguments,
             result,
             moves,
@@ -241,6 +244,10 @@ impl Session {
             Builtin::Seats => self.seats_answer(Seats::first(self.api.info().seats.len()))?,
             Builtin::Move => turn.standing_move().map_or(Answer::Nothing, Answer::Move),
             Builtin::Fuel => Answer::Int(self.fuel),
+            Builtin::MatchFuel => turn.match_fuel_left().map_or(Answer::Nothing, |left| {
+                let later = i64::try_from(left - turn.budget()).unwrap_or(i64::MAX);
+                Answer::Int(later.saturating_add(self.fuel))
+            }),
             Builtin::Step => Answer::Int(turn.step().into()),
             Builtin::Turn => self.seat_answer(Forward::turn(turn, state)),
             Builtin::Terminal => Answer::Bool(Forward::turn(turn, state).is_none()),
@@ -261,7 +268,11 @@ impl Session {
             Builtin::Holds => Answer::Bool(!self.matching(turn, state, given, 1)?.is_empty()),
             Builtin::CanSee => Answer::Bool(self.can_see(turn, state, &given[0], &given[1..])?),
             Builtin::Draw => {
-                turn.mark(marks::read(given, &mut self.fuel)?);
+                let (shape, size) = marks::read(given, &mut self.fuel)?;
+                self.drawn += size;
+                if self.drawn <= marks::VALUES_PER_MATCH {
+                    turn.mark(shape);
+                }
                 Answer::Nothing
             }
         })

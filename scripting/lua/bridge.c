@@ -1,0 +1,175 @@
+/* Calls between Lua and the host.
+
+   Lua raises errors with `longjmp`, which must not cross Rust's frames. So the host runs with
+   `meter.in_host` set, makes values with the functions below, which neither throw nor collect,
+   and returns a verdict. Errors are raised here, once it has returned. */
+
+_Static_assert(sizeof(TValue) == 16 && sizeof(StackValue) == 16, "ffi.rs mirrors this layout");
+
+enum Verdict { ANSWERED, FAILED, OUT_OF_FUEL };
+/* Requests other than for a member of `game`, which go by their position. */
+enum Request { ASSIGN = -1, UNKNOWN = -2 };
+
+int agon_host(void *host, lua_State *L, int request, const TValue *self, const TValue *arguments,
+              size_t count, TValue *answer);
+
+/* Pushes the host's answer, or raises its error. */
+static inline void ask(lua_State *L, int request, const TValue *self, const TValue *arguments,
+                       size_t count) {
+  meter.in_host = 1;
+  int verdict = agon_host(meter.host, L, request, self, arguments, count, s2v(L->top.p));
+  meter.in_host = 0;
+  if (l_unlikely(verdict == OUT_OF_FUEL)) agon_out_of_fuel(L);
+  L->top.p++;
+  if (l_unlikely(verdict == FAILED)) luaG_errormsg(L);
+  if (l_unlikely(G(L)->GCdebt > 0)) {
+    luaC_step(L);
+    if (!has_room(heap_of(G(L)), 0)) luaC_fullgc(L, 1);
+    if (!has_room(heap_of(G(L)), 0)) luaM_error(L);
+  }
+}
+
+/* A function of the host. Its upvalues are the request and the object that it was read from. */
+static int call_member(lua_State *L) {
+  const TValue *upvalues = clCvalue(s2v(L->ci->func.p))->upvalue, *self = &upvalues[1];
+  StkId first = L->ci->func.p + 1;
+  if (first < L->top.p && rawtt(s2v(first)) == rawtt(self) && gcvalue(s2v(first)) == gcvalue(self))
+    first++; /* game:f(x) */
+  ask(L, (int)ivalue(&upvalues[0]), self, s2v(first), L->top.p - first);
+  return 1;
+}
+
+void agon_new_member(lua_State *L, int request, const TValue *self, TValue *result) {
+  CClosure *closure = luaF_newCclosure(L, 2);
+  closure->f = call_member;
+  setivalue(&closure->upvalue[0], request);
+  setobj2n(L, &closure->upvalue[1], self);
+  setclCvalue(L, result, closure);
+}
+
+/* `__index` of `game` and of states. The upvalue maps a function's name to its position, and a
+   field's name to the complement of its position. */
+int agon_index(lua_State *L) {
+  StkId function = L->ci->func.p;
+  const TValue *self = s2v(function + 1), *name = s2v(function + 2);
+  const TValue *member = luaH_get(hvalue(&clCvalue(s2v(function))->upvalue[0]), name);
+  if (!ttisinteger(member)) {
+    ask(L, UNKNOWN, self, name, 1);
+  } else if (ivalue(member) < 0) {
+    ask(L, (int)~ivalue(member), self, name, 0);
+  } else {
+    agon_new_member(L, (int)ivalue(member), self, s2v(L->top.p));
+    L->top.p++;
+    luaC_checkGC(L);
+  }
+  return 1;
+}
+
+static void agon_write(lua_State *L, const TValue *table, const TValue *key, const TValue *value) {
+  TValue arguments[2] = {*key, *value};
+  ask(L, ASSIGN, table, arguments, 2);
+  L->top.p--;
+}
+
+/* `__newindex` of states. */
+int agon_newindex(lua_State *L) {
+  StkId function = L->ci->func.p;
+  agon_write(L, s2v(function + 1), s2v(function + 2), s2v(function + 3));
+  return 0;
+}
+
+/* Raises the host's error if the table is frozen. */
+static void agon_guard(lua_State *L, const TValue *table) {
+  if (agon_is_frozen(table)) agon_write(L, table, &absentkey, &absentkey);
+}
+
+/* Calls a function with the given fuel, and gives Lua's status with the result or error. */
+int agon_run(lua_State *L, const TValue *function, const TValue *argument, TValue *result) {
+  meter.exhausted = meter.starved = meter.line = 0;
+  meter.returned_from = NULL;
+  StkId start = L->top.p;
+  setobj2s(L, start, function);
+  setobj2s(L, start + 1, argument);
+  L->top.p += 2;
+  struct CallS call = {start, 1};
+  int status = luaD_pcall(L, f_call, &call, savestack(L, start), 0);
+  *result = *s2v(--L->top.p);
+  return status;
+}
+
+void agon_push(lua_State *L, const TValue *value) { *s2v(L->top.p++) = *value; }
+void agon_pop(lua_State *L, TValue *result) { *result = *s2v(--L->top.p); }
+
+/* ---- Reading values */
+
+const char *agon_text(const TString *string, size_t *length) {
+  *length = tsslen(string);
+  return getstr(string);
+}
+
+const void *agon_bytes(Udata *data, size_t *length) {
+  *length = data->len;
+  return getudatamem(data);
+}
+
+const TValue *agon_get(Table *table, const TValue *key) { return luaH_get(table, key); }
+const TValue *agon_get_item(Table *table, lua_Integer key) { return luaH_getint(table, key); }
+const TValue *agon_get_field(Table *table, TString *key) { return luaH_getstr(table, key); }
+
+/* Finds the next entry with a string key, from `*cursor` on. */
+int agon_next_field(Table *table, int *cursor, TValue *key, TValue *value) {
+  while (*cursor < sizenode(table)) {
+    const Node *node = gnode(table, (*cursor)++);
+    charge(1);
+    if (isempty(gval(node)) || novariant(keytt(node)) != LUA_TSTRING) continue;
+    getnodekey(NULL, key, node);
+    setobj(NULL, value, gval(node));
+    return 1;
+  }
+  return 0;
+}
+
+/* ---- Making values */
+
+void agon_new_string(lua_State *L, const char *text, size_t length, TValue *result) {
+  setsvalue(L, result, luaS_newlstr(L, text, length));
+}
+
+/* Gives the new table's array, which the caller may fill until it next returns to Lua. */
+TValue *agon_new_table(lua_State *L, unsigned items, unsigned fields, TValue *result) {
+  Table *table = luaH_new(L);
+  if (fields > 0) setnodevector(L, table, fields);
+  if (items > 0) table->array = luaM_newvector(L, items, TValue);
+  table->alimit = items;
+  for (unsigned index = 0; index < items; index++) setempty(&table->array[index]);
+  sethvalue(L, result, table);
+  return table->array;
+}
+
+/* The key must be neither nil nor NaN. */
+void agon_set(lua_State *L, Table *table, const TValue *key, TValue *value) {
+  luaH_set(L, table, key, value);
+  invalidateTMcache(table);
+  luaC_barrierback(L, obj2gco(table), value);
+}
+
+/* The table must be new. */
+void agon_freeze(Table *table, Table *metatable) {
+  table->metatable = metatable;
+  table->frozen = 1;
+}
+
+void agon_new_bytes(lua_State *L, const void *bytes, size_t length, Table *metatable,
+                    TValue *result) {
+  Udata *data = luaS_newudata(L, length, 0);
+  memcpy(getudatamem(data), bytes, length);
+  data->metatable = metatable;
+  setuvalue(L, result, data);
+}
+
+/* Loads bytecode that the host compiled, given as userdata. Only the prelude can call this. */
+int agon_load(lua_State *L) {
+  const char *code = lua_touserdata(L, 1);
+  if (luaL_loadbufferx(L, code, lua_rawlen(L, 1), "=bot", "b") != LUA_OK) return lua_error(L);
+  return 1;
+}

@@ -1,0 +1,186 @@
+//! The bot API's answers, as Lua's values.
+//!
+//! Records and terms are read-only tables, and equal ones are the same table. So `==` compares
+//! them, they work as keys, and handing over a known one allocates nothing.
+
+use agon_core::{Move, Type, UNDEF, Value, Word};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::ffi::{Raw, tag};
+use super::heap::Heap;
+use super::state::State;
+use crate::api::{Answer, Api, Form, Kind, Symbol};
+
+/// The most moves whose terms are kept for a whole match.
+const PINNED_MOVES: usize = 1 << 14;
+
+/// The terms that stand for moves. A move's number may differ between runs, so it is kept out of
+/// Lua's tables, whose layout decides about fuel.
+#[derive(Default)]
+pub struct Terms {
+    by_move: FxHashMap<Move, Raw>,
+    by_object: FxHashMap<u64, Move>,
+}
+
+impl Terms {
+    pub fn move_of(&self, raw: Raw) -> Option<Move> {
+        let is_object = matches!(raw.tag, tag::TABLE | tag::SHORT_STRING);
+        self.by_object.get(&raw.bits).copied().filter(|_| is_object)
+    }
+}
+
+/// Converts answers for one call.
+pub struct Converter<'a> {
+    pub heap: Heap,
+    pub state: &'a State,
+    pub api: &'a Api,
+    pub terms: &'a mut Terms,
+}
+
+impl Converter<'_> {
+    #[inline]
+    pub fn answer(&mut self, answer: Answer<'_>) -> Raw {
+        let (heap, seats) = (self.heap, &self.state.seats);
+        match answer {
+            Answer::Words(form, words) => self.words(form, words),
+            Answer::Nothing => Raw::NIL,
+            Answer::Bool(truth) => Raw::boolean(truth),
+            Answer::Int(number) => Raw::integer(number),
+            Answer::Move(mv) => self.mv(mv),
+            Answer::Moves(moves) => heap.list(moves.len(), moves.iter().map(|mv| self.mv(*mv))),
+            Answer::Seats(some) => heap.list(some.len(), some.iter().map(|seat| seats[seat])),
+            Answer::BySeat(numbers) => {
+                let table = heap.table(numbers.len());
+                for (seat, number) in seats.iter().zip(numbers) {
+                    heap.set(table, *seat, Raw::float(*number));
+                }
+                table
+            }
+            Answer::Facts(facts) => heap.list(facts.len(), facts.iter().map(|f| self.value(f))),
+            Answer::State(bytes) => heap.bytes(bytes, self.state.state_metatable),
+        }
+    }
+
+    #[inline]
+    fn words(&self, form: &Form, words: &[Word]) -> Raw {
+        match &form.kind {
+            Kind::Set(element) => self.set(element, words),
+            _ if words[0] == UNDEF => Raw::NIL,
+            Kind::Bool => Raw::boolean(words[0] != 0),
+            Kind::Int { .. } => Raw::integer(words[0]),
+            Kind::Enum(members) => self.state.symbols[members[words[0] as usize].id],
+            Kind::Record { layout, names, fields } => {
+                let key = self.record_key(*layout, words);
+                match self.heap.get(self.state.interned, key) {
+                    known if known.tag == tag::TABLE => known,
+                    _ => self.new_record(key, *layout, names, fields, words),
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn set(&self, element: &Form, words: &[Word]) -> Raw {
+        let count: u32 = words.iter().map(|word| word.count_ones()).sum();
+        self.heap.list(count as usize, Type::elements(words).map(|n| self.nth(element, n)))
+    }
+
+    #[inline]
+    fn nth(&self, form: &Form, ordinal: u64) -> Raw {
+        match &form.kind {
+            Kind::Enum(members) => self.state.symbols[members[ordinal as usize].id],
+            Kind::Int { low, .. } => Raw::integer(low + ordinal as i64),
+            _ => {
+                let mut words = SmallVec::<[Word; 8]>::from_elem(0, form.width);
+                form.write_nth(ordinal, &mut words);
+                self.words(form, &words)
+            }
+        }
+    }
+
+    /// An integer if the record is small enough, and else a string.
+    #[inline]
+    fn record_key(&self, layout: usize, words: &[Word]) -> Raw {
+        const BITS: usize = 12;
+        let shifted = |word: &Word| word.wrapping_add(1 << (BITS - 2)) as u64;
+        if layout < 64 && words.len() <= 4 && words.iter().all(|word| shifted(word) >> BITS == 0) {
+            let packed = words.iter().fold(0, |packed, word| packed << BITS | shifted(word));
+            return Raw::integer((packed << 6 | layout as u64) as i64);
+        }
+        let numbers = [layout as Word].into_iter().chain(words.iter().copied());
+        let bytes: Vec<u8> =
+            [b'r'].into_iter().chain(numbers.flat_map(Word::to_le_bytes)).collect();
+        self.heap.string(&bytes)
+    }
+
+    #[inline(never)]
+    fn new_record(
+        &self,
+        key: Raw,
+        layout: usize,
+        names: &[Symbol],
+        fields: &[Form],
+        mut words: &[Word],
+    ) -> Raw {
+        let values = fields.iter().map(|field| {
+            self.words(field, words.split_off(..field.width).expect("a record has its words"))
+        });
+        let table = if names.is_empty() {
+            self.heap.list(fields.len(), values)
+        } else {
+            let table = self.heap.table(names.len());
+            for (name, value) in names.iter().zip(values) {
+                self.heap.set(table, self.state.symbols[name.id], value);
+            }
+            table
+        };
+        self.heap.set(self.state.interned, key, table);
+        self.heap.freeze(table, self.state.record_metatables[layout])
+    }
+
+    #[inline]
+    fn mv(&mut self, mv: Move) -> Raw {
+        match self.api.move_form() {
+            Some(form) => self.nth(form, mv.0),
+            None => self.terms.by_move.get(&mv).copied().unwrap_or_else(|| self.new_move(mv)),
+        }
+    }
+
+    #[inline(never)]
+    fn new_move(&mut self, mv: Move) -> Raw {
+        let term = self.value(&self.api.term(mv));
+        let count = self.terms.by_move.len();
+        if count < PINNED_MOVES {
+            self.heap.set(self.state.pinned, Raw::integer(count as i64 + 1), term);
+            self.terms.by_move.insert(mv, term);
+            if term.tag != tag::INTEGER {
+                self.terms.by_object.insert(term.bits, mv);
+            }
+        }
+        term
+    }
+
+    fn value(&self, value: &Value) -> Raw {
+        let heap = self.heap;
+        let (name, parts, metatable) = match value {
+            Value::Undef => return Raw::NIL,
+            Value::Bool(truth) => return Raw::boolean(*truth),
+            Value::Int(number) => return Raw::integer(*number),
+            Value::Symbol(text) => return heap.string(text.as_bytes()),
+            Value::Term(name, parts) => (Some(name), parts, self.state.term_metatable),
+            Value::Tuple(parts) | Value::Set(parts) => (None, parts, self.state.tuple_metatable),
+        };
+        let key = heap.string(format!("t{value}").as_bytes());
+        let known = heap.get(self.state.interned, key);
+        if known.tag == tag::TABLE {
+            return known;
+        }
+        let name = name.map(|name| heap.string(name.as_bytes()));
+        let items: SmallVec<[Raw; 8]> =
+            name.into_iter().chain(parts.iter().map(|part| self.value(part))).collect();
+        let table = heap.freeze(heap.list(items.len(), items), metatable);
+        heap.set(self.state.interned, key, table);
+        table
+    }
+}

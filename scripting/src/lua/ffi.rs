@@ -1,0 +1,159 @@
+//! The C side of the runtime, in the crate's `lua` folder, and Lua's values as it stores them.
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::slice;
+
+pub use mlua_sys::lua_State;
+
+/// Mirrors `Meter` in `hooks.h`.
+#[repr(C)]
+pub struct Meter {
+    pub fuel: i64,
+    in_host: c_int,
+    pub exhausted: c_int,
+    starved: c_int,
+    pub line: c_int,
+    pub file: [c_char; 256],
+    pub host: *mut c_void,
+}
+
+/// Mirrors Lua's `TValue`. One that refers to an object is valid until the collector next runs,
+/// or for as long as something in the state refers to that object too.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Raw {
+    pub bits: u64,
+    pub tag: u8,
+}
+
+pub mod tag {
+    pub const NIL: u8 = 0x00;
+    pub const FALSE: u8 = 0x01;
+    pub const TRUE: u8 = 0x11;
+    pub const INTEGER: u8 = 0x03;
+    pub const FLOAT: u8 = 0x13;
+    pub const SHORT_STRING: u8 = 0x44;
+    pub const LONG_STRING: u8 = 0x54;
+    pub const TABLE: u8 = 0x45;
+    pub const USERDATA: u8 = 0x47;
+    pub const THREAD: u8 = 0x48;
+}
+
+/// An object of a Lua state.
+pub type Object = *mut c_void;
+
+unsafe extern "C" {
+    pub safe fn agon_meter() -> *mut Meter;
+    pub fn agon_note_place(state: *mut lua_State);
+    pub fn agon_note_return();
+
+    pub safe fn agon_open(base_size: usize) -> *mut lua_State;
+    pub fn agon_seal(state: *mut lua_State) -> c_int;
+    pub fn agon_reset(state: *mut lua_State);
+    pub fn agon_limit_memory(state: *mut lua_State, bytes: usize);
+    pub fn agon_close(state: *mut lua_State);
+
+    pub fn agon_run(state: *mut lua_State, function: &Raw, argument: &Raw, out: &mut Raw) -> c_int;
+    pub fn agon_push(state: *mut lua_State, value: &Raw);
+    pub fn agon_pop(state: *mut lua_State, out: &mut Raw);
+
+    fn agon_text(string: Object, length: &mut usize) -> *const u8;
+    fn agon_bytes(data: Object, length: &mut usize) -> *const u8;
+    pub fn agon_get(table: Object, key: &Raw) -> *const Raw;
+    pub fn agon_get_item(table: Object, key: i64) -> *const Raw;
+    pub fn agon_get_field(table: Object, key: Object) -> *const Raw;
+    pub fn agon_next_field(
+        table: Object,
+        cursor: &mut c_int,
+        key: &mut Raw,
+        out: &mut Raw,
+    ) -> c_int;
+
+    pub fn agon_new_string(state: *mut lua_State, text: *const u8, length: usize, out: &mut Raw);
+    pub fn agon_new_table(
+        state: *mut lua_State,
+        items: c_uint,
+        fields: c_uint,
+        out: &mut Raw,
+    ) -> *mut Raw;
+    pub fn agon_new_member(state: *mut lua_State, request: c_int, owner: &Raw, out: &mut Raw);
+    pub fn agon_new_bytes(
+        state: *mut lua_State,
+        bytes: *const u8,
+        length: usize,
+        metatable: Object,
+        out: &mut Raw,
+    );
+    pub fn agon_set(state: *mut lua_State, table: Object, key: &Raw, value: &Raw);
+    pub fn agon_freeze(table: Object, metatable: Object);
+}
+
+unsafe extern "C-unwind" {
+    pub fn agon_index(state: *mut lua_State) -> c_int;
+    pub fn agon_newindex(state: *mut lua_State) -> c_int;
+    pub fn agon_load(state: *mut lua_State) -> c_int;
+}
+
+impl Raw {
+    pub const NIL: Raw = Raw { bits: 0, tag: tag::NIL };
+
+    pub fn boolean(truth: bool) -> Raw {
+        Raw { bits: 0, tag: if truth { tag::TRUE } else { tag::FALSE } }
+    }
+
+    pub fn integer(number: i64) -> Raw {
+        Raw { bits: number as u64, tag: tag::INTEGER }
+    }
+
+    pub fn float(number: f64) -> Raw {
+        Raw { bits: number.to_bits(), tag: tag::FLOAT }
+    }
+
+    /// Lua has several kinds of nil, such as that of an empty slot.
+    pub fn is_nil(self) -> bool {
+        self.tag & 0xf == tag::NIL
+    }
+
+    pub fn is_function(self) -> bool {
+        c_int::from(self.tag & 0xf) == mlua_sys::LUA_TFUNCTION
+    }
+
+    pub fn object(self) -> Object {
+        std::ptr::with_exposed_provenance_mut(self.bits as usize)
+    }
+
+    /// The bytes of a string or of userdata.
+    ///
+    /// # Safety
+    /// The value is valid, for as long as the bytes are used.
+    pub unsafe fn bytes<'a>(self) -> Option<&'a [u8]> {
+        let mut length = 0;
+        // SAFETY: the tag says what the object is.
+        unsafe {
+            let start = match self.tag {
+                tag::SHORT_STRING | tag::LONG_STRING => agon_text(self.object(), &mut length),
+                tag::USERDATA => agon_bytes(self.object(), &mut length),
+                _ => return None,
+            };
+            Some(slice::from_raw_parts(start, length))
+        }
+    }
+}
+
+/// The floating-point functions of `hooks.h`.
+macro_rules! portable {
+    ($($name:ident = $function:ident($($operand:ident),*),)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name($($operand: f64),*) -> f64 {
+            libm::$function($($operand),*)
+        }
+    )*};
+}
+
+portable! {
+    agon_sin = sin(x), agon_cos = cos(x), agon_tan = tan(x),
+    agon_asin = asin(x), agon_acos = acos(x), agon_atan2 = atan2(y, x),
+    agon_sinh = sinh(x), agon_cosh = cosh(x), agon_tanh = tanh(x),
+    agon_exp = exp(x), agon_log = log(x), agon_log2 = log2(x), agon_log10 = log10(x),
+    agon_pow = pow(x, y),
+}

@@ -1,0 +1,193 @@
+//! Bots in Lua 5.4.
+//!
+//! The interpreter is stock Lua with the edits in `lua/edits.txt`, which meter it and make it
+//! deterministic. Host calls work on its values directly: `mlua`'s safe functions would cost more
+//! than a whole decision may.
+#![allow(unsafe_code)]
+
+mod answer;
+mod compile;
+mod faults;
+mod ffi;
+mod given;
+mod heap;
+mod host;
+mod state;
+
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
+use std::rc::Rc;
+
+use agon_core::{Bot, FaultKind, Stop, Turn};
+
+use crate::Submission;
+use crate::api::{Api, Refusal, Session, show, text_of};
+use crate::sandbox::Factory;
+use answer::{Converter, Terms};
+use compile::Compiled;
+use ffi::{Raw, tag};
+use given::{Argument, Known};
+use heap::Heap;
+use host::{Host, Memory};
+use state::State;
+
+/// Runs the Lua bots of one sandbox.
+pub(crate) struct Engine {
+    api: Rc<Api>,
+    /// Fresh states that no bot is using.
+    spare: RefCell<Vec<State>>,
+}
+
+impl Engine {
+    pub fn new(api: Rc<Api>) -> Rc<Engine> {
+        Rc::new(Engine { api, spare: RefCell::default() })
+    }
+
+    pub fn compile(self: &Rc<Engine>, submission: Rc<Submission>) -> Result<Factory, Stop> {
+        let (engine, program) = (self.clone(), Rc::new(Compiled::new(submission)?));
+        Ok(Box::new(move || {
+            let state = engine.spare.borrow_mut().pop().unwrap_or_else(|| State::new(&engine.api));
+            let session = Session::new(engine.api.clone());
+            Box::new(LuaBot {
+                engine: engine.clone(),
+                program: program.clone(),
+                state: ManuallyDrop::new(state),
+                memory: Memory { session, terms: Terms::default(), refusal: None },
+            })
+        }))
+    }
+}
+
+struct LuaBot {
+    engine: Rc<Engine>,
+    program: Rc<Compiled>,
+    state: ManuallyDrop<State>,
+    memory: Memory,
+}
+
+impl Drop for LuaBot {
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let mut state = unsafe { ManuallyDrop::take(&mut self.state) };
+        state.reset();
+        self.engine.spare.borrow_mut().push(state);
+    }
+}
+
+impl Bot for LuaBot {
+    fn start(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
+        self.hold_constants(turn);
+        let bytes = usize::try_from(turn.limits().memory).unwrap_or(usize::MAX);
+        // SAFETY: the state is idle.
+        unsafe { ffi::agon_limit_memory(self.state.lua.0, bytes) };
+        let seed = Raw::integer(turn.stream().word() as i64);
+        self.run(turn, self.state.start, seed)?;
+        if self.decide_function().is_function() {
+            return Ok(());
+        }
+        let submission = &self.program.submission;
+        let is_local = |text: &str| text.contains("local function decide");
+        let advice = match submission.source(&submission.entry).is_ok_and(is_local) {
+            true => "remove the `local` before it",
+            false => "write `function decide(game) ... end`",
+        };
+        let place = Some(self.program.whole());
+        Err(Stop::new(FaultKind::Load, place, format!("there is no function `decide`; {advice}")))
+    }
+
+    fn decide(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
+        self.run(turn, self.decide_function(), self.state.game)
+    }
+}
+
+impl LuaBot {
+    fn decide_function(&self) -> Raw {
+        // SAFETY: the state is idle, and reading allocates nothing.
+        unsafe { Heap::new(self.state.lua.0) }.get(self.state.globals, self.state.decide_name)
+    }
+
+    /// Stores in `game` the fields that never change, such as `me`, so that reading one is no call.
+    fn hold_constants(&mut self, turn: &mut Turn<'_>) {
+        let (api, state) = (&*self.engine.api, &*self.state);
+        // SAFETY: the state is idle, and has no limit on memory yet.
+        let heap = unsafe {
+            (*ffi::agon_meter()).fuel = i64::MAX;
+            ffi::agon_limit_memory(state.lua.0, usize::MAX);
+            Heap::new(state.lua.0)
+        };
+        let Memory { session, terms, .. } = &mut self.memory;
+        let mut converter = Converter { heap, state, api, terms };
+        for (name, (_, member)) in state.names.iter().zip(api.members()) {
+            session.fuel = i64::MAX;
+            // A list is made anew each time, since the bot may change it.
+            if api.is_constant(*member)
+                && !api.is_list(*member)
+                && let Ok(answer) = session.call::<Argument<'_>>(turn, None, *member, &[])
+            {
+                heap.set(state.game, *name, converter.answer(answer));
+            }
+        }
+    }
+
+    /// Calls one of the state's functions within the decision's budget.
+    #[inline]
+    fn run(&mut self, turn: &mut Turn<'_>, function: Raw, argument: Raw) -> Result<(), Stop> {
+        let budget = turn.budget().min(i64::MAX as u64 / 2) as i64;
+        let (state, meter) = (&*self.state, ffi::agon_meter());
+        let (api, program, memory) = (&*self.engine.api, &*self.program, &mut self.memory);
+        let mut host = Host { api, state, program, memory, turn, meter };
+        let mut result = Raw::NIL;
+        // SAFETY: the meter belongs to this thread, and `host` outlives the run that uses it.
+        let (status, left, exhausted) = unsafe {
+            ((*meter).fuel, (*meter).host) = (budget, (&raw mut host).cast());
+            let status = ffi::agon_run(state.lua.0, &function, &argument, &mut result);
+            (status, (*meter).fuel, (*meter).exhausted != 0)
+        };
+        host.turn.spend(budget.saturating_sub(left) as u64);
+        let refusal = match status {
+            _ if exhausted => Refusal::fuel(),
+            mlua_sys::LUA_OK if result.is_nil() || host.turn.step() == 0 => return Ok(()),
+            mlua_sys::LUA_ERRMEM => Refusal::memory(),
+            mlua_sys::LUA_OK => {
+                let known = Known { symbols: &state.symbols, terms: &host.memory.terms };
+                // SAFETY: Lua has not run since it gave the result.
+                let result = unsafe { Argument::new(result, &known) };
+                let Err(refusal) = host.memory.session.conclude(host.turn, &result) else {
+                    return Ok(());
+                };
+                // SAFETY: as above, so the function that returned is still there.
+                unsafe { ffi::agon_note_return() };
+                refusal
+            }
+            _ => return Err(uncaught(&mut host, result)),
+        };
+        let place = host.noted_place().or_else(|| Some(program.whole()));
+        Err(refusal.stop(host.turn, place))
+    }
+}
+
+/// The fault for an error that has just ended a run.
+#[cold]
+fn uncaught(host: &mut Host<'_, '_>, error: Raw) -> Stop {
+    let known = Known { symbols: &host.state.symbols, terms: &host.memory.terms };
+    // SAFETY: Lua has not run since it gave the error.
+    let text = unsafe {
+        match error.bytes().filter(|_| error.tag != tag::USERDATA) {
+            Some(text) => text_of(text, 4000),
+            None => format!("the bot raised the error {}", show(&Argument::new(error, &known))),
+        }
+    };
+    let refusal = host.memory.refusal.take().filter(|stop| stop.kind != FaultKind::Error);
+    if let Some(stop) = refusal.filter(|stop| text.ends_with(&stop.message)) {
+        return stop;
+    }
+    // A coroutine's or a module's error has the caller's place in front of its own.
+    let (mut place, mut message) = (host.noted_place(), &*text);
+    let is_file = |file: &str| file == "agon" || host.program.has(file);
+    while let Some((file, line, rest)) = faults::split_place(message, is_file) {
+        place = host.program.has(file).then(|| host.program.place(file, line)).or(place);
+        message = rest;
+    }
+    let place = place.or_else(|| Some(host.program.whole()));
+    Stop::new(FaultKind::Error, place, faults::explain(message))
+}

@@ -1,0 +1,150 @@
+//! A Lua state that is set up for one game, and serves one match after another.
+
+use mlua_sys as lua;
+
+use super::ffi::{self, Raw, lua_State};
+use super::heap::Heap;
+use super::host::request;
+use crate::api::{Api, Member};
+
+const PRELUDE: &str = include_str!("prelude.lua");
+/// Room for the set-up of a usual game, and for a simple bot's whole match.
+const BASE_BYTES: usize = 256 << 10;
+
+/// Owns a Lua state.
+pub struct Owned(pub *mut lua_State);
+
+impl Owned {
+    pub fn new() -> Owned {
+        Owned(ffi::agon_open(BASE_BYTES))
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // SAFETY: nothing else owns the state.
+        unsafe { ffi::agon_close(self.0) }
+    }
+}
+
+/// A state with the objects that the host needs. All are anchored in its registry.
+pub struct State {
+    pub lua: Owned,
+    /// The string of each [`Symbol`](crate::api::Symbol).
+    pub symbols: Vec<Raw>,
+    pub seats: Vec<Raw>,
+    /// The name of each of [`Api::members`].
+    pub names: Vec<Raw>,
+    pub game: Raw,
+    pub globals: Raw,
+    pub decide_name: Raw,
+    /// The prelude's function that takes a seed and runs the bot's file.
+    pub start: Raw,
+    pub record_metatables: Vec<Raw>,
+    pub term_metatable: Raw,
+    pub tuple_metatable: Raw,
+    pub state_metatable: Raw,
+    /// Records and terms by their contents, for as long as the bot holds them.
+    pub interned: Raw,
+    /// A list that keeps the terms of moves for the whole match.
+    pub pinned: Raw,
+}
+
+impl State {
+    pub fn new(api: &Api) -> State {
+        let sealed = |lua| {
+            let state = State::set_up(lua, api);
+            // SAFETY: the state is idle.
+            (unsafe { ffi::agon_seal(state.lua.0) } != 0).then_some(state)
+        };
+        let mut sizes = (0..).map(|doublings| BASE_BYTES << doublings);
+        let state = sizes.find_map(|size| sealed(Owned(ffi::agon_open(size))));
+        let mut state = state.expect("some size is large enough");
+        state.reset();
+        state
+    }
+
+    /// Forgets all that a bot did.
+    pub fn reset(&mut self) {
+        // SAFETY: the state is sealed and idle, and our objects are part of its image.
+        unsafe { ffi::agon_reset(self.lua.0) }
+    }
+
+    fn set_up(lua: Owned, api: &Api) -> State {
+        let state = lua.0;
+        // SAFETY: the state is being set up, with its collector stopped and no limits.
+        let heap = unsafe { Heap::new(state) };
+        let text = |text: &str| heap.string(text.as_bytes());
+        let list = |items: &[Raw]| heap.list(items.len(), items.iter().copied());
+        let symbols: Vec<Raw> = api.symbols().texts().iter().map(|symbol| text(symbol)).collect();
+        let seats: Vec<Raw> = api.info().seats.iter().map(|seat| text(seat)).collect();
+        let names: Vec<Raw> = api.members().iter().map(|(name, _)| text(name)).collect();
+
+        // `game` holds its functions, and later its constants; `agon_index` serves the rest.
+        let is_held = |member: Member| !api.is_field(member) || api.is_constant(member);
+        let game = heap.table(api.members().iter().filter(|(_, member)| is_held(*member)).count());
+        let positions = heap.table(names.len());
+        for (position, (name, (_, member))) in (0..).zip(names.iter().zip(api.members())) {
+            let code = if api.is_field(*member) { !position } else { position };
+            heap.set(positions, *name, Raw::integer(code.into()));
+            if !api.is_field(*member) {
+                heap.set(game, *name, heap.member(position, game));
+            }
+        }
+
+        let host = heap.table(8);
+        let layouts = api
+            .symbols()
+            .layout_names()
+            .iter()
+            .map(|names| heap.list(names.len(), names.iter().map(|name| symbols[name.id])));
+        heap.set(host, text("layouts"), heap.list(api.symbols().layout_names().len(), layouts));
+        heap.set(host, text("log"), heap.member(request::LOG, host));
+        heap.set(host, text("findChunk"), heap.member(request::FIND_CHUNK, host));
+        let mut made = Raw::NIL;
+        // SAFETY: as above. Each value is pushed before it is popped, and the prelude cannot fail.
+        let registry = unsafe {
+            let pop = || {
+                let mut value = Raw::NIL;
+                ffi::agon_pop(state, &mut value);
+                value
+            };
+            ffi::agon_push(state, &positions);
+            lua::lua_pushcclosure(state, ffi::agon_index, 1);
+            heap.set(host, text("index"), pop());
+            lua::lua_pushcfunction(state, ffi::agon_newindex);
+            heap.set(host, text("newindex"), pop());
+            lua::lua_pushcfunction(state, ffi::agon_load);
+            heap.set(host, text("loadChunk"), pop());
+            let (source, name) = (PRELUDE.as_ptr().cast(), c"=agon".as_ptr());
+            lua::luaL_loadbufferx(state, source, PRELUDE.len(), name, c"t".as_ptr());
+            assert_eq!(ffi::agon_run(state, &pop(), &host, &mut made), lua::LUA_OK);
+            lua::lua_pushvalue(state, lua::LUA_REGISTRYINDEX);
+            pop()
+        };
+
+        let part = |name| heap.get(made, text(name));
+        let (pinned, decide_name) = (heap.table(0), text("decide"));
+        let anchors = [made, game, pinned, decide_name, list(&symbols), list(&seats)];
+        heap.set(registry, text("agon"), list(&anchors));
+        let layouts = 1..=api.symbols().layout_names().len() as i64;
+        State {
+            game: heap.freeze(game, part("game")),
+            globals: part("globals"),
+            start: part("start"),
+            record_metatables: layouts
+                .map(|n| heap.get(part("layouts"), Raw::integer(n)))
+                .collect(),
+            term_metatable: part("term"),
+            tuple_metatable: part("tuple"),
+            state_metatable: part("state"),
+            interned: part("interned"),
+            lua,
+            symbols,
+            seats,
+            names,
+            decide_name,
+            pinned,
+        }
+    }
+}
