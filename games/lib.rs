@@ -5,8 +5,14 @@ macro_rules! files {
 }
 
 /// Each game's file name and rules. A game goes by its file's name without the ending.
-pub const GAMES: &[(&str, &str)] =
-    files!["snake.asm", "tictactoe.asm", "connect4.asm", "tron.asm",];
+pub const GAMES: &[(&str, &str)] = files![
+    "snake.asm",
+    "tictactoe.asm",
+    "connect4.asm",
+    "tron.asm",
+    "river.kif",
+    "tictactoe_gdl.kif",
+];
 
 /// The names of the games.
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -1,0 +1,210 @@
+//! The [`Machine`] of a sheet: GDL's conventions, on top of whichever reasoner holds the state.
+
+use std::sync::Arc;
+
+use agon_core::{
+    Agents, CallError, Chance, Diagnostic, Fact, MAX_LISTED_MOVES, Machine, Move, Playouts,
+    RuleError, Score, Seat, Seats, Shape, Stream, Trace, Value, Word,
+};
+
+use crate::direct::Direct;
+use crate::game::Sheet;
+use crate::reasoner::{Dice, Reasoner};
+
+pub struct GdlMachine {
+    sheet: Arc<Sheet>,
+    direct: Option<Direct>,
+    /// Each seat's legal moves in this state. Empty until they are asked for.
+    legal: Vec<Vec<Move>>,
+}
+
+impl GdlMachine {
+    pub fn new(sheet: Arc<Sheet>) -> GdlMachine {
+        GdlMachine { legal: vec![Vec::new(); sheet.info.seats.len()], sheet, direct: None }
+    }
+
+    fn direct(&mut self) -> &mut Direct {
+        self.direct.get_or_insert_with(|| Direct::new(self.sheet.clone()))
+    }
+
+    fn reasoner(&mut self) -> &mut dyn Reasoner {
+        self.direct()
+    }
+
+    fn leave_state(&mut self) -> &mut dyn Reasoner {
+        self.legal.iter_mut().for_each(Vec::clear);
+        self.reasoner()
+    }
+
+    fn snapshot(&mut self) -> Vec<u8> {
+        let mut snapshot = Vec::new();
+        self.save(&mut snapshot);
+        snapshot
+    }
+
+    fn moves_of(&mut self, seat: Seat) -> Result<&[Move], RuleError> {
+        if self.is_terminal() || seat >= self.legal.len() {
+            return Ok(&[]);
+        }
+        if self.legal[seat].is_empty() {
+            let mut moves = std::mem::take(&mut self.legal[seat]);
+            self.reasoner().legal(seat, &mut moves)?;
+            if moves.is_empty() {
+                return Err(self.sheet.no_legal_move(seat));
+            }
+            self.legal[seat] = moves;
+        }
+        Ok(&self.legal[seat])
+    }
+
+    fn playout(
+        &mut self,
+        max_steps: u32,
+        dice: &mut Dice,
+        totals: &mut Playouts,
+    ) -> Result<(), RuleError> {
+        let mut moves = vec![Move::default(); self.legal.len()];
+        for _ in 0..max_steps {
+            if self.is_terminal() {
+                break;
+            }
+            for (seat, mv) in moves.iter_mut().enumerate() {
+                let legal = self.moves_of(seat)?;
+                *mv = legal[dice.pick(legal.len())];
+            }
+            self.leave_state().step(&moves)?;
+            totals.steps += 1;
+        }
+        for (total, score) in totals.points.iter_mut().zip(self.scores()?) {
+            *total = total.saturating_add(score.points);
+        }
+        Ok(())
+    }
+}
+
+impl Machine for GdlMachine {
+    fn start(&mut self, _: &mut Chance) -> Result<(), RuleError> {
+        self.leave_state().start()
+    }
+
+    fn is_terminal(&self) -> bool {
+        self.direct.as_ref().is_some_and(Direct::is_terminal)
+    }
+
+    fn acting(&self) -> Seats {
+        if self.is_terminal() { Seats::NONE } else { Seats::first(self.legal.len()) }
+    }
+
+    fn legal(&mut self, seat: Seat, moves: &mut Vec<Move>) -> Result<(), RuleError> {
+        moves.clear();
+        moves.extend(self.moves_of(seat)?.iter().take(MAX_LISTED_MOVES));
+        Ok(())
+    }
+
+    fn is_legal(&mut self, seat: Seat, mv: Move) -> Result<bool, RuleError> {
+        Ok(self.moves_of(seat)?.contains(&mv))
+    }
+
+    fn random_move(&mut self, seat: Seat, stream: &mut Stream) -> Result<Option<Move>, RuleError> {
+        let moves = self.moves_of(seat)?;
+        Ok((!moves.is_empty()).then(|| moves[stream.below(moves.len() as u64) as usize]))
+    }
+
+    fn agents(&mut self) -> Result<Agents, RuleError> {
+        Ok(Agents::default())
+    }
+
+    fn preset_move(&mut self, _: Seat) -> Option<Move> {
+        None
+    }
+
+    fn step(&mut self, moves: &[Move], _: Seats, _: &mut Chance) -> Result<(), RuleError> {
+        self.leave_state().step(moves)
+    }
+
+    fn traced_step(
+        &mut self,
+        moves: &[Move],
+        forfeits: Seats,
+        chance: &mut Chance,
+        trace: &mut Trace,
+    ) -> Result<(), RuleError> {
+        // Only the prover knows about rules.
+        let snapshot = self.snapshot();
+        self.direct().load(&snapshot[1..], snapshot[0] != 0);
+        self.direct().trace(moves, trace)?;
+        self.step(moves, forfeits, chance)
+    }
+
+    fn scores(&mut self) -> Result<Vec<Score>, RuleError> {
+        let mut goals = Vec::new();
+        self.reasoner().goals(&mut goals)?;
+        let points = |seat| self.sheet.points(seat, &goals, self.is_terminal());
+        (0..self.legal.len()).map(|seat| Ok(Score { points: points(seat)?, tiebreak: 0 })).collect()
+    }
+
+    fn ending(&mut self) -> Option<String> {
+        None
+    }
+
+    /// A snapshot is whether the state is terminal, then its facts' codes in ascending order.
+    fn save(&mut self, snapshot: &mut Vec<u8>) {
+        snapshot.clear();
+        snapshot.push(u8::from(self.is_terminal()));
+        self.reasoner().save(snapshot);
+    }
+
+    fn load(&mut self, snapshot: &[u8]) {
+        self.leave_state().load(&snapshot[1..], snapshot[0] != 0);
+    }
+
+    fn facts(&mut self, _: Option<Seat>) -> Result<Vec<Fact>, RuleError> {
+        let snapshot = self.snapshot();
+        let (mut code, mut facts) = (&snapshot[1..], Vec::new());
+        while !code.is_empty() {
+            let (name, arguments) = match self.sheet.rules.vocabulary.decode(&mut code) {
+                Value::Term(name, arguments) => (name, arguments),
+                Value::Symbol(name) => (name, Vec::new()),
+                number => (number.to_string().into(), Vec::new()),
+            };
+            facts.push(Fact { name, arguments, value: None });
+        }
+        Ok(facts)
+    }
+
+    fn call(
+        &mut self,
+        _: usize,
+        _: Option<Seat>,
+        _: &[Word],
+        _: &mut [Word],
+    ) -> Result<(), CallError> {
+        Err(CallError::Failed(Diagnostic::error("a GDL game has facts, but no functions").into()))
+    }
+
+    fn guess(&mut self, _: Seat, _: &mut Chance) -> Result<(), RuleError> {
+        Ok(())
+    }
+
+    fn scene(&mut self, _: Option<Seat>) -> Result<Vec<Shape>, RuleError> {
+        Ok(Vec::new())
+    }
+
+    fn playouts(
+        &mut self,
+        count: u64,
+        max_steps: u32,
+        _batched: bool,
+        stream: &mut Stream,
+    ) -> Result<Playouts, RuleError> {
+        let mut totals = Playouts { steps: 0, points: vec![0; self.legal.len()] };
+        let mut dice = Dice::new(stream);
+        let snapshot = self.snapshot();
+        for _ in 0..count {
+            let played = self.playout(max_steps, &mut dice, &mut totals);
+            self.load(&snapshot);
+            played?;
+        }
+        Ok(totals)
+    }
+}

@@ -1,0 +1,219 @@
+//! Answers questions about one state from the top down, remembering every call.
+//!
+//! It works for any valid sheet, since it derives only what is asked. Recursion runs on a stack of
+//! its own, and a call that meets itself is repeated until it finds nothing new.
+
+mod join;
+mod plan;
+mod tables;
+
+use std::sync::Arc;
+
+use agon_core::{Diagnostic, RuleError};
+
+pub use plan::{Ask, ModeId, proving_order};
+pub use tables::{Cursor, Tables};
+
+use crate::rules::{ClauseId, RelationId, Rules, Scope};
+use crate::terms::{MAX_DEPTH, Row, Term, Terms};
+use join::{Frame, Memory, Pause};
+use plan::{Mode, Modes, Question};
+use tables::{Progress, TableId};
+
+/// The most steps that one question may take.
+const MAX_WORK: u64 = 1 << 30;
+/// The most words that terms and tables may take.
+const MAX_SIZE: usize = 160 << 20;
+/// Beyond this many words, what was learnt in earlier states is forgotten.
+const KEPT_SIZE: usize = 16 << 20;
+
+pub struct Prover {
+    rules: Arc<Rules>,
+    modes: Modes,
+    memory: Memory,
+    frames: Vec<Frame>,
+    /// The tables that may still grow, oldest first.
+    open: Vec<(Scope, TableId)>,
+    /// The most steps that one question may take.
+    pub allowance: u64,
+}
+
+impl Prover {
+    pub fn new(rules: Arc<Rules>) -> Prover {
+        let memory = Memory::new(rules.terms.clone());
+        let (frames, open) = (Vec::new(), Vec::new());
+        Prover { rules, modes: Modes::default(), memory, frames, open, allowance: MAX_WORK }
+    }
+
+    pub fn terms(&mut self) -> &mut Terms {
+        &mut self.memory.terms
+    }
+
+    /// The steps taken so far.
+    pub fn work(&self) -> u64 {
+        self.memory.work
+    }
+
+    /// Whether a new prover should take over, to bound memory over a long run.
+    pub fn is_worn(&self) -> bool {
+        let Memory { terms, scopes, .. } = &self.memory;
+        terms.is_too_deep() || terms.size() + scopes[Scope::Game as usize].size() > KEPT_SIZE
+    }
+
+    pub fn state(&self) -> &[Term] {
+        &self.memory.state
+    }
+
+    pub fn set_state(&mut self, facts: Vec<Term>) {
+        self.memory.state = facts;
+        self.memory.scopes[Scope::State as usize].clear();
+        self.set_moves(&[]);
+    }
+
+    /// One move for each role.
+    pub fn set_moves(&mut self, moves: &[Term]) {
+        moves.clone_into(&mut self.memory.moves);
+        self.memory.scopes[Scope::Step as usize].clear();
+    }
+
+    pub fn mode(&mut self, relation: RelationId, given: &[bool]) -> ModeId {
+        self.modes.of_relation(relation, given.to_vec(), &self.rules)
+    }
+
+    /// See [`Modes::ask`].
+    pub fn prepare(&mut self, atom: &crate::rules::Atom, bound: &mut [bool]) -> Ask {
+        self.modes.ask(atom, bound, &self.rules)
+    }
+
+    /// Visits the missing arguments of each answer, in no particular order.
+    pub fn each(
+        &mut self,
+        mode: ModeId,
+        given: &[Term],
+        mut visit: impl FnMut(&[Term]),
+    ) -> Result<(), RuleError> {
+        let Mode { scope, is_lookup, .. } = self.modes.0[mode as usize];
+        let call: Row = [mode].into_iter().chain(given.iter().copied()).collect();
+        let table = match is_lookup {
+            true => self.memory.look_up(&call, scope, &self.modes, &self.rules),
+            false => {
+                let table = self.memory.scopes[scope as usize].table(&call);
+                self.complete(mode, table).inspect_err(|_| self.abandon())?;
+                Some(table)
+            }
+        };
+        if let Some(mut cursor) = table.map(Cursor::before) {
+            while let Some(answer) = self.memory.scopes[scope as usize].next(&mut cursor) {
+                visit(answer);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn answers(&mut self, mode: ModeId, given: &[Term]) -> Result<Vec<Row>, RuleError> {
+        let mut rows = Vec::new();
+        self.each(mode, given, |row| rows.push(Row::from_slice(row)))?;
+        Ok(rows)
+    }
+
+    /// The values of the clause's variables for which it has this `head` and the first `steps` of
+    /// its [`proving_order`] succeed, in ascending order.
+    pub fn witnesses(
+        &mut self,
+        clause: ClauseId,
+        head: &[Term],
+        steps: usize,
+    ) -> Result<Vec<Row>, RuleError> {
+        let mode = self.modes.add(Question::Witness(clause, steps), &self.rules);
+        let mut rows = self.answers(mode, head)?;
+        rows.sort_by(|a, b| self.memory.terms.compare_all(a, b, &self.rules.vocabulary));
+        Ok(rows)
+    }
+
+    fn complete(&mut self, mode: ModeId, table: TableId) -> Result<(), RuleError> {
+        let scope = self.modes.0[mode as usize].scope;
+        if *self.memory.progress(scope, table) == Progress::Complete {
+            return Ok(());
+        }
+        let deadline = self.memory.work + self.allowance;
+        self.memory.pause_at = self.memory.work;
+        self.enter(mode, table);
+        while let Some(frame) = self.frames.last_mut() {
+            match self.memory.run(frame, &self.modes, &self.rules)? {
+                Pause::Needs(mode, table) => self.enter(mode, table),
+                Pause::Exhausted => self.leave(false),
+                Pause::Proved => self.leave(true),
+                Pause::Checkpoint => self.check(deadline)?,
+            }
+        }
+        self.check(u64::MAX).map_err(|error| self.blame(*error, mode))
+    }
+
+    fn check(&mut self, deadline: u64) -> Result<(), RuleError> {
+        let memory = &mut self.memory;
+        memory.pause_at = memory.work + 500;
+        let stacks = 16 * self.frames.len() + memory.values.len() + 2 * memory.cursors.len();
+        let tables: usize = memory.scopes.iter().map(Tables::size).sum();
+        let problem = if memory.terms.is_too_deep() {
+            format!("the rules build a term that nests more than {MAX_DEPTH} deep")
+        } else if memory.work > deadline || memory.terms.size() + tables + stacks > MAX_SIZE {
+            "the rules take too much work or memory in this state".to_owned()
+        } else {
+            return Ok(());
+        };
+        let error = Diagnostic::error(problem)
+            .hint("look for endless recursion, and put conditions with few answers first");
+        Err(match self.frames.last() {
+            Some(frame) => self.blame(error, frame.mode),
+            None => error.into(),
+        })
+    }
+
+    /// Points at the first rule of the relation that was asked.
+    fn blame(&self, error: Diagnostic, mode: ModeId) -> RuleError {
+        let clause = match self.modes.question(mode) {
+            Question::Derive(relation, _) => self.rules.relations[*relation].rules[0],
+            Question::Witness(clause, _) => *clause,
+            Question::Lookup(..) => return error.into(),
+        };
+        error.label(self.rules.clauses[clause].head.span, "while deriving this").into()
+    }
+
+    fn enter(&mut self, mode: ModeId, table: TableId) {
+        self.modes.compile(mode, &self.rules);
+        let scope = self.modes.0[mode as usize].scope;
+        let height = self.open.len() as u32;
+        *self.memory.progress(scope, table) = Progress::Open(height);
+        self.open.push((scope, table));
+        self.frames.push(self.memory.frame(mode, scope, table, height));
+    }
+
+    /// Ends the top frame. `is_proved` if it was a yes-or-no question that is now answered.
+    fn leave(&mut self, is_proved: bool) {
+        let frame = self.frames.pop().expect("a frame is running");
+        self.memory.release(&frame);
+        if !is_proved && frame.reaches < frame.height {
+            *self.memory.progress(frame.scope, frame.table) = Progress::Open(frame.reaches);
+            return;
+        }
+        let is_unsettled = frame.reaches == frame.height && self.memory.found != frame.found;
+        let progress = if is_proved || is_unsettled { Progress::Due } else { Progress::Complete };
+        for (scope, table) in self.open.drain(frame.height as usize..) {
+            *self.memory.progress(scope, table) = progress;
+        }
+        if is_proved {
+            *self.memory.progress(frame.scope, frame.table) = Progress::Complete;
+        } else if is_unsettled {
+            self.enter(frame.mode, frame.table);
+        }
+    }
+
+    fn abandon(&mut self) {
+        if let Some(frame) = self.frames.first() {
+            self.memory.release(frame);
+        }
+        self.frames.clear();
+        self.open.clear();
+        self.memory.scopes = Default::default();
+    }
+}

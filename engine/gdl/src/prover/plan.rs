@@ -1,0 +1,198 @@
+//! Compiles clauses into joins, once for each way in which a relation is asked.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::rules::{Atom, Clause, ClauseId, DOES, Literal, RelationId, Rules, Scope, order};
+use crate::terms::Pattern;
+
+pub type ModeId = u32;
+
+/// A way to ask. `Vec<bool>` says which arguments are given; an answer holds the others.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Question {
+    /// Of the listed rows: the sheet's facts, the state or the joint move.
+    Lookup(RelationId, Vec<bool>),
+    Derive(RelationId, Vec<bool>),
+    /// Given a clause's head: all of its variables, wherever its first so many steps succeed.
+    Witness(ClauseId, usize),
+}
+
+pub struct Mode {
+    pub scope: Scope,
+    pub is_lookup: bool,
+    /// Compiled when first needed, because the modes that could arise are exponentially many.
+    pub plans: Option<Vec<Plan>>,
+}
+
+pub struct Plan {
+    /// The head's given arguments, and the others.
+    pub inputs: Vec<Pattern>,
+    pub outputs: Vec<Pattern>,
+    pub steps: Vec<Step>,
+    pub variables: usize,
+    /// After an answer, only this many steps can lead to a different one.
+    pub deciding: usize,
+}
+
+pub enum Step {
+    Compare(Literal),
+    Ask(Ask),
+}
+
+pub struct Ask {
+    pub mode: ModeId,
+    pub scope: Scope,
+    pub is_lookup: bool,
+    pub inputs: Vec<Pattern>,
+    pub outputs: Vec<Pattern>,
+    /// The atom, if it must not hold.
+    pub negated: Option<Atom>,
+    /// Nothing later reads what this step binds, so one answer is as good as all.
+    pub once: bool,
+}
+
+#[derive(Default)]
+pub struct Modes(pub IndexMap<Question, Mode, FxBuildHasher>);
+
+impl Modes {
+    pub fn add(&mut self, question: Question, rules: &Rules) -> ModeId {
+        let scope = match question {
+            Question::Lookup(relation, _) if !rules.relations[relation].facts.is_empty() => {
+                Scope::Game
+            }
+            Question::Lookup(id, _) | Question::Derive(id, _) => rules.relations[id].scope,
+            Question::Witness(clause, _) => {
+                rules.relations[rules.clauses[clause].head.relation].scope
+            }
+        };
+        let is_lookup = matches!(question, Question::Lookup(..));
+        let entry = self.0.entry(question);
+        let id = entry.index();
+        entry.or_insert(Mode { scope, is_lookup, plans: None });
+        id as ModeId
+    }
+
+    pub fn of_relation(&mut self, relation: RelationId, given: Vec<bool>, rules: &Rules) -> ModeId {
+        let is_listed = rules.relations[relation].rules.is_empty();
+        self.add(
+            if is_listed { Question::Lookup } else { Question::Derive }(relation, given),
+            rules,
+        )
+    }
+
+    pub fn question(&self, mode: ModeId) -> &Question {
+        self.0.get_index(mode as usize).expect("modes are never removed").0
+    }
+
+    pub fn compile(&mut self, mode: ModeId, rules: &Rules) {
+        if self.0[mode as usize].plans.is_some() {
+            return;
+        }
+        let mut plans = Vec::new();
+        match self.question(mode).clone() {
+            Question::Lookup(..) => {}
+            Question::Derive(relation, given) => {
+                if !rules.relations[relation].facts.is_empty() {
+                    plans.push(self.plan_facts(relation, &given, rules));
+                }
+                for rule in &rules.relations[relation].rules {
+                    let clause = &rules.clauses[*rule];
+                    let (inputs, outputs) = split(&clause.head.arguments, &given);
+                    plans.push(self.plan(clause, &inputs, Some(outputs), usize::MAX, rules));
+                }
+            }
+            Question::Witness(clause, steps) => {
+                let clause = &rules.clauses[clause];
+                plans.push(self.plan(clause, &clause.head.arguments, None, steps, rules));
+            }
+        }
+        self.0[mode as usize].plans = Some(plans);
+    }
+
+    /// Passes a question on to the facts of a relation that also has rules.
+    fn plan_facts(&mut self, relation: RelationId, given: &[bool], rules: &Rules) -> Plan {
+        let variables = given.len();
+        let all = |kind: fn(usize) -> Pattern| Vec::from_iter((0..variables).map(kind));
+        let (inputs, bound_outputs) = split(&all(Pattern::Binds), given);
+        let (bound_inputs, outputs) = split(&all(Pattern::Variable), given);
+        let ask = Ask {
+            mode: self.add(Question::Lookup(relation, given.to_vec()), rules),
+            scope: Scope::Game,
+            is_lookup: true,
+            inputs: bound_inputs,
+            outputs: bound_outputs,
+            negated: None,
+            once: false,
+        };
+        Plan { inputs, outputs, steps: vec![Step::Ask(ask)], variables, deciding: 1 }
+    }
+
+    /// Without `outputs`, an answer is the value of every variable.
+    fn plan(
+        &mut self,
+        clause: &Clause,
+        inputs: &[Pattern],
+        outputs: Option<Vec<Pattern>>,
+        most_steps: usize,
+        rules: &Rules,
+    ) -> Plan {
+        let variables = clause.variables.len();
+        let outputs = outputs.unwrap_or_else(|| (0..variables).map(Pattern::Variable).collect());
+        let mut bound = vec![false; variables];
+        let inputs = inputs.iter().map(|input| input.binding(&mut bound)).collect();
+        let mut literals = proving_order(clause, &bound, rules);
+        literals.truncate(most_steps);
+
+        let mut last_use = vec![0; variables];
+        for (step, literal) in literals.iter().enumerate() {
+            clause.body[*literal].each_variable(|variable| last_use[variable] = step);
+        }
+        outputs.iter().for_each(|output| output.each_variable(&mut |v| last_use[v] = usize::MAX));
+
+        let (mut steps, mut deciding) = (Vec::new(), 0);
+        for (step, literal) in literals.iter().map(|index| &clause.body[*index]).enumerate() {
+            let Some(atom) = literal.atom() else {
+                steps.push(Step::Compare(literal.clone()));
+                continue;
+            };
+            let mut needed_until = 0;
+            literal.each_variable(|variable| {
+                needed_until =
+                    needed_until.max(if bound[variable] { 0 } else { last_use[variable] });
+            });
+            if needed_until == usize::MAX {
+                deciding = step + 1;
+            }
+            let ask = self.ask(atom, &mut bound, rules);
+            let negated = matches!(literal, Literal::Not(_)).then(|| atom.clone());
+            steps.push(Step::Ask(Ask { negated, once: needed_until <= step, ..ask }));
+        }
+        Plan { inputs, outputs, steps, variables, deciding }
+    }
+
+    /// Asks for `atom` with what is `bound`, and marks the rest of its variables.
+    pub fn ask(&mut self, atom: &Atom, bound: &mut [bool], rules: &Rules) -> Ask {
+        let given: Vec<bool> = atom.arguments.iter().map(|a| a.is_bound(bound)).collect();
+        let (inputs, outputs) = split(&atom.arguments, &given);
+        let outputs = outputs.iter().map(|output| output.binding(bound)).collect();
+        let mode = self.of_relation(atom.relation, given, rules);
+        let Mode { scope, is_lookup, .. } = self.0[mode as usize];
+        Ask { mode, scope, is_lookup, inputs, outputs, negated: None, once: false }
+    }
+}
+
+pub fn proving_order(clause: &Clause, bound: &[bool], rules: &Rules) -> Vec<usize> {
+    order(clause, bound, |atom, bound| match &rules.relations[atom.relation] {
+        relation if !relation.rules.is_empty() => None,
+        _ if atom.relation == DOES => Some(0.5),
+        relation if relation.scope == Scope::State => Some(atom.guess(bound) / 2.0),
+        relation => Some(relation.statistics.estimate(atom, bound)),
+    })
+}
+
+/// The patterns that are `given`, and the others.
+fn split(patterns: &[Pattern], given: &[bool]) -> (Vec<Pattern>, Vec<Pattern>) {
+    let mut given = given.iter();
+    patterns.iter().cloned().partition(|_| given.next() == Some(&true))
+}

@@ -1,0 +1,102 @@
+//! Finds sentences that depend on their own negation.
+//!
+//! Real sheets negate a relation inside its own definition, as in `(goal ?r 0)` if not
+//! `(goal ?r 100)`, so a cycle of relations is no error. Only a cycle that comes back to the very
+//! same arguments is. Where that depends on the state, the prover reports it when it happens.
+
+use agon_core::{Diagnostic, Span};
+use rustc_hash::FxHashSet;
+
+use super::{Clause, Literal, RelationId, Rules};
+use crate::components::components;
+use crate::terms::{NONE, Row, Terms};
+
+/// How many clauses the search may try in all.
+const BUDGET: usize = 1_000_000;
+
+/// The first cycle that is there whatever the state.
+pub fn certain(rules: &Rules) -> Option<Diagnostic> {
+    let reads = |relation: usize| {
+        let rules_of = rules.relations[relation].rules.iter();
+        rules_of.flat_map(|rule| rules.clauses[*rule].atoms()).map(|atom| atom.relation)
+    };
+    let mut component = vec![0; rules.relations.len()];
+    for (index, members) in components(component.len(), reads).iter().enumerate() {
+        members.iter().for_each(|member| component[*member] = index);
+    }
+    let mut search = Search { rules, component, terms: rules.terms.clone(), budget: BUDGET };
+    rules
+        .clauses
+        .iter()
+        .find_map(|clause| clause.body.iter().find_map(|literal| search.cycle(clause, literal)))
+}
+
+struct Search<'a> {
+    rules: &'a Rules,
+    component: Vec<usize>,
+    terms: Terms,
+    budget: usize,
+}
+
+impl Search<'_> {
+    fn cycle(&mut self, clause: &Clause, literal: &Literal) -> Option<Diagnostic> {
+        let Literal::Not(negated) = literal else { return None };
+        if self.component[negated.relation] != self.component[clause.head.relation] {
+            return None;
+        }
+        // Each variable becomes a constant that the sheet does not have.
+        let unknown = |index| self.terms.add(NONE - index as u32, &[]);
+        let values: Vec<_> = (0..clause.variables.len()).map(unknown).collect();
+        let head = (clause.head.relation, self.terms.build_all(&clause.head.arguments, &values));
+        let start = (negated.relation, self.terms.build_all(&negated.arguments, &values));
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![(start, negated.span)];
+        while let Some((sentence, span)) = pending.pop() {
+            if sentence == head {
+                let name = self.rules.show_atom(&clause.head, clause, &[], &self.rules.terms);
+                let error = negation_cycle(&name, negated.span);
+                let is_direct = span == negated.span;
+                return Some(if is_direct { error } else { error.label(span, "which needs this") });
+            }
+            if seen.insert(sentence.clone()) {
+                self.expand(&sentence, &mut pending)?;
+            }
+        }
+        None
+    }
+
+    /// Adds the conditions in the same cycle of relations whose arguments the head decides.
+    fn expand(
+        &mut self,
+        (relation, arguments): &(RelationId, Row),
+        pending: &mut Vec<((RelationId, Row), Span)>,
+    ) -> Option<()> {
+        for rule in &self.rules.relations[*relation].rules {
+            let clause = &self.rules.clauses[*rule];
+            self.budget = self.budget.checked_sub(clause.body.len())?;
+            let mut bound = vec![false; clause.variables.len()];
+            let mut values = vec![NONE; bound.len()];
+            let head: Vec<_> =
+                clause.head.arguments.iter().map(|a| a.binding(&mut bound)).collect();
+            let decided = || clause.body.iter().filter(|literal| literal.is_bound(&bound));
+            if !self.terms.matches(&head, arguments, &mut values)
+                || decided().any(|test| test.compare(&mut self.terms, &values) == Some(false))
+            {
+                continue;
+            }
+            for atom in decided().filter_map(Literal::atom) {
+                if self.component[atom.relation] == self.component[*relation] {
+                    let arguments = self.terms.build_all(&atom.arguments, &values);
+                    pending.push(((atom.relation, arguments), atom.span));
+                }
+            }
+        }
+        Some(())
+    }
+}
+
+pub fn negation_cycle(sentence: &str, negated: Span) -> Diagnostic {
+    Diagnostic::error(format!("`{sentence}` depends on its own negation"))
+        .label(negated, "negated here")
+        .hint("rules with a negation cycle have no single meaning; define one side without `not`")
+}

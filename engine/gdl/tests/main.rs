@@ -1,0 +1,93 @@
+//! Tests of the GDL engine through its public interface.
+
+mod corpus;
+
+use std::sync::Arc;
+
+use agon_core::{Chance, Game, Language, Machine, Move, Seats, Source};
+
+fn source(text: &str) -> Source {
+    Source::new(Language::Gdl, "game.kif", text)
+}
+
+/// A game and one of its machines, with moves and facts as text.
+struct Table {
+    game: Arc<dyn Game>,
+    machine: Box<dyn Machine>,
+}
+
+impl Table {
+    fn new(game: Arc<dyn Game>) -> Table {
+        let mut table = Table { machine: game.machine(), game };
+        table.restart();
+        table
+    }
+
+    fn restart(&mut self) {
+        self.machine.start(&mut Chance::first_outcome()).unwrap();
+    }
+
+    fn legal(&mut self) -> Vec<Vec<Move>> {
+        let mut legal = vec![Vec::new(); self.game.info().seats.len()];
+        for (seat, moves) in legal.iter_mut().enumerate() {
+            self.machine.legal(seat, moves).unwrap();
+        }
+        legal
+    }
+
+    fn read(&self, mut text: &str) -> Vec<Move> {
+        std::iter::from_fn(|| self.game.read_move(&mut text)).collect()
+    }
+
+    fn step(&mut self, moves: &[Move]) {
+        self.machine.step(moves, Seats::NONE, &mut Chance::first_outcome()).unwrap();
+    }
+
+    fn play(&mut self, text: &str) {
+        let moves = self.read(text);
+        assert_eq!(moves.len(), self.game.info().seats.len(), "{text}");
+        for (seat, mv) in moves.iter().enumerate() {
+            assert!(self.machine.is_legal(seat, *mv).unwrap(), "{text}");
+        }
+        self.step(&moves);
+    }
+
+    fn facts(&mut self) -> Vec<String> {
+        self.machine.facts(None).unwrap().iter().map(ToString::to_string).collect()
+    }
+
+    fn points(&mut self) -> Vec<i64> {
+        self.machine.scores().unwrap().iter().map(|score| score.points).collect()
+    }
+
+    fn snapshot(&mut self) -> Vec<u8> {
+        let mut snapshot = Vec::new();
+        self.machine.save(&mut snapshot);
+        snapshot
+    }
+
+    /// The number of paths of each length from the current state.
+    fn perft(&mut self, depth: usize) -> Vec<u64> {
+        let mut level = std::collections::HashMap::from([(self.snapshot(), 1)]);
+        let mut counts = vec![0; depth];
+        for (length, count) in counts.iter_mut().enumerate() {
+            for (state, paths) in std::mem::take(&mut level) {
+                self.machine.load(&state);
+                let legal = self.legal();
+                let joint_moves: u64 = legal.iter().map(|moves| moves.len() as u64).product();
+                *count += paths * joint_moves;
+                for mut index in (0..joint_moves as usize).take_while(|_| length + 1 < depth) {
+                    let digit = |moves: &Vec<Move>| {
+                        let mv = moves[index % moves.len()];
+                        index /= moves.len();
+                        mv
+                    };
+                    self.machine.load(&state);
+                    self.step(&Vec::from_iter(legal.iter().map(digit)));
+                    *level.entry(self.snapshot()).or_default() += paths;
+                }
+            }
+        }
+        counts
+    }
+}
