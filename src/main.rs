@@ -1,5 +1,6 @@
 //! The `agon` command: arguments in, text out.
 
+mod class;
 mod commands;
 mod options;
 mod settings;

@@ -3,20 +3,48 @@
 use std::io::Write;
 use std::path::Path;
 
+use agon_arena::report::{Report, Reporter, Unusable};
 use agon_arena::tournament::{Results, Shard, Standings};
-use agon_core::{Ending, printable};
+use agon_core::{Ending, Game, MAX_SEATS, listed, printable};
 use anyhow::bail;
+use serde::Serialize;
 
-use crate::table::{self, counted, grouped};
+use crate::table::{self, counted, grouped, one_line};
 
-/// Prints the standings. It is an error, after that, if the rules failed in some match.
-pub fn write(results: &Results, played_now: u64, folder: &Path, json: bool) -> anyhow::Result<()> {
-    let standings = Standings::of(results, played_now)?;
+#[derive(Serialize)]
+struct Both<'a> {
+    #[serde(flatten)]
+    standings: &'a Standings,
+    #[serde(flatten)]
+    report: &'a Report,
+}
+
+/// Writes the report and prints the standings. It is an error, after that, if the rules failed in
+/// some match.
+pub fn write(
+    game: &dyn Game,
+    results: &Results,
+    reporter: Option<&Reporter>,
+    played_now: u64,
+    folder: &Path,
+    json: bool,
+) -> anyhow::Result<()> {
+    let standings = Standings::of(game.info(), results, played_now)?;
+    let report = reporter.map(|reporter| reporter.write(game, results, &standings));
+    let report = report.transpose()?.unwrap_or_default();
     let out = &mut std::io::stdout().lock();
     if json {
-        writeln!(out, "{}", serde_json::to_string(&standings)?)?;
+        writeln!(
+            out,
+            "{}",
+            serde_json::to_string(&Both { standings: &standings, report: &report })?
+        )?;
     } else {
         write_table(out, &standings)?;
+        write_unusable(out, &report.unusable)?;
+    }
+    if !report.notes.is_empty() {
+        eprintln!("\n{}", printable(&report.notes.join("\n")));
     }
     if standings.stalled > 0 {
         let matches = counted(standings.stalled, "match", "matches");
@@ -66,5 +94,19 @@ fn write_table(out: &mut impl Write, standings: &Standings) -> std::io::Result<(
     table::write(out, headings, rows)?;
     let matches = counted(standings.matches, "match", "matches");
     let decisions = counted(standings.decisions, "decision", "decisions");
-    writeln!(out, "\n{matches} ({} played now), {decisions}.", grouped(standings.played_now))
+    writeln!(out, "\n{matches} ({} played now), {decisions}.", grouped(standings.played_now))?;
+    if standings.seats.len() > 1 {
+        let wins = standings.seats.iter().map(|it| format!("{} {}", it.seat, grouped(it.wins)));
+        writeln!(out, "Wins per seat: {}.", one_line(&listed(wins, MAX_SEATS)))?;
+    }
+    Ok(())
+}
+
+fn write_unusable(out: &mut impl Write, unusable: &[Unusable]) -> std::io::Result<()> {
+    if !unusable.is_empty() {
+        writeln!(out, "\nNo usable bot ({}):", unusable.len())?;
+    }
+    unusable.iter().try_for_each(|Unusable { bot, why }| {
+        writeln!(out, "  {}: {}", one_line(bot), one_line(why.lines().next().unwrap_or_default()))
+    })
 }

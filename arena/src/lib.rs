@@ -1,12 +1,19 @@
 //! Agon's submissions, workers, tournaments, ratings, reports and viewer.
 
 pub mod bots;
+pub mod compare;
+pub mod grades;
+pub mod intake;
+mod parallel;
 pub mod ratings;
 pub mod recipe;
 pub mod replays;
+pub mod report;
 pub mod result;
 pub mod rules;
 pub mod runner;
+mod sheet;
+pub mod slurm;
 pub mod text;
 pub mod tournament;
 pub mod worker;

@@ -1,5 +1,8 @@
 use std::path::PathBuf;
 
+use agon_arena::report::{Brief, Reporter};
+use agon_arena::rules;
+
 use crate::standings;
 
 /// Put a tournament's shards together, and rank its bots
@@ -25,5 +28,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (results, _lock) = agon_arena::tournament::merge(&args.out, &args.shards)?;
-    standings::write(&results, 0, &args.out, args.json)
+    let game = rules::compile(results.plan().source.clone())?;
+    let beside = args.shards.iter().flat_map(|shard| shard.ancestors().take(2));
+    let mut folders = [args.out.as_path()].into_iter().chain(beside);
+    let brief = folders.find_map(|folder| Brief::find(folder, results.plan()));
+    let reporter = brief.map(|brief| Reporter::new(&args.out, brief)).transpose()?;
+    if reporter.is_none() {
+        eprintln!(
+            "For the site and the grades, run the tournament's command here without --shard."
+        );
+    }
+    standings::write(&*game, &results, reporter.as_ref(), 0, &args.out, args.json)
 }

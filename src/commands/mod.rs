@@ -4,19 +4,20 @@ macro_rules! commands {
     ($($module:ident => $variant:ident,)*) => {
         #[derive(clap::Subcommand)]
         pub enum Command {
-            $($variant($module::Args),)*
+            $($variant(Box<$module::Args>),)*
         }
 
         impl Command {
             pub fn run(self) -> anyhow::Result<()> {
                 match self {
-                    $(Command::$variant(args) => $module::run(args),)*
+                    $(Command::$variant(args) => $module::run(*args),)*
                 }
             }
         }
     };
 }
 
+mod compare;
 mod describe;
 mod merge;
 mod play;
@@ -29,5 +30,6 @@ commands! {
     replay => Replay,
     tournament => Tournament,
     merge => Merge,
+    compare => Compare,
     describe => Describe,
 }

@@ -1,8 +1,10 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use agon_arena::bots::{self, Entry};
+use agon_arena::bots;
+use agon_arena::intake::{self, Intake};
 use agon_arena::recipe::Recipe;
+use agon_arena::report::Reporter;
 use agon_arena::tournament::{
     self, Choices, Estimate, Field, Format, Plan, Progress, Shard, Tournament, TournamentError,
 };
@@ -10,6 +12,7 @@ use agon_core::Game;
 use clap::value_parser;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
+use crate::class::{ReportOptions, SlurmOptions};
 use crate::options::{MatchOptions, seats_allowed, setting, wrong_usage};
 use crate::standings;
 use crate::table::{counted, grouped, one_line};
@@ -25,12 +28,13 @@ Examples:
   agon tournament snake bots/ greedy --seats 2 --rounds 10 --out league
   agon tournament snake bots/ --against greedy --against hunter --out exam
   agon tournament snake bots/ --seed 7 --shard 1/4 --out week3
+  agon tournament snake submissions.zip --slurm 50 --out week3
   agon tournament --settings week3.toml")]
 pub struct Args {
     /// A bundled game (see `agon list`), or an .asm, .kif or .gdl file
     #[arg(value_name = "GAME", required_unless_present = "settings")]
     game: Option<String>,
-    /// Bots, folders of bots, or zips
+    /// Bots, folders of bots, zips, or downloads from Canvas, Moodle, Blackboard or Gradescope
     #[arg(value_name = "SOURCE", required_unless_present = "settings")]
     sources: Vec<String>,
     /// The folder for the results
@@ -66,6 +70,10 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     matches: MatchOptions,
+    #[command(flatten)]
+    report: ReportOptions,
+    #[command(flatten)]
+    cluster: SlurmOptions,
 }
 
 pub fn run(mut args: Args) -> anyhow::Result<()> {
@@ -78,8 +86,13 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     };
     let recipe = Recipe::locate(game, &args.set)?;
     let references = args.against.iter().map(|bot| bots::load(bot, recipe.name()));
-    let references = references.collect::<Result<_, _>>()?;
-    let field = Field { bots: gather(&args.sources, recipe.name())?, references };
+    let references: Vec<_> = references.collect::<Result<_, _>>()?;
+    let ours: Vec<&Path> =
+        args.against.iter().chain([game]).map(Path::new).chain([&**out]).collect();
+    let Intake { bots, roster } = intake::gather(&args.sources, recipe.name(), &ours, &references)?;
+    eprint!("{roster}");
+    let reporter = Reporter::new(out, args.report.brief(recipe.name(), roster, &references))?;
+    let field = Field { bots, references };
     let game = match args.seats {
         Some(seats) => with_seats(recipe, seats.into())?,
         None => tournament::compile_for(recipe, &field, out)?,
@@ -93,27 +106,22 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         }
         opened => opened?,
     };
+    reporter.brief().save(out)?;
     for (name, stop) in tournament.unbuilt() {
         let reason = one_line(stop.message.lines().next().unwrap_or_default());
         eprintln!("warning: `{}` was not built, so it forfeits: {reason}", one_line(name));
     }
-    let played_now = play(&tournament, args.jobs.map_or_else(agon_arena::cores, usize::from))?;
+    let cores = if args.cluster.slurm.is_some() { 1 } else { agon_arena::cores() };
+    let jobs = args.jobs.map_or(cores, usize::from);
+    let played_now = match (args.cluster.slurm, args.shard) {
+        (Some(tasks), None) => args.cluster.play(&tournament, out, tasks, jobs)?,
+        _ => play(&tournament, jobs)?,
+    };
+    let (game, results) = (&**tournament.game(), tournament.results());
     match args.shard {
         Some(shard) => standings::write_shard(shard, played_now, out, args.json),
-        None => standings::write(tournament.results(), played_now, out, args.json),
+        None => standings::write(game, results, Some(&reporter), played_now, out, args.json),
     }
-}
-
-fn gather(sources: &[String], game: &str) -> anyhow::Result<Vec<Entry>> {
-    let mut entries = Vec::new();
-    for source in sources {
-        let inside = std::fs::read_dir(source).into_iter().flatten().flatten();
-        let inside: Vec<_> = inside.map(|item| item.path().display().to_string()).collect();
-        for bot in if inside.is_empty() { vec![source.clone()] } else { inside } {
-            entries.push(bots::load(&bot, game)?);
-        }
-    }
-    Ok(entries)
 }
 
 fn with_seats(recipe: Recipe, seats: usize) -> anyhow::Result<Arc<dyn Game>> {

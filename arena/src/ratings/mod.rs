@@ -11,6 +11,7 @@ mod strength;
 mod tests;
 
 use std::cmp::{Ordering, Reverse};
+use std::ops::AddAssign;
 
 use agon_core::{Score, Seed};
 use rustc_hash::FxHashMap;
@@ -49,7 +50,7 @@ pub struct Duels {
 
 impl Duels {
     /// Counts a duel. `Greater` is a win.
-    pub fn add(&mut self, outcome: Ordering) {
+    pub fn note(&mut self, outcome: Ordering) {
         match outcome {
             Ordering::Greater => self.wins += 1,
             Ordering::Equal => self.ties += 1,
@@ -74,6 +75,14 @@ impl Duels {
     /// The same duels as the opponent sees them.
     pub fn reversed(self) -> Duels {
         Duels { wins: self.losses, ties: self.ties, losses: self.wins }
+    }
+}
+
+impl AddAssign for Duels {
+    fn add_assign(&mut self, more: Duels) {
+        self.wins += more.wins;
+        self.ties += more.ties;
+        self.losses += more.losses;
     }
 }
 
@@ -190,7 +199,7 @@ impl Results {
     fn fit_tables(&self, tables: &[Table<'_>]) -> Fit {
         let mut duels = FxHashMap::<[usize; 2], Duels>::default();
         for table in tables {
-            table.each_duel(|bots, outcome| duels.entry(bots).or_default().add(outcome));
+            table.each_duel(|bots, outcome| duels.entry(bots).or_default().note(outcome));
         }
         let mut meetings: Vec<_> =
             duels.into_iter().map(|(bots, duels)| Meeting { bots, duels }).collect();

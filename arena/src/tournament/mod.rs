@@ -22,7 +22,7 @@ pub use self::plan::{Choices, Competitor, Format, MAX_MATCHES, Plan};
 pub use self::results::{Outcome, Results, STORE_FILE};
 pub use self::run::Progress;
 pub use self::shards::{Lock, MergeError, Shard, merge};
-pub use self::standings::{Standing, Standings};
+pub use self::standings::{SeatWins, Standing, Standings};
 use self::store::Store;
 pub use self::store::{Problem, STORE_VERSION, SeatOutcome, StoreError};
 use crate::bots::Entry;

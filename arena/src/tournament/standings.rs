@@ -1,6 +1,6 @@
 //! A tournament's ranking. As JSON it holds the names that users' scripts rely on.
 
-use agon_core::Seed;
+use agon_core::{GameInfo, Seed};
 use serde::Serialize;
 
 use super::{Outcome, Results, StoreError};
@@ -21,6 +21,7 @@ pub struct Standings {
     pub stalled: u64,
     /// The best first.
     pub standings: Vec<Standing>,
+    pub seats: Vec<SeatWins>,
     #[serde(skip)]
     pub first_void: Option<u64>,
     #[serde(skip)]
@@ -43,8 +44,19 @@ pub struct Standing {
     pub index: usize,
 }
 
+/// The matches that a seat won alone.
+#[derive(Debug, Serialize)]
+pub struct SeatWins {
+    pub seat: String,
+    pub wins: u64,
+}
+
 impl Standings {
-    pub fn of(results: &Results, played_now: u64) -> Result<Standings, StoreError> {
+    pub fn of(
+        game: &GameInfo,
+        results: &Results,
+        played_now: u64,
+    ) -> Result<Standings, StoreError> {
         let plan = results.plan();
         let mut rows = vec![Standing::default(); plan.bots.len()];
         let mut finishes = ratings::Results::new(plan.bots.len());
@@ -61,9 +73,15 @@ impl Standings {
             }
             tally(&outcome, &mut rows);
             let seats = outcome.seats.iter();
+            // A bot that plays alone ranks first even if it forfeits.
+            let alone = seats.len() == 1;
             finishes.add(
                 outcome.seed,
-                seats.map(|s| Finish { bot: s.bot, rank: s.rank, score: s.score }),
+                seats.map(|s| Finish {
+                    bot: s.bot,
+                    rank: s.rank + u32::from(alone && s.forfeit),
+                    score: s.score,
+                }),
             );
         })?;
         let fit = finishes.fit();
@@ -73,6 +91,8 @@ impl Standings {
             *row = Standing { rank, bot, rating, low, high, index, ..*row };
         }
         rows.sort_by_key(|row| row.rank);
+        let seats = game.seats.iter().cloned().zip(fit.seat_wins.iter().copied());
+        let seats = seats.map(|(seat, wins)| SeatWins { seat, wins }).collect();
         let (game, seed) = (plan.source.name().to_owned(), plan.seed);
         Ok(Standings {
             game,
@@ -83,6 +103,7 @@ impl Standings {
             void,
             stalled,
             standings: rows,
+            seats,
             first_void,
             fit,
         })

@@ -1,0 +1,117 @@
+//! A sequential test that may be looked at after every round.
+//!
+//! Against each candidate for the first bot's true share, gamblers bet that it is higher, and
+//! others that it is lower. If the candidate is true, the bets are fair, and by Ville's inequality
+//! the chance that one side ever multiplies its money by 40 is at most 1 in 40. The candidates
+//! that survive are a 95% interval, whenever the test stops and however results are distributed.
+
+use serde::Serialize;
+
+/// The parts of their money that the gamblers risk. Small stakes find small differences.
+const STAKES: [f64; 6] = [0.03, 0.06, 0.12, 0.25, 0.5, 0.9];
+const CONVINCING: f64 = 40.0;
+const EVEN: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// The first bot is stronger.
+    First,
+    Second,
+    /// Any difference is smaller than the margin.
+    Equal,
+    Unclear,
+}
+
+type Purses = [f64; STAKES.len()];
+
+pub struct Evidence {
+    /// Per candidate share in percent, the money of those who bet on higher, and on lower.
+    purses: Vec<[Purses; 2]>,
+    /// The nearest candidates that were refuted, or the ends of the scale.
+    low: usize,
+    high: usize,
+    margin: usize,
+}
+
+impl Evidence {
+    /// Shares within `margin` percentage points of a half count as equal.
+    pub fn new(margin: usize) -> Evidence {
+        Evidence { purses: vec![[[1.0; STAKES.len()]; 2]; 101], low: 0, high: 100, margin }
+    }
+
+    /// Counts a round in which the first bot won `share` of the points, from 0 to 1.
+    pub fn add(&mut self, share: f64) {
+        let convinces = |purses: &mut Purses, odds: f64| {
+            purses.iter_mut().zip(STAKES).for_each(|(purse, stake)| *purse *= 1.0 + stake * odds);
+            purses.iter().sum::<f64>() >= CONVINCING * STAKES.len() as f64
+        };
+        for percent in self.low + 1..self.high {
+            let (candidate, [higher, lower]) = (percent as f64 / 100.0, &mut self.purses[percent]);
+            if convinces(higher, (share - candidate) / candidate) {
+                self.low = percent.min(self.high - 1);
+            } else if convinces(lower, (candidate - share) / (1.0 - candidate)) {
+                self.high = self.high.min(percent);
+            }
+        }
+    }
+
+    /// The first bot's share in percent, with 95% confidence.
+    pub fn interval(&self) -> (usize, usize) {
+        (self.low, self.high)
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match self.interval() {
+            (EVEN.., _) => Verdict::First,
+            (_, ..=EVEN) => Verdict::Second,
+            (low, high) if low + self.margin >= EVEN && high <= EVEN + self.margin => {
+                Verdict::Equal
+            }
+            _ => Verdict::Unclear,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use agon_core::Seed;
+
+    use super::*;
+
+    /// The verdicts of 200 comparisons in which the first bot wins `percent` of the matches.
+    fn verdicts(percent: u64) -> Vec<Verdict> {
+        let compare = |trial| {
+            let mut stream = Seed(percent.into()).stream("compare", trial);
+            let mut evidence = Evidence::new(5);
+            while evidence.verdict() == Verdict::Unclear {
+                let wins = (0..2).filter(|_| stream.below(100) < percent).count();
+                evidence.add(wins as f64 / 2.0);
+            }
+            evidence.verdict()
+        };
+        (0..200).map(compare).collect()
+    }
+
+    fn count(verdicts: &[Verdict], wanted: Verdict) -> usize {
+        verdicts.iter().filter(|verdict| **verdict == wanted).count()
+    }
+
+    #[test]
+    fn equal_bots_are_told_apart_at_most_one_time_in_twenty() {
+        assert!(count(&verdicts(50), Verdict::Equal) >= 190);
+    }
+
+    #[test]
+    fn a_real_difference_is_found() {
+        assert!(count(&verdicts(58), Verdict::First) >= 195);
+        assert!(count(&verdicts(35), Verdict::Second) >= 199);
+    }
+
+    #[test]
+    fn a_whitewash_is_settled_in_nine_rounds() {
+        let mut evidence = Evidence::new(5);
+        (0..9).for_each(|_| evidence.add(1.0));
+        assert_eq!(evidence.verdict(), Verdict::First);
+    }
+}

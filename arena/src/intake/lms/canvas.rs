@@ -1,0 +1,84 @@
+//! Canvas: `<name>[_LATE]_<user id>_<attachment id>_<file>`, or `[LATE_]anon_<id>_…`.
+
+use std::collections::BTreeMap;
+
+use super::{Lms, Parcel, Unit, as_sent, is_number, parcel, take};
+
+struct Upload {
+    name: Option<String>,
+    late: bool,
+    user: String,
+    attachment: u128,
+    file: String,
+}
+
+type Uploads = Vec<(Upload, Unit)>;
+
+fn parse(unit: &Unit) -> Option<Upload> {
+    let parts: Vec<&str> = unit.name.split('_').collect();
+    let is_late = |part: &&str| part.eq_ignore_ascii_case("late");
+    let (name, late, rest) = match &parts[..] {
+        ["anon", rest @ ..] => (None, false, rest),
+        [late, "anon", rest @ ..] if is_late(late) => (None, true, rest),
+        _ => {
+            let id = 1 + parts[1..].iter().position(|part| is_number(part))?;
+            let late = id > 1 && is_late(&parts[id - 1]);
+            (Some(parts[..id - usize::from(late)].join("_")), late, &parts[id..])
+        }
+    };
+    let (user, attachment, file) = match rest {
+        [user, attachment, file @ ..] if is_number(attachment) && !file.is_empty() => {
+            (user, attachment.parse().ok()?, file.join("_"))
+        }
+        [user, file @ ("text.html" | "link.html")] => (user, 0, (*file).to_owned()),
+        _ => return None,
+    };
+    // A name in a script without Latin letters can come out empty.
+    let name = name.filter(|name| !name.is_empty());
+    Some(Upload { name, late, user: (*user).to_owned(), attachment, file })
+}
+
+/// `bot-2.lua` is what Canvas calls the third upload of `bot.lua`.
+fn without_number(file: &str) -> String {
+    let unnumbered = file.match_indices('.').find_map(|(dot, _)| {
+        let (stem, number) = file[..dot].rsplit_once('-')?;
+        (is_number(number) && number.len() <= 2).then(|| format!("{stem}{}", &file[dot..]))
+    });
+    unnumbered.unwrap_or_else(|| file.to_owned())
+}
+
+pub fn claim(units: &mut Vec<Unit>) -> Vec<Parcel> {
+    // `team_1_2_final.lua` among ordinary names is a coincidence.
+    let (named, other): (Vec<&Unit>, Vec<&Unit>) = units.iter().partition(|u| parse(u).is_some());
+    if named.len() < other.iter().filter(|unit| unit.may_hold_a_bot()).count() {
+        return Vec::new();
+    }
+    let mut users = BTreeMap::<(String, Option<String>), Uploads>::new();
+    for (upload, unit) in take(units, parse) {
+        users.entry((upload.user.clone(), upload.name.clone())).or_default().push((upload, unit));
+    }
+    let of_user = |((id, name), mut uploads): ((String, Option<String>), Uploads)| {
+        uploads.sort_by_key(|(upload, _)| std::cmp::Reverse(upload.attachment));
+        let fallback = format!("anon_{id}");
+        let mut parcel = parcel(Lms::Canvas, &id, name.as_deref(), &fallback, &uploads[0].1.name);
+        let mut newest = BTreeMap::<String, String>::new();
+        for (upload, unit) in uploads {
+            parcel.member.late |= upload.late;
+            let file = without_number(&upload.file);
+            if let Some(newer) = newest.get(&file) {
+                parcel
+                    .member
+                    .notes
+                    .push(format!("the later upload {newer} replaces {}", upload.file));
+                continue;
+            }
+            parcel.items.extend(as_sent(unit, &file));
+            if file != upload.file {
+                parcel.renamed.push((file.clone(), upload.file.clone()));
+            }
+            newest.insert(file, upload.file);
+        }
+        parcel
+    };
+    users.into_iter().map(of_user).collect()
+}

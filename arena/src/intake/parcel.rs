@@ -1,0 +1,122 @@
+//! Reads what one student sent, within limits, and makes a bot of it.
+
+use std::collections::VecDeque;
+
+use agon_core::listed;
+
+use super::listing::{Item, MAX_INNER_ZIP_BYTES, is_zip};
+use super::{Found, Member};
+use crate::bots::{self, is_code};
+
+const MAX_CODE_BYTES: u64 = bots::MAX_BYTES as u64;
+/// The most files in one submission, those in its zips included.
+const MAX_FILES: usize = 10_000;
+/// The deepest that zips nest within a submission.
+const MAX_NESTING: usize = 3;
+const OTHER_ARCHIVES: [&str; 7] = [".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz"];
+
+/// What one student sent.
+pub struct Parcel {
+    pub member: Member,
+    pub other_names: Vec<String>,
+    pub items: Vec<Item>,
+    /// Files whose names were stripped of an upload's number: the name now, and the one before.
+    pub renamed: Vec<(String, String)>,
+}
+
+type Files = Vec<(String, Vec<u8>)>;
+
+/// Unpacks on every core, since zips within zips can be large.
+pub fn unpack_all(parcels: Vec<Parcel>) -> Vec<Found> {
+    let unpacked = crate::parallel::map(&parcels, Parcel::unpack);
+    let found = |(parcel, (member, bot)): (Parcel, _)| Found {
+        member,
+        other_names: parcel.other_names,
+        bot,
+    };
+    parcels.into_iter().zip(unpacked).map(found).collect()
+}
+
+impl Parcel {
+    pub fn new(member: Member, items: Vec<Item>) -> Parcel {
+        Parcel { member, other_names: Vec::new(), items, renamed: Vec::new() }
+    }
+
+    fn unpack(&self) -> (Member, Option<bots::Entry>) {
+        let mut member = self.member.clone();
+        let bot = self.read_code(&mut member.notes).and_then(|files| {
+            bots::from_files(&member.name, files).map_err(|error| error.to_string())
+        });
+        member.problem = bot.as_ref().err().cloned();
+        (member, bot.ok())
+    }
+
+    fn read_code(&self, notes: &mut Vec<String>) -> Result<Files, String> {
+        let mut queue: VecDeque<_> = self.items.iter().map(|item| (item.clone(), 0)).collect();
+        let (mut files, mut others, mut skipped) = (Files::new(), Vec::new(), Vec::new());
+        let (mut code_left, mut zips_left) = (MAX_CODE_BYTES, MAX_INNER_ZIP_BYTES);
+        let mut count = 0;
+        while let Some((item, nesting)) = queue.pop_front() {
+            count += 1;
+            if count + queue.len() > MAX_FILES {
+                return Err(format!("it has more than {MAX_FILES} files; send only the bot's"));
+            }
+            let mut skip = |why: &str| skipped.push(format!("{} ({why})", item.path));
+            if let Some(why) = item.refusal() {
+                skip(why);
+            } else if item.is_folder() {
+                continue;
+            } else if is_code(&item.path) {
+                let bytes = item.read(code_left).map_err(|why| format!("{}: {why}", item.path))?;
+                let most = MAX_CODE_BYTES >> 20;
+                let too_large = || format!("with {}, its code is larger than {most} MB", item.path);
+                let bytes = bytes.ok_or_else(too_large)?;
+                code_left -= bytes.len() as u64;
+                files.push((item.path, bytes));
+            } else if is_zip(&item.path) && nesting == MAX_NESTING {
+                skip(&format!("zips may nest {MAX_NESTING} deep"));
+            } else if is_zip(&item.path) {
+                match item.unzip(zips_left) {
+                    Ok((inner, size)) => {
+                        zips_left -= size;
+                        let folder = &item.path[..item.path.len() - ".zip".len()];
+                        for mut inner in inner {
+                            inner.path = format!("{folder}/{}", inner.path);
+                            queue.push_back((inner, nesting + 1));
+                        }
+                    }
+                    Err(why) => skip(&why),
+                }
+            } else if OTHER_ARCHIVES.iter().any(|end| item.path.to_lowercase().ends_with(end)) {
+                skip("only zip archives are opened");
+            } else {
+                others.push(item.path);
+            }
+        }
+        if files.is_empty() {
+            skipped.extend(others);
+            return Err(match skipped.is_empty() {
+                true => "it is empty".to_owned(),
+                false => format!("it has no bot file, only {}", listed(skipped, 5)),
+            });
+        }
+        if !skipped.is_empty() {
+            notes.push(format!("not read: {}", listed(skipped, 5)));
+        }
+        self.restore_names(&mut files);
+        Ok(files)
+    }
+
+    /// A name such as `level-2.lua` was the student's own if their code uses it.
+    fn restore_names(&self, files: &mut Files) {
+        for (now, before) in &self.renamed {
+            let stem = before.split('.').next().unwrap_or(before);
+            let uses = |(_, bytes): &(_, Vec<u8>)| {
+                super::plain::loaded_names(&crate::text::decode(bytes)).any(|name| name == stem)
+            };
+            if files.iter().any(uses) {
+                files.iter_mut().filter(|file| file.0 == *now).for_each(|f| f.0.clone_from(before));
+            }
+        }
+    }
+}

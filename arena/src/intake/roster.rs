@@ -1,0 +1,105 @@
+//! Who sent what.
+
+use std::fmt;
+
+use agon_core::{listed, printable};
+use serde::{Deserialize, Serialize};
+
+/// A learning platform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Lms {
+    Canvas,
+    Moodle,
+    Blackboard,
+    Gradescope,
+}
+
+/// A student or a team, as a learning platform knows them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Student {
+    pub lms: Lms,
+    /// Canvas's user id, Moodle's participant or group id, Blackboard's username, or Gradescope's
+    /// submission id.
+    pub id: String,
+    /// `None` if marking is anonymous, or the download does not say.
+    pub name: Option<String>,
+}
+
+/// Somebody who entered, with a usable bot or without.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Member {
+    /// The name in the teacher's results. It is unique, and may hold an id.
+    pub name: String,
+    /// Where the submission was found.
+    pub origin: String,
+    pub student: Option<Student>,
+    pub late: bool,
+    /// Whether it is one of Agon's own bots, which nobody is graded for.
+    pub bundled: bool,
+    /// Why there is no bot to play.
+    pub problem: Option<String>,
+    pub notes: Vec<String>,
+}
+
+impl Member {
+    pub fn new(name: &str, origin: &str) -> Member {
+        // A name is one line in every table.
+        let name = printable(name).replace(['\n', '\t'], " ");
+        Member { name, origin: origin.to_owned(), ..Member::default() }
+    }
+
+    /// A name without ids, if there is one.
+    pub fn public_name(&self) -> Option<&str> {
+        self.student.as_ref().map_or(Some(&self.name), |student| student.name.as_deref())
+    }
+}
+
+/// A file that is nobody's bot.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ignored {
+    pub path: String,
+    pub why: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Roster {
+    /// In order of name.
+    pub members: Vec<Member>,
+    pub ignored: Vec<Ignored>,
+}
+
+/// A report for the terminal. Every line ends with a line feed.
+impl fmt::Display for Roster {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let members = || self.members.iter();
+        let mut platforms: Vec<Lms> =
+            members().filter_map(|m| Some(m.student.as_ref()?.lms)).collect();
+        platforms.sort_unstable();
+        platforms.dedup();
+        let from = match platforms.is_empty() {
+            true => String::new(),
+            false => format!(" from {}", listed(platforms.iter().map(|lms| format!("{lms:?}")), 4)),
+        };
+        let (count, with_bot) =
+            (members().count(), members().filter(|m| m.problem.is_none()).count());
+        let plural = if count == 1 { "" } else { "s" };
+        writeln!(f, "Found {count} submission{plural}{from}, {with_bot} with a bot.")?;
+
+        let mut section = |title: &str, lines: Vec<(&String, &str)>| {
+            if !lines.is_empty() {
+                writeln!(f, "{title} ({}):", lines.len())?;
+            }
+            lines.iter().try_for_each(|(name, text)| {
+                let line =
+                    if text.is_empty() { (*name).clone() } else { format!("{name}: {text}") };
+                writeln!(f, "  {}", printable(&line).trim_end().replace('\n', "\n      "))
+            })
+        };
+        section("Late", members().filter(|m| m.late).map(|m| (&m.name, "")).collect())?;
+        let problems = members().filter_map(|m| Some((&m.name, m.problem.as_deref()?)));
+        section("No usable bot", problems.collect())?;
+        let notes = members().flat_map(|m| m.notes.iter().map(|note| (&m.name, note.as_str())));
+        section("Notes", notes.collect())?;
+        section("Passed over", self.ignored.iter().map(|i| (&i.path, i.why.as_str())).collect())
+    }
+}

@@ -1,0 +1,40 @@
+//! Writes replays that show the logs of one seat, or of none.
+
+use agon_core::{Record, Replay, Seat};
+
+use super::ReportError;
+use super::pages::Pages;
+use crate::parallel;
+
+pub const PAGE: &str = "agon";
+pub const FILE: &str = "agon";
+
+/// A replay to be written.
+pub struct Film {
+    /// It ends in [`PAGE`] or [`FILE`].
+    pub path: String,
+    pub record: Record,
+    /// Whose log, marks and fault messages stay in.
+    pub seat: Option<Seat>,
+}
+
+pub fn write_all(pages: &Pages<'_>, films: &[Film]) -> Result<(), ReportError> {
+    let (game, output) = (pages.facts.game, pages.output);
+    let write = |Film { path, record, seat }: &Film| {
+        let record = with_only(record, *seat);
+        output.write(path, Replay { source: game.info().source.clone(), record }.to_bytes())
+    };
+    parallel::map(films, write).into_iter().collect()
+}
+
+fn with_only(record: &Record, own: Option<Seat>) -> Record {
+    let mut record = record.clone();
+    for (_, seat) in record.seats.iter_mut().enumerate().filter(|(at, _)| Some(*at) != own) {
+        seat.log.clear();
+        seat.marks.clear();
+        for fault in &mut seat.faults {
+            (fault.place, fault.message) = (None, String::new());
+        }
+    }
+    record
+}

@@ -1,0 +1,135 @@
+//! A tournament's options for a class: what is published, what earns points, and where it runs.
+
+use std::path::{Path, PathBuf};
+
+use agon_arena::bots::Entry;
+use agon_arena::grades::Rubric;
+use agon_arena::intake::Roster;
+use agon_arena::report::Brief;
+use agon_arena::slurm::{self, Array, Event};
+use agon_arena::tournament::Tournament;
+use clap::{Args, value_parser};
+use indicatif::ProgressBar;
+
+use crate::table::counted;
+
+#[derive(Args)]
+#[command(next_help_heading = "Site and grades")]
+pub struct ReportOptions {
+    /// The site's heading
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// Publish made-up names, which are kept in DIR/aliases.csv
+    #[arg(long)]
+    aliases: bool,
+    /// Write no site, feedback, grades or data
+    #[arg(long)]
+    standings_only: bool,
+    /// Points for playing without forfeits [default rubric: 20 for rank, 40 for beating the
+    /// reference bots, the rest of 100 for this]
+    #[arg(long, value_name = "POINTS", value_parser = points)]
+    works: Option<f64>,
+    /// Points for beating a reference bot
+    #[arg(long, value_name = "BOT=POINTS", value_parser = points_for_bot)]
+    beats: Vec<(String, f64)>,
+    /// Points for the first place, falling evenly to none for the last
+    #[arg(long, value_name = "POINTS", value_parser = points)]
+    rank: Option<f64>,
+    /// The share of duels that counts as beating a bot; less earns points in proportion
+    #[arg(long, value_name = "PERCENT", default_value_t = 60, value_parser = value_parser!(u8).range(1..=100))]
+    needed: u8,
+    /// Less than --needed earns nothing
+    #[arg(long)]
+    all_or_nothing: bool,
+    /// The share of its points that a late submission loses
+    #[arg(long, value_name = "PERCENT", default_value_t = 0, value_parser = value_parser!(u8).range(0..=100))]
+    late_penalty: u8,
+    /// The heading of the gradebook's column
+    #[arg(long, value_name = "TEXT")]
+    assignment: Option<String>,
+    /// Moodle's grading worksheet, of which a copy is filled in
+    #[arg(long, value_name = "FILE")]
+    worksheet: Option<PathBuf>,
+    /// The heading of the worksheet's grade column, where that cannot be told
+    #[arg(long, value_name = "TEXT")]
+    grade_column: Option<String>,
+}
+
+impl ReportOptions {
+    pub fn brief(self, game: &str, roster: Roster, references: &[Entry]) -> Brief {
+        let rubric = Rubric {
+            assignment: self.assignment,
+            works: self.works,
+            beats: self.beats.into_iter().collect(),
+            needed: self.needed,
+            all_or_nothing: self.all_or_nothing,
+            rank: self.rank,
+            late_penalty: self.late_penalty,
+            // A merge may run in another folder.
+            worksheet: self.worksheet.map(|path| std::path::absolute(&path).unwrap_or(path)),
+            grade_column: self.grade_column,
+        };
+        Brief {
+            game: game.to_owned(),
+            roster,
+            references: references.iter().map(|bot| bot.name.clone()).collect(),
+            title: self.title,
+            aliases: self.aliases,
+            rubric,
+            standings_only: self.standings_only,
+        }
+    }
+}
+
+fn points(text: &str) -> Result<f64, &'static str> {
+    let points = text.trim().parse().ok().filter(|points| (0.0..=1e6).contains(points));
+    points.ok_or("write a number from 0 to 1000000, such as 2.5")
+}
+
+fn points_for_bot(text: &str) -> Result<(String, f64), &'static str> {
+    let (bot, number) =
+        text.rsplit_once('=').ok_or("write BOT=POINTS, as in `--beats greedy=3`")?;
+    Ok((bot.trim().to_owned(), points(number)?))
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Cluster")]
+pub struct SlurmOptions {
+    /// Play as a Slurm job array of this many tasks [default: 16], each on --jobs cores [default: 1]
+    #[arg(long, value_name = "TASKS", num_args = 0..=1, default_missing_value = "16", value_parser = value_parser!(u32).range(1..=1000))]
+    pub slurm: Option<u32>,
+    /// An option for sbatch, as in --sbatch=--time=30
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+}
+
+impl SlurmOptions {
+    /// Has the cluster play what is missing, and returns how many matches that was. Each task runs
+    /// this very command, with `--shard` added.
+    pub fn play(
+        self,
+        tournament: &Tournament,
+        out: &Path,
+        tasks: u32,
+        jobs: usize,
+    ) -> anyhow::Result<u64> {
+        let arguments = std::env::args_os().skip(2).collect();
+        let array = Array { tasks, cores_per_task: jobs, options: self.sbatch, arguments };
+        let spinner = ProgressBar::new_spinner();
+        let played = slurm::play(tournament, out, &array, |event| {
+            match event {
+            Event::Submitted { job, shards, matches } => spinner.suspend(|| {
+                let tasks = counted(shards.len() as u64, "task", "tasks");
+                eprintln!(
+                    "Submitted Slurm job {job}: {} in {tasks}. It goes on if you stop this command; \
+                     `scancel {job}` then ends it.",
+                    counted(matches, "match", "matches"),
+                );
+            }),
+            Event::Waiting(left) => spinner.set_message(format!("tasks queued or running: {left}")),
+        }
+        });
+        spinner.finish_and_clear();
+        Ok(played?)
+    }
+}
