@@ -3,6 +3,7 @@
 mod class;
 mod commands;
 mod options;
+mod pages;
 mod settings;
 mod standings;
 mod summary;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use agon_arena::runner::Setup;
-use agon_core::{Game, GameInfo, Limits, Seed, printable};
+use agon_core::{Game, GameInfo, Limits, Record, Seat, Seed, listed, printable};
 use anyhow::anyhow;
 use clap::{Args, value_parser};
 
@@ -62,6 +62,17 @@ impl MatchOptions {
         self.seed.map_or_else(random, Ok)
     }
 
+    /// For commands that go on with the seed of `record`.
+    pub fn keep_seed(&self, record: &Record) -> anyhow::Result<()> {
+        match self.seed {
+            Some(seed) if seed != record.seed => Err(wrong_usage(format!(
+                "a replay's steps need its own seed, {}; leave --seed out",
+                record.seed
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     pub fn setup(&self, game: &GameInfo) -> Setup {
         self.setup_from(Limits::of(game))
     }
@@ -83,6 +94,19 @@ impl MatchOptions {
 pub fn wrong_usage(message: impl std::fmt::Display) -> anyhow::Error {
     let message = format!("{}\n", printable(&message.to_string()));
     clap::Error::raw(clap::error::ErrorKind::InvalidValue, message).into()
+}
+
+pub fn seat_named(game: &GameInfo, name: &str) -> anyhow::Result<Seat> {
+    game.seats.iter().position(|seat| seat.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        wrong_usage(format!("there is no seat `{name}`: the seats are {}", listed(&game.seats, 64)))
+    })
+}
+
+pub fn step_within(step: u32, last: u32) -> anyhow::Result<u32> {
+    match step <= last {
+        true => Ok(step),
+        false => Err(wrong_usage(format!("there is no step {step}: the last is {last}"))),
+    }
 }
 
 /// The numbers of seats that a game allows, as in "snake has 2 to 8 seats".

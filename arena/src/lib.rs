@@ -16,6 +16,7 @@ mod sheet;
 pub mod slurm;
 pub mod text;
 pub mod tournament;
+pub mod viewer;
 pub mod worker;
 
 /// 128 bits from the system, which nobody can guess.

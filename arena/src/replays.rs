@@ -41,6 +41,14 @@ pub fn read(path: &Path) -> Result<(Arc<dyn Game>, Replay), ReplayFileError> {
     read().map_err(|problem| ReplayFileError { path: path.to_owned(), problem })
 }
 
+/// Whether there is a file at `path` that begins like a replay.
+pub fn is_replay(path: &Path) -> bool {
+    let mut start = [0; 6];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && Replay::from_bytes(&start) != Err(ReplayError::NotAReplay)
+}
+
 /// Compiles the rules of a replay that came from `origin`, and checks it against them.
 pub fn verify(replay: Replay, origin: &Path) -> Result<(Arc<dyn Game>, Replay), ReplayFileError> {
     check(replay).map_err(|problem| ReplayFileError { path: origin.to_owned(), problem })

@@ -22,12 +22,18 @@ mod describe;
 mod merge;
 mod play;
 mod replay;
+mod rerun;
+mod resume;
 mod tournament;
+mod watch;
 
 // In the order of `agon --help`.
 commands! {
     play => Play,
+    watch => Watch,
     replay => Replay,
+    rerun => Rerun,
+    resume => Resume,
     tournament => Tournament,
     merge => Merge,
     compare => Compare,

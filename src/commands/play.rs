@@ -1,19 +1,22 @@
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use agon_arena::bots::{self, Entry};
 use agon_arena::recipe::Recipe;
 use agon_arena::replays;
 use agon_arena::result::MatchResult;
-use agon_arena::runner::{HeadStart, Job, Live, Player, Runner, play_live};
+use agon_arena::runner::{HeadStart, Job, Runner, Setup, play_live};
+use agon_arena::viewer::terminal::{self, HUMAN, Sitting};
+use agon_arena::viewer::{self, Audience};
 use agon_core::{Ending, Game, Record, printable};
 use anyhow::bail;
 
 use crate::options::{GameOptions, MatchOptions, seats_allowed, wrong_usage};
-use crate::summary;
 use crate::table::one_line;
+use crate::{pages, summary};
 
 /// Play one match
 #[derive(clap::Args)]
@@ -21,12 +24,14 @@ use crate::table::one_line;
 Examples:
   agon play snake                                  Bundled bots take every seat
   agon play snake mybot.lua greedy                 Two bots, so two seats
+  agon play snake mybot.lua --watch                Then see it in the browser
+  agon play snake human mybot.lua                  Play your bot with the arrow keys
   agon play snake mybot.lua --seed 7 --replay a.replay
   agon play snake mybot.lua --realtime --tick 10   The rules do not wait for the bots")]
 pub struct Args {
     #[command(flatten)]
     game: GameOptions,
-    /// Bundled bots, files or folders, in seat order. Bundled bots fill the seats that are left
+    /// Bundled bots, files, folders or `human`, in seat order. Bundled bots fill the seats that are left
     #[arg(value_name = "BOT")]
     bots: Vec<String>,
     /// Step on a clock, and play whichever move each bot has set by then
@@ -48,6 +53,12 @@ pub struct Output {
     /// Save the match, for `agon watch` and `agon replay`
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
+    /// Open the finished match in the browser
+    #[arg(long)]
+    watch: bool,
+    /// Animate the match in the terminal while it is played
+    #[arg(long)]
+    live: bool,
     /// Show the bots' whole logs and all of their faults
     #[arg(long)]
     log: bool,
@@ -58,36 +69,59 @@ pub struct Output {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let recipe = Recipe::locate(&args.game.game, &args.game.settings)?.for_seats(args.bots.len());
-    let bots = args.bots.iter().map(|bot| bots::load(bot, recipe.name()));
-    let mut bots = bots.collect::<Result<Vec<Entry>, _>>()?;
-    let head_start = if args.realtime { None } else { HeadStart::new(&recipe, &bots)? };
+    let mut players = seated(&args.bots, recipe.name())?;
+    let bots: Vec<Entry> = players.iter().flatten().cloned().collect();
+    let is_stepwise = args.realtime || args.output.live || bots.len() < players.len();
+    let head_start = if is_stepwise { None } else { HeadStart::new(&recipe, &bots)? };
     let game = recipe.compile()?;
     let seats = game.info().seats.len();
-    if bots.len() > seats {
+    if players.len() > seats {
         let room = match recipe.sets_seats() {
             true => format!("`seats` is set to {seats}"),
             false => seats_allowed(game.info()),
         };
-        return Err(wrong_usage(format!("{room}, and {} bots were given", bots.len())));
+        return Err(wrong_usage(format!("{room}, and {} bots were given", players.len())));
     }
-    bots.extend(bots::fill_ins(&recipe).take(seats - bots.len()));
+    players.extend(bots::fill_ins(&recipe).take(seats - players.len()).map(Some));
 
     let (seed, setup) = (args.matches.seed()?, args.matches.setup(game.info()));
-    let record = if args.realtime {
-        let players = bots.into_iter().map(Player::Bot).collect();
-        let live =
-            Live { seed, players, opening: None, tick: Some(Duration::from_millis(args.tick)) };
-        play_live(&game, setup, live, &mut |_, record| match record.load_failures().next() {
-            Some(_) => ControlFlow::Break(()),
-            None => ControlFlow::Continue(()),
-        })?
+    let record = if is_stepwise {
+        let tick = args.realtime.then(|| Duration::from_millis(args.tick));
+        args.output.sit(&game, setup, Sitting { seed, seats: players, opening: None, tick })?
     } else {
-        Runner::new(game.clone(), setup).with(head_start).play(Job::new(seed, bots))?
+        let job = Job::new(seed, players.into_iter().flatten().collect());
+        Runner::new(game.clone(), setup).with(head_start).play(job)?
     };
     args.output.finish(&*game, &record)
 }
 
+/// The bots of these names, with `None` for a person.
+pub fn seated(names: &[String], game: &str) -> anyhow::Result<Vec<Option<Entry>>> {
+    let load = |name: &String| (name != HUMAN).then(|| bots::load(name, game)).transpose();
+    Ok(names.iter().map(load).collect::<Result<_, _>>()?)
+}
+
 impl Output {
+    /// Plays a match step by step: on the screen if that was asked for, or if a person plays.
+    pub fn sit(
+        &self,
+        game: &Arc<dyn Game>,
+        setup: Setup,
+        sitting: Sitting,
+    ) -> anyhow::Result<Record> {
+        if self.live && !terminal::is_interactive() {
+            return Err(wrong_usage("--live needs a terminal; --watch opens the browser instead"));
+        }
+        if self.live || sitting.seats.iter().any(Option::is_none) {
+            return Ok(terminal::play(game, setup, sitting)?);
+        }
+        let live = sitting.into_live(|| unreachable!("every seat has a bot"));
+        Ok(play_live(game, setup, live, &mut |_, record| match record.load_failures().next() {
+            Some(_) => ControlFlow::Break(()),
+            None => ControlFlow::Continue(()),
+        })?)
+    }
+
     /// Saves and prints the match. It is an error if the rules failed or a bot did not load.
     pub fn finish(&self, game: &dyn Game, record: &Record) -> anyhow::Result<()> {
         // Saved first, since printing ends the command if nobody reads it.
@@ -103,6 +137,9 @@ impl Output {
             summary::write(out, game.info(), record, self.log)?;
         }
         saved.transpose()?;
+        if self.watch && unloaded.is_empty() {
+            pages::show(&viewer::page(game, record, Audience::Authors)?, None)?;
+        }
         if let Ending::RuleFault(message) = &record.ending {
             eprintln!("{}\n", printable(message.trim_end()));
             let evidence = match &self.replay {

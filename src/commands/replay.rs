@@ -7,7 +7,7 @@ use agon_arena::tournament::Results;
 use agon_core::analysis::State;
 use agon_core::{Ending, Game, Playback, PlaybackError, Record, Replay};
 
-use crate::options::wrong_usage;
+use crate::options::{step_within, wrong_usage};
 use crate::summary;
 use crate::table::one_line;
 
@@ -68,9 +68,7 @@ impl ReplaySource {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (game, Replay { record, .. }) = args.source.load()?;
-    if let Some(step) = args.step.filter(|step| *step > record.steps) {
-        return Err(wrong_usage(format!("there is no step {step}: the last is {}", record.steps)));
-    }
+    args.step.map(|step| step_within(step, record.steps)).transpose()?;
     if let Some(path) = &args.out {
         replays::write(path, &*game, &record)?;
     }

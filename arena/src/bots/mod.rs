@@ -102,8 +102,8 @@ impl Entry {
 /// The bundled bot for the game called `game`, or the file or the one bot's folder, called `bot`.
 /// A bundled name wins over a folder of that name, which `./NAME` reaches.
 pub fn load(bot: &str, game: &str) -> Result<Entry, BotError> {
-    if let Some(bundled) = agon_bots::find(game, bot) {
-        return Ok(Entry::bundled(bundled));
+    if let Some(bundled) = bundled(bot, game) {
+        return Ok(bundled);
     }
     let path = Path::new(bot);
     if path.exists() {
@@ -122,6 +122,11 @@ pub fn load(bot: &str, game: &str) -> Result<Entry, BotError> {
         None => format!("the bundled bots for {game} are {}", listed(names(), 20)),
     };
     Err(BotError::Unknown { name: bot.to_owned(), hint })
+}
+
+/// The bundled bot called `bot` for the game called `game`.
+pub fn bundled(bot: &str, game: &str) -> Option<Entry> {
+    agon_bots::find(game, bot).map(Entry::bundled)
 }
 
 /// Bots for the seats that nobody takes, without end. Only a bundled game is sure to suit its own.

@@ -14,6 +14,14 @@ pub struct Rerun {
     pub choices: Vec<Choice>,
 }
 
+impl Rerun {
+    /// Gives a replay's seat this run's name, fuel, log, marks and faults. Its moves stay.
+    pub fn annotate(self, seat: &mut SeatRecord) {
+        let SeatRecord { bot, start_fuel, decisions, log, marks, faults, .. } = self.seat;
+        *seat = SeatRecord { bot, start_fuel, decisions, log, marks, faults, ..seat.clone() };
+    }
+}
+
 /// One decision, now and in the replay.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {

@@ -1,0 +1,39 @@
+//! Shows matches: as a web page, as an SVG picture and in the terminal. It knows no game.
+
+mod page;
+mod scene;
+mod svg;
+pub mod terminal;
+
+use agon_core::{Game, Machine, Playback, PlaybackError, Record};
+
+pub use page::{Audience, Page, last_step, page};
+pub use scene::drawing_problems;
+pub use svg::svg;
+
+use scene::Layout;
+
+/// Verifies `record`, and learns from some of its states where the game's facts go on a board.
+fn survey(
+    game: &dyn Game,
+    machine: &mut dyn Machine,
+    record: &Record,
+) -> Result<Layout, PlaybackError> {
+    Playback::verify(game, machine, record)?;
+    let mut layout = Layout::default();
+    // The record is sound, so an error from here on is the fault of the rules that ends it.
+    if !game.info().draws
+        && let Ok(mut playback) = Playback::new(game, machine, record)
+    {
+        let stride = record.steps / 300 + 1;
+        loop {
+            if playback.step().is_multiple_of(stride) || playback.step() == record.steps {
+                layout.observe(&playback.machine().facts(None).unwrap_or_default());
+            }
+            if !playback.advance(None).unwrap_or(false) {
+                break;
+            }
+        }
+    }
+    Ok(layout)
+}

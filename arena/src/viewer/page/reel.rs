@@ -1,0 +1,162 @@
+//! A reel is a run of steps that the page can unpack by itself, so seeking reads only one.
+//! `web/src/types.js` describes the format.
+//!
+//! Texts and looks are numbered, and numbers of one kind lie together, because that is what
+//! repeats from step to step and so compresses.
+
+use std::hash::Hash;
+
+use agon_core::{Fact, Firing, Seat, SourceFile};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+
+use super::track::Track;
+use crate::viewer::scene::{Item, Look, SharedLook, Stage};
+
+/// More of one step's trace than anyone reads.
+const MAX_FIRINGS: usize = 500;
+
+#[derive(Default)]
+pub struct Reel {
+    /// The referee's, then perhaps each seat's.
+    pub views: Vec<View>,
+    pub decisions: Vec<Vec<Decision>>,
+    pub traces: Vec<Vec<Firing>>,
+}
+
+#[derive(Default)]
+pub struct View {
+    /// One stage in each frame that has a picture.
+    pub stages: Track<Stage>,
+    pub items: Track<Item>,
+    pub facts: Track<Fact>,
+}
+
+pub struct Decision {
+    pub seat: Seat,
+    pub text: String,
+    /// A seat that has forfeited still moves, but uses none.
+    pub fuel: Option<u64>,
+    pub marks: Vec<Item>,
+}
+
+/// Numbers the lines of all the files in one run, from 0.
+pub struct Lines(Vec<(usize, Vec<u32>)>);
+
+impl Lines {
+    pub fn new(files: &[SourceFile]) -> Lines {
+        let mut count = 0;
+        let index = |file: &SourceFile| {
+            let ends: Vec<u32> = file.text.match_indices('\n').map(|(at, _)| at as u32).collect();
+            let first = count;
+            count += ends.len() + 1;
+            (first, ends)
+        };
+        Lines(files.iter().map(index).collect())
+    }
+
+    fn of(&self, firing: &Firing) -> usize {
+        let (first, ends) = &self.0[firing.span.file as usize];
+        first + ends.partition_point(|end| *end < firing.span.start)
+    }
+}
+
+/// A list of tracks, each written once however many views share it.
+#[derive(Serialize)]
+struct Shared<T> {
+    tracks: Vec<T>,
+    /// Per view, a position in `tracks`.
+    views: Vec<usize>,
+}
+
+impl<T> Shared<T> {
+    fn new<'a, E: PartialEq + 'a>(
+        all: impl Iterator<Item = &'a Track<E>>,
+        write: impl FnMut(&'a Track<E>) -> T,
+    ) -> Shared<T> {
+        let mut distinct: Vec<&Track<E>> = Vec::new();
+        // A track without frames was left out because it is the same as the one before.
+        let place = |track: &'a Track<E>| match distinct.iter().position(|known| *known == track) {
+            Some(known) => known,
+            None => {
+                if !track.frames.is_empty() {
+                    distinct.push(track);
+                }
+                distinct.len() - 1
+            }
+        };
+        let views = all.map(place).collect();
+        Shared { tracks: distinct.into_iter().map(write).collect(), views }
+    }
+}
+
+#[derive(Default)]
+struct Tables {
+    words: IndexSet<String, FxBuildHasher>,
+    looks: IndexSet<SharedLook, FxBuildHasher>,
+}
+
+fn number<T: Hash + Eq>(table: &mut IndexSet<T, FxBuildHasher>, entry: T) -> usize {
+    table.insert_full(entry).0
+}
+
+impl Tables {
+    fn word(&mut self, text: &str) -> usize {
+        self.words.get_index_of(text).unwrap_or_else(|| number(&mut self.words, text.to_owned()))
+    }
+
+    /// A location and its value as two words. The second is empty if there is no `separator`.
+    fn halves(&mut self, text: &str, separator: &str) -> (usize, usize) {
+        let (name, value) = text.split_once(separator).unwrap_or((text, ""));
+        (self.word(name), self.word(value))
+    }
+
+    fn items(&mut self, items: &[Item]) -> Vec<impl Serialize + use<>> {
+        let write = |item: &Item| {
+            let (look, id) = (item.look.clone(), item.id.as_deref().unwrap_or_default());
+            let (look, id) = (number(&mut self.looks, look), self.word(id));
+            (look, id, item.facing, item.enter, item.points.clone())
+        };
+        items.iter().map(write).collect()
+    }
+}
+
+impl Reel {
+    pub fn to_json(&self, lines: &Lines) -> Vec<u8> {
+        let mut tables = Tables::default();
+        let views = || self.views.iter();
+        let stages = Shared::new(views().map(|view| &view.stages), |t| (&t.frames, &t.fresh));
+        let items = Shared::new(views().map(|view| &view.items), |track| {
+            (&track.frames, tables.items(&track.fresh))
+        });
+        let facts = Shared::new(views().map(|view| &view.facts), |track| {
+            let halves = |fact: &Fact| tables.halves(&fact.to_string(), " = ");
+            let (names, values): (Vec<_>, Vec<_>) = track.fresh.iter().map(halves).unzip();
+            (&track.frames, names, values)
+        });
+
+        let mut fired: [Vec<Vec<usize>>; 3] = Default::default();
+        for trace in &self.traces {
+            let kept = &trace[..trace.len().min(MAX_FIRINGS)];
+            let halves = |firing: &Firing| {
+                tables.halves(firing.update.as_deref().unwrap_or_default(), " := ")
+            };
+            let (names, values) = kept.iter().map(halves).unzip();
+            fired[0].push(kept.iter().map(|firing| lines.of(firing)).collect());
+            fired[1].push(names);
+            fired[2].push(values);
+        }
+        let omitted: Vec<usize> =
+            self.traces.iter().map(|trace| trace.len().saturating_sub(MAX_FIRINGS)).collect();
+        let mut write = |d: &Decision| json!([d.seat, d.text, d.fuel, tables.items(&d.marks)]);
+        let decisions: Vec<Vec<Json>> =
+            self.decisions.iter().map(|step| step.iter().map(&mut write).collect()).collect();
+
+        let words = Vec::from_iter(&tables.words);
+        let looks: Vec<&Look> = tables.looks.iter().map(|look| &**look).collect();
+        let reel = (words, looks, stages, items, facts, fired, omitted, decisions);
+        serde_json::to_vec(&reel).expect("a reel holds only plain data")
+    }
+}

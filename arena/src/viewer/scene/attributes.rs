@@ -1,0 +1,200 @@
+//! Reads a shape's kind and attributes. An error is the end of a sentence about the shape.
+
+use std::ops::RangeInclusive;
+
+use agon_core::{Seat, Shape, Value, closest, listed};
+
+use super::colour::NAMED;
+use super::{CELL, Colour, Livery, Point};
+
+/// No length or coordinate goes beyond this, so that sums of them do not overflow.
+const FAR: i64 = 10_000_000;
+
+const MAX_TEXT_CHARS: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Board,
+    Camera,
+    Caption,
+    Event,
+    Disc,
+    Box,
+    Outline,
+    Ring,
+    Cross,
+    Star,
+    Piece,
+    Face,
+    Card,
+    Text,
+    Line,
+    Arrow,
+    Path,
+}
+
+const KINDS: [(&str, Kind); 19] = [
+    ("board", Kind::Board),
+    ("camera", Kind::Camera),
+    ("caption", Kind::Caption),
+    ("event", Kind::Event),
+    ("disc", Kind::Disc),
+    ("ball", Kind::Disc),
+    ("box", Kind::Box),
+    ("cube", Kind::Box),
+    ("outline", Kind::Outline),
+    ("ring", Kind::Ring),
+    ("cross", Kind::Cross),
+    ("star", Kind::Star),
+    ("piece", Kind::Piece),
+    ("face", Kind::Face),
+    ("card", Kind::Card),
+    ("text", Kind::Text),
+    ("line", Kind::Line),
+    ("arrow", Kind::Arrow),
+    ("path", Kind::Path),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    Plain,
+    Lines,
+    Checks,
+    Stripes,
+}
+
+const PATTERNS: [(&str, Pattern); 4] = [
+    ("plain", Pattern::Plain),
+    ("lines", Pattern::Lines),
+    ("checks", Pattern::Checks),
+    ("stripes", Pattern::Stripes),
+];
+
+pub type Reading<T> = Result<T, String>;
+
+fn look_up<T: Copy>(what: &str, name: &str, table: &[(&str, T)]) -> Reading<T> {
+    let found = table.iter().find(|(known, _)| *known == name).map(|(_, found)| *found);
+    found.ok_or_else(|| unknown(what, name, table.iter().map(|(known, _)| *known)))
+}
+
+fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    match closest(name, known.clone()) {
+        Some(meant) => format!("there is no {what} `{name}`; did you mean `{meant}`?"),
+        None => format!("there is no {what} `{name}`; there are {}", listed(known, 30)),
+    }
+}
+
+/// One shape, on a board with `unit` steps of position to a cell.
+pub struct Attributes<'a> {
+    pub shape: &'a Shape,
+    pub unit: i32,
+}
+
+impl Attributes<'_> {
+    /// The shape's kind, if it has only attributes that this kind takes.
+    pub fn kind(&self) -> Reading<Kind> {
+        let kind = look_up("shape", &self.shape.kind, &KINDS)?;
+        let known: &[&str] = match kind {
+            Kind::Board => &["to", "from", "fill", "pattern", "unit", "pace"],
+            Kind::Camera => &["turn", "tilt", "zoom"],
+            Kind::Caption | Kind::Event => &["text", "fill"],
+            _ => &["at", "fill", "size", "id", "to", "text", "facing", "opacity", "width", "enter"],
+        };
+        match self.shape.attributes.iter().find(|(name, _)| !known.contains(&&**name)) {
+            Some((name, _)) => Err(unknown("attribute", name, known.iter().copied())),
+            None => Ok(kind),
+        }
+    }
+
+    /// An attribute that is undefined counts as not given.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        let found = self.shape.attributes.iter().find(|(known, _)| **known == *name);
+        found.map(|(_, value)| value).filter(|value| **value != Value::Undef)
+    }
+
+    pub fn number(&self, name: &str, range: RangeInclusive<i32>) -> Reading<Option<i32>> {
+        let read = |value: &Value| {
+            let number = if let Value::Int(n) = value { i32::try_from(*n).ok() } else { None };
+            number.filter(|number| range.contains(number)).ok_or_else(|| {
+                let (low, high) = (range.start(), range.end());
+                format!("`{name}` must be a whole number from {low} to {high}, not {value}")
+            })
+        };
+        self.get(name).map(read).transpose()
+    }
+
+    pub fn point(&self, name: &str) -> Reading<Option<Point>> {
+        self.get(name).map(|value| self.position(name, value)).transpose()
+    }
+
+    /// One position, or a set or list of them. A hidden or undefined one draws nothing.
+    pub fn points(&self, name: &str) -> Reading<Vec<Point>> {
+        match self.get(name) {
+            Some(Value::Set(values) | Value::Tuple(values))
+                if !matches!(values.first(), Some(Value::Int(_))) =>
+            {
+                values.iter().map(|value| self.position(name, value)).collect()
+            }
+            None if self.shape.attributes.iter().all(|(known, _)| **known != *name) => {
+                Err(format!("it needs `{name}`, a position such as (3, 4)"))
+            }
+            _ => Ok(self.point(name)?.into_iter().collect()),
+        }
+    }
+
+    fn position(&self, name: &str, value: &Value) -> Reading<Point> {
+        let wrong = || format!("`{name}` must be a position such as (3, 4), not {value}");
+        let Value::Tuple(fields) = value else { return Err(wrong()) };
+        if !(2..=3).contains(&fields.len()) {
+            return Err(wrong());
+        }
+        let mut point = [0; 3];
+        for (axis, field) in point.iter_mut().zip(fields) {
+            let Value::Int(steps) = field else { return Err(wrong()) };
+            *axis = length(*steps, self.unit);
+        }
+        Ok(point)
+    }
+
+    /// The colour of `fill`, and the seat if it names one.
+    pub fn fill(&self, seats: &[(String, Livery)]) -> Reading<Option<(Colour, Option<Seat>)>> {
+        let name = match self.get("fill") {
+            Some(Value::Symbol(name)) => name,
+            Some(value) => return Err(format!("`fill` must be a colour or a seat, not {value}")),
+            None => return Ok(None),
+        };
+        match (seats.iter().position(|(seat, _)| **seat == **name), Colour::read(name)) {
+            (Some(seat), _) => Ok(Some((seats[seat].1.colour, Some(seat)))),
+            (None, Some(colour)) => Ok(Some((colour, None))),
+            (None, None) => {
+                let names = NAMED.iter().map(|(name, _)| *name).chain(["#rrggbb"]);
+                Err(unknown("colour", name, names))
+            }
+        }
+    }
+
+    pub fn pattern(&self) -> Reading<Pattern> {
+        let read = |value: &Value| look_up("pattern", &value.to_string(), &PATTERNS);
+        self.get("pattern").map_or(Ok(Pattern::Checks), read)
+    }
+
+    pub fn text(&self) -> Option<String> {
+        let text = joined(self.get("text")?);
+        Some(text.chars().take(MAX_TEXT_CHARS).collect())
+    }
+}
+
+/// A tuple that holds some text is written without brackets or commas: `("Score ", 3)`.
+fn joined(value: &Value) -> String {
+    match value {
+        Value::Tuple(fields) if fields.iter().any(|field| matches!(field, Value::Symbol(_))) => {
+            fields.iter().map(joined).collect()
+        }
+        _ => value.to_string(),
+    }
+}
+
+/// How long so many steps of position are, with `unit` of them to a cell.
+pub fn length(steps: i64, unit: i32) -> i32 {
+    (steps.saturating_mul(CELL.into()) / i64::from(unit)).clamp(-FAR, FAR) as i32
+}

@@ -1,0 +1,275 @@
+//! What each kind of shape looks like.
+
+use super::attributes::{Kind, Pattern};
+use super::emblem::Emblem;
+use super::{CELL, Colour, Form, Look, Part, Point, Role};
+
+/// A board with more cells than this along a side has no pattern: it would be a blur.
+const MAX_PATTERN_CELLS: i32 = 250;
+
+/// All that a shape's look depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Style {
+    pub kind: Kind,
+    pub fill: Colour,
+    /// That of the seat whose colour `fill` is.
+    pub emblem: Option<Emblem>,
+    pub size: Option<i32>,
+    pub width: Option<i32>,
+    pub opacity: i32,
+    pub text: Option<String>,
+    /// How much larger than `size` a box is, because it reaches to another cell.
+    pub span: Point,
+    pub turns: bool,
+    pub pattern: Pattern,
+}
+
+impl Style {
+    pub fn new(kind: Kind, fill: Colour) -> Style {
+        Style {
+            kind,
+            fill,
+            emblem: None,
+            size: None,
+            width: None,
+            opacity: 100,
+            text: None,
+            span: [0; 3],
+            turns: false,
+            pattern: Pattern::Plain,
+        }
+    }
+
+    pub fn look(&self) -> Look {
+        let mut look = match self.kind {
+            Kind::Line => self.line(),
+            Kind::Arrow => self.tip(),
+            Kind::Path => self.path(),
+            _ => Look { lines: Vec::new(), parts: self.parts(), glyph: self.glyph() },
+        };
+        let edges = look.parts.iter_mut().flat_map(|Part { fill, edge, .. }| {
+            fill.iter_mut().chain(edge.iter_mut().map(|(colour, _)| colour))
+        });
+        for colour in edges.chain(look.lines.iter_mut().map(|(colour, _)| colour)) {
+            *colour = colour.faded(self.opacity);
+        }
+        look
+    }
+
+    /// An arrow is a line and this.
+    fn tip(&self) -> Look {
+        let size = self.thickness() * 3;
+        let loops = vec![vec![[size / 2, 0], [-size / 2, size / 2], [-size / 2, -size / 2]]];
+        let parts = vec![Part::new(Role::Body, Form::Polygon { size, loops }, Some(self.fill))];
+        Look { parts, ..Look::default() }
+    }
+
+    fn size(&self) -> i32 {
+        self.size.unwrap_or(match self.kind {
+            Kind::Board | Kind::Box | Kind::Outline => CELL,
+            Kind::Face => 92,
+            Kind::Text => 50,
+            Kind::Path => 20,
+            _ => 80,
+        })
+    }
+
+    /// `percent` of the size.
+    fn share(&self, percent: i32) -> i32 {
+        self.size() * percent / 100
+    }
+
+    fn thickness(&self) -> i32 {
+        self.width.or(self.size).unwrap_or(12)
+    }
+
+    fn line(&self) -> Look {
+        Look { lines: vec![(self.fill, self.thickness())], ..Look::default() }
+    }
+
+    fn path(&self) -> Look {
+        let width = self.width.unwrap_or(self.size());
+        let Some(emblem) = self.emblem.filter(|_| width >= 40 && self.opacity == 100) else {
+            return Look { lines: vec![(self.fill, width)], ..Look::default() };
+        };
+        let bead = Part::new(Role::Trim, emblem.form(width * 45 / 100), Some(self.fill.shade()));
+        Look {
+            lines: vec![(self.fill.shade(), width), (self.fill, width * 84 / 100)],
+            parts: vec![bead],
+            glyph: Some((emblem.glyph(), self.fill.shade())),
+        }
+    }
+
+    fn parts(&self) -> Vec<Part> {
+        let (size, fill) = (self.size(), Some(self.fill));
+        let body = |form| Part::new(Role::Body, form, fill);
+        let outline = |form, width| {
+            Part::new(Role::Body, form, None).edge(self.fill, self.width.unwrap_or(width))
+        };
+        let extent = self.span.map(|span| span + size);
+        let mut parts = match self.kind {
+            Kind::Board => return self.board(extent),
+            Kind::Card => return self.card(),
+            Kind::Face => return self.face(),
+            Kind::Text => {
+                return self.text.iter().map(|text| label(text, size, self.fill)).collect();
+            }
+            Kind::Piece => self.piece(),
+            Kind::Box => {
+                vec![body(Form::Box { size: extent, corner: (CELL - size).clamp(0, size / 6) })]
+            }
+            Kind::Outline => vec![outline(Form::Box { size: extent, corner: 0 }, 8)],
+            Kind::Ring => vec![outline(Form::Disc { size }, (size / 7).min(14))],
+            Kind::Cross => vec![body(Emblem::Cross.form(size))],
+            Kind::Star => vec![
+                Part::new(
+                    Role::Trim,
+                    Form::Disc { size: self.share(170) },
+                    Some(self.fill.faded(10)),
+                ),
+                Part::new(
+                    Role::Trim,
+                    Form::Disc { size: self.share(125) },
+                    Some(self.fill.faded(16)),
+                ),
+                body(Emblem::Star.form(size)),
+            ],
+            _ => vec![body(Form::Disc { size })],
+        };
+        let badge = |emblem: Emblem, percent, colour| {
+            Part::new(Role::Badge, emblem.form(self.share(percent)), Some(colour))
+        };
+        match (&self.text, self.worn_emblem()) {
+            (None, None) => {}
+            (None, Some(emblem)) => parts.push(badge(emblem, 42, self.fill.shade())),
+            (Some(text), emblem) => {
+                let backing = self.fill.towards(self.fill.ink(), 22);
+                parts.extend(emblem.map(|emblem| badge(emblem, 78, backing)));
+                parts.push(label(text, fitting(text, self.share(90), self.share(58)), self.ink()));
+            }
+        }
+        parts
+    }
+
+    fn is_filled(&self) -> bool {
+        matches!(self.kind, Kind::Disc | Kind::Box | Kind::Piece | Kind::Face)
+    }
+
+    /// A tint or a large area is not one of the seat's things, so it wears no emblem.
+    fn worn_emblem(&self) -> Option<Emblem> {
+        self.emblem.filter(|_| self.is_filled() && self.opacity == 100 && self.span == [0; 3])
+    }
+
+    /// The colour of text on the shape.
+    fn ink(&self) -> Colour {
+        if self.is_filled() { self.fill.ink() } else { self.fill }
+    }
+
+    fn glyph(&self) -> Option<(String, Colour)> {
+        let stand_in = match self.kind {
+            Kind::Card => {
+                return Some((self.text.clone().unwrap_or("?".to_owned()), Colour::BLACK));
+            }
+            Kind::Face => return Some(("@@".to_owned(), self.ink())),
+            Kind::Cross => Some(Emblem::Cross),
+            Kind::Star => Some(Emblem::Star),
+            Kind::Ring if self.size() <= CELL => Some(Emblem::Ring),
+            _ => self.worn_emblem(),
+        };
+        let text = match (&self.text, stand_in.map(Emblem::glyph)) {
+            (Some(text), Some(emblem)) if text.chars().count() == 1 => format!("{emblem}{text}"),
+            (text, emblem) => text.clone().or(emblem)?,
+        };
+        Some((text, self.ink()))
+    }
+
+    fn board(&self, [width, height, _]: Point) -> Vec<Part> {
+        let ground = Form::Box { size: [width, height, 0], corner: 0 };
+        let (right, top) = (width / 2, height / 2);
+        let column =
+            |x: i32, across| vec![[x, -top], [x, top], [x + across, top], [x + across, -top]];
+        let row = |y: i32, up| vec![[-right, y], [right, y], [right, y + up], [-right, y + up]];
+        let borders = |end: i32, every| (CELL - end..end).step_by((every * CELL) as usize);
+        let columns = borders(right, 2).map(|x| column(x, CELL.min(right - x)));
+        let rows = borders(top, 2).map(|y| row(y, CELL.min(top - y)));
+        let pattern =
+            |loops, colour| Part::new(Role::Trim, Form::Polygon { size: 0, loops }, Some(colour));
+        let is_dark = self.fill.ink() == Colour::WHITE;
+        let tint = self.fill.towards(Colour::WHITE, if is_dark { 4 } else { 40 });
+        let mut parts = vec![Part::new(Role::Body, ground, Some(self.fill))];
+        match self.pattern {
+            _ if width.max(height) > MAX_PATTERN_CELLS * CELL => {}
+            Pattern::Plain => {}
+            Pattern::Checks => parts.push(pattern(columns.chain(rows).collect(), tint)),
+            Pattern::Stripes => parts.push(pattern(columns.collect(), tint)),
+            Pattern::Lines => {
+                let colour = self.fill.towards(self.fill.ink(), 16);
+                parts.push(pattern(borders(right, 1).map(|x| column(x - 2, 4)).collect(), colour));
+                parts.push(pattern(borders(top, 1).map(|y| row(y - 2, 4)).collect(), colour));
+            }
+        }
+        parts
+    }
+
+    fn piece(&self) -> Vec<Part> {
+        let disc =
+            |role, percent, fill| Part::new(role, Form::Disc { size: self.share(percent) }, fill);
+        let mut parts = vec![disc(Role::Trim, 112, Some(Colour::BLACK.faded(30)))];
+        if self.turns {
+            let nose = [[78, 0], [36, 30], [36, -30]].map(|corner| corner.map(|n| self.share(n)));
+            let form = Form::Polygon { size: 0, loops: vec![nose.to_vec()] };
+            parts.push(Part::new(Role::Trim, form, Some(self.fill)));
+        }
+        parts.push(disc(Role::Body, 100, Some(self.fill)));
+        parts.push(disc(Role::Trim, 84, None).edge(self.fill.shade().faded(45), self.share(4)));
+        parts
+    }
+
+    fn face(&self) -> Vec<Part> {
+        let at = |point: Point| point.map(|percent| self.share(percent));
+        let ball = |percent, colour| {
+            Part::new(Role::Body, Form::Disc { size: self.share(percent) }, Some(colour))
+        };
+        let mut parts = vec![ball(100, self.fill).edge(self.fill.shade(), self.share(6))];
+        for side in [-1, 1] {
+            parts.push(ball(38, Colour::WHITE).at(at([20, 22 * side, 28])));
+            parts.push(ball(21, Colour::BLACK).at(at([28, 23 * side, 35])));
+        }
+        parts.extend(self.emblem.map(|emblem| {
+            let form = emblem.form(self.share(34));
+            Part::new(Role::Badge, form, Some(self.fill.shade())).at(at([-21, 0, 0]))
+        }));
+        parts
+    }
+
+    fn card(&self) -> Vec<Part> {
+        let sheet = |role, margin, fill| {
+            let size = [self.share(70 - margin), self.share(100 - margin), self.share(2)];
+            Part::new(role, Form::Box { size, corner: self.share(7 - margin / 3) }, Some(fill))
+        };
+        let shadow = sheet(Role::Trim, 0, Colour::BLACK.faded(35));
+        let mut parts = vec![shadow.at([self.share(2), -self.share(3), 0])];
+        parts.push(sheet(Role::Body, 0, Colour::hex(0xfbfaf5)));
+        match &self.text {
+            Some(text) => {
+                let size = fitting(text, self.share(56), self.share(45));
+                parts.push(label(text, size, self.fill.towards(Colour::BLACK, 30)));
+            }
+            None => {
+                parts.push(sheet(Role::Trim, 10, self.fill));
+                let emblem = self.emblem.unwrap_or(Emblem::Diamond).form(self.share(35));
+                parts.push(Part::new(Role::Badge, emblem, Some(self.fill.shade())));
+            }
+        }
+        parts
+    }
+}
+
+fn label(text: &str, size: i32, colour: Colour) -> Part {
+    Part::new(Role::Badge, Form::Text { size, text: text.to_owned() }, Some(colour))
+}
+
+/// The size of type, up to `most`, at which `text` is about `width` wide.
+fn fitting(text: &str, width: i32, most: i32) -> i32 {
+    (width * 3 / (2 * text.chars().count().max(1) as i32)).min(most)
+}

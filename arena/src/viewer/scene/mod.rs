@@ -1,0 +1,60 @@
+//! From a state to a [`Picture`]. This is the only place that knows what shapes mean: the page,
+//! the SVG export and the terminal just paint pictures.
+
+mod artist;
+mod attributes;
+mod automatic;
+mod colour;
+mod emblem;
+mod flatten;
+mod looks;
+mod picture;
+
+use agon_core::{Fact, GameInfo, Machine, Seat, Shape};
+
+use artist::Artist;
+pub use automatic::Layout;
+pub use colour::Colour;
+pub use emblem::{Livery, liveries};
+pub use flatten::flatten;
+pub use picture::{CELL, Event, Form, Item, Look, Part, Picture, Point, Role, SharedLook, Stage};
+
+/// Makes the pictures of one game.
+pub struct Studio<'a> {
+    pub info: &'a GameInfo,
+    pub artist: Artist,
+    /// Where facts go when the rules draw nothing.
+    pub layout: Layout,
+}
+
+impl<'a> Studio<'a> {
+    pub fn new(info: &'a GameInfo, layout: Layout) -> Studio<'a> {
+        Studio { info, artist: Artist::new(&info.seats), layout }
+    }
+
+    /// What the observer draws for `viewer`. Its failure spoils a picture, not the match.
+    pub fn shapes(&mut self, machine: &mut dyn Machine, viewer: Option<Seat>) -> Vec<Shape> {
+        machine.scene(viewer).unwrap_or_else(|error| {
+            self.artist.complain(error.render(&self.info.source.files));
+            Vec::new()
+        })
+    }
+
+    /// The picture of `shapes`, or without any, of the board that `facts` form, if they do.
+    pub fn picture(&mut self, shapes: &[Shape], facts: &[Fact]) -> Option<Picture> {
+        match shapes {
+            [] => Some(self.artist.picture(&self.layout.shapes(facts, &self.info.seats)?)),
+            _ => Some(self.artist.picture(shapes)),
+        }
+    }
+}
+
+/// What is wrong with the scenes of the machine's state: the referee's and each seat's.
+pub fn drawing_problems(game: &dyn agon_core::Game, machine: &mut dyn Machine) -> Vec<String> {
+    let mut studio = Studio::new(game.info(), Layout::default());
+    for viewer in [None].into_iter().chain((0..game.info().seats.len()).map(Some)) {
+        let shapes = studio.shapes(machine, viewer);
+        studio.picture(&shapes, &[]);
+    }
+    studio.artist.problems
+}

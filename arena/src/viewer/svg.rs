@@ -1,0 +1,197 @@
+//! One step of a match as an SVG picture.
+
+use std::fmt::{self, Write};
+
+use agon_core::{Fact, Game, Playback, PlaybackError, Record, Seat, printable};
+
+use super::scene::{Colour, Form, Item, Part, Picture, Role, Studio, flatten};
+
+/// The picture's width in pixels, margins included.
+const WIDTH: f64 = 640.0;
+const MARGIN: f64 = 16.0;
+const LINE: f64 = 26.0;
+const MAX_BOARD_HEIGHT: f64 = 800.0;
+const MAX_FACTS: usize = 200;
+
+/// The state after `step` steps as `viewer` sees it, above the seats and their scores, and what
+/// could not be drawn. A step past the end is the last one.
+pub fn svg(
+    game: &dyn Game,
+    record: &Record,
+    step: u32,
+    viewer: Option<Seat>,
+) -> Result<(String, Vec<String>), PlaybackError> {
+    let mut machine = game.machine();
+    let mut studio = Studio::new(game.info(), super::survey(game, &mut *machine, record)?);
+    let mut playback = Playback::new(game, &mut *machine, record)?;
+    let step = step.min(record.steps);
+    let mut before = None;
+    while playback.step() < step {
+        if playback.step() + 1 == step {
+            before = Some(playback.machine().facts(viewer)?);
+        }
+        playback.advance(None)?;
+    }
+    let machine = playback.machine();
+    let (facts, shapes) = (machine.facts(viewer)?, studio.shapes(machine, viewer));
+
+    let mut sheet = Sheet { body: String::new(), height: MARGIN };
+    match studio.picture(&shapes, &facts) {
+        Some(picture) => sheet.picture(&picture),
+        None => sheet.facts(&facts, before.as_deref().unwrap_or(&facts)),
+    }
+    let scores = machine.scores().unwrap_or_default();
+    for (seat, (name, livery)) in studio.artist.seats.iter().enumerate() {
+        let score = scores.get(seat).map(|score| format!(": {}", score.points)).unwrap_or_default();
+        let emblem = Part::new(Role::Badge, livery.emblem.form(18), Some(livery.colour));
+        let centre = [MARGIN + 10.0, -sheet.height - LINE / 2.0];
+        sheet.part(&emblem.edge(Colour::WHITE.faded(50), 1), centre, 0.0);
+        sheet.line(&format!("{name} ({}){score}", record.seats[seat].bot), 28.0, Colour::WHITE);
+    }
+    let (body, height) = (sheet.body, (sheet.height + MARGIN).ceil());
+    let title = format!("{}, step {step}", game.info().name());
+    let text = format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" \
+         viewBox=\"0 0 {WIDTH} {height}\" font-family=\"system-ui, sans-serif\" font-weight=\"600\" \
+         stroke-linecap=\"round\" stroke-linejoin=\"round\" fill-rule=\"evenodd\">\n\
+         <title>{}</title>\n<rect width=\"100%\" height=\"100%\" rx=\"12\" fill=\"#0e131d\"/>\n{body}</svg>\n",
+        Escaped(&title)
+    );
+    Ok((text, studio.artist.problems))
+}
+
+/// Elements so far. SVG's `y` grows downwards, so pictures' `y` is negated as it is written.
+struct Sheet {
+    body: String,
+    height: f64,
+}
+
+impl Sheet {
+    fn add(&mut self, element: fmt::Arguments) {
+        let _ = writeln!(self.body, "{element}");
+    }
+
+    fn line(&mut self, text: &str, indent: f64, colour: Colour) {
+        let (x, y, text) = (MARGIN + indent, self.height + LINE * 0.72, Escaped(text));
+        self.add(format_args!(
+            r#"<text x="{x}" y="{y:.1}" font-size="16" fill="{colour}">{text}</text>"#
+        ));
+        self.height += LINE;
+    }
+
+    fn facts(&mut self, facts: &[Fact], before: &[Fact]) {
+        for fact in facts.iter().take(MAX_FACTS) {
+            match before.contains(fact) {
+                true => self.line(&fact.to_string(), 16.0, Colour::hex(0xb8c2d6)),
+                false => self.line(&format!("+ {fact}"), 0.0, Colour::hex(0xffd43b)),
+            }
+        }
+        if facts.len() > MAX_FACTS {
+            self.line(&format!("and {} more", facts.len() - MAX_FACTS), 16.0, Colour::WHITE);
+        }
+        self.height += MARGIN;
+    }
+
+    fn picture(&mut self, picture: &Picture) {
+        let [turn, tilt, _] = picture.stage.camera;
+        if picture.stage.solid {
+            return self.picture(&flatten(picture, turn, tilt));
+        }
+        let (low, high) = (picture.stage.low, picture.stage.high);
+        let (left, top, across, down) = (low[0], -high[1], high[0] - low[0], high[1] - low[1]);
+        let (y, width) = (self.height, WIDTH - 2.0 * MARGIN);
+        let height = (width * f64::from(down) / f64::from(across)).min(MAX_BOARD_HEIGHT).round();
+        self.add(format_args!(
+            r#"<svg x="{MARGIN}" y="{y}" width="{width}" height="{height}" viewBox="{left} {top} {across} {down}">"#
+        ));
+        picture.items.iter().for_each(|item| self.item(item));
+        self.add(format_args!("</svg>"));
+        self.height += height + MARGIN / 2.0;
+        if !picture.stage.caption.is_empty() {
+            self.line(&picture.stage.caption, 0.0, Colour::WHITE);
+        }
+    }
+
+    fn item(&mut self, item: &Item) {
+        for line in &item.look.lines {
+            // The first point twice, so that a line of one point is a dot.
+            let points = item.points.first().into_iter().chain(&item.points);
+            let (data, paint) = (data(points.map(|[x, y, _]| [*x, *y])), Paint(None, Some(*line)));
+            self.add(format_args!(r#"<path d="{data}"{paint}/>"#));
+        }
+        for point in &item.points {
+            for part in &item.look.parts {
+                let angle = if part.role == Role::Badge { 0.0 } else { item.angle() };
+                self.part(part, part.centre(*point, item.angle()), angle);
+            }
+        }
+    }
+
+    fn part(&mut self, part: &Part, [x, y]: [f64; 2], angle: f64) {
+        let turn = if angle == 0.0 {
+            String::new()
+        } else {
+            format!(" rotate({:.0})", -angle.to_degrees())
+        };
+        let paint = Paint(part.fill, part.edge);
+        let rest = format!(r#"transform="translate({x:.0} {:.0}){turn}"{paint}"#, -y);
+        match &part.form {
+            Form::Disc { size } => {
+                self.add(format_args!(r#"<circle r="{}" {rest}/>"#, f64::from(*size) / 2.0));
+            }
+            Form::Box { size: [width, height, _], corner } => self.add(format_args!(
+                r#"<rect x="{}" y="{}" width="{width}" height="{height}" rx="{corner}" {rest}/>"#,
+                f64::from(-width) / 2.0,
+                f64::from(-height) / 2.0,
+            )),
+            Form::Polygon { loops, .. } => {
+                let closed = |corners: &Vec<[i32; 2]>| data(corners.iter().copied()) + "Z";
+                let data: String = loops.iter().map(closed).collect();
+                self.add(format_args!(r#"<path d="{data}" {rest}/>"#));
+            }
+            Form::Text { size, text } => self.add(format_args!(
+                r#"<text font-size="{size}" text-anchor="middle" dy=".35em" {rest}>{}</text>"#,
+                Escaped(text)
+            )),
+        }
+    }
+}
+
+/// Path data for a line through `points`.
+fn data(points: impl Iterator<Item = [i32; 2]>) -> String {
+    let points: Vec<String> = points.map(|[x, y]| format!("{x},{}", -y)).collect();
+    format!("M{}", points.join(" "))
+}
+
+/// The attributes for a fill and an outline.
+struct Paint(Option<Colour>, Option<(Colour, i32)>);
+
+impl fmt::Display for Paint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut colour = |name: &str, colour: Option<Colour>| match colour {
+            None => write!(f, r#" {name}="none""#),
+            Some(colour) if colour.opacity() == 100 => write!(f, r#" {name}="{colour}""#),
+            Some(colour) => {
+                let opacity = f64::from(colour.opacity()) / 100.0;
+                write!(f, r#" {name}="{colour}" {name}-opacity="{opacity}""#)
+            }
+        };
+        colour("fill", self.0)?;
+        let Some((stroke, width)) = self.1 else { return Ok(()) };
+        colour("stroke", Some(stroke))?;
+        write!(f, r#" stroke-width="{width}""#)
+    }
+}
+
+/// Text for XML, which allows no control characters even as references.
+struct Escaped<'a>(&'a str);
+
+impl fmt::Display for Escaped<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        printable(self.0).chars().try_for_each(|c| match c {
+            '&' | '<' | '>' => write!(f, "&#{};", u32::from(c)),
+            '\u{fffe}' | '\u{ffff}' => f.write_char(char::REPLACEMENT_CHARACTER),
+            _ => f.write_char(c),
+        })
+    }
+}

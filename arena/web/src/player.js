@@ -1,0 +1,80 @@
+// The clock: where in the match the page is, and where it is going.
+
+import { clamp } from "./orbit.js";
+
+/** Steps per second of the glide to a neighbouring step. */
+const GLIDE = 6;
+
+export class Player {
+  /** Steps, with a fraction while things move. */
+  time = 0;
+  /** The step that the panels describe. */
+  step = 0;
+  playing = false;
+  speed = 1;
+  /** Steps per second at normal speed. */
+  rate = 1;
+
+  /**
+   * @param {number} last
+   * @param {(seconds: number) => Promise<void>} draw gets the seconds played since it last ran
+   */
+  constructor(last, draw) {
+    this.last = last;
+    this.draw = draw;
+    this.calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.isDue = false;
+    this.isRunning = false;
+  }
+
+  /** Asks for one more picture, and for as many as it takes while the time moves. */
+  async wake() {
+    this.isDue = true;
+    if (this.isRunning) return;
+    this.isRunning = true;
+    let before = performance.now();
+    try {
+      while (this.isDue || this.playing || this.time !== this.step) {
+        const now = await new Promise(requestAnimationFrame);
+        // A tab in the background gets no frames, and should not skip ahead when it returns.
+        const seconds = clamp((now - before) / 1000, 0, 0.25);
+        before = now;
+        this.isDue = false;
+        this.advance(seconds);
+        await this.draw(this.playing ? seconds : 0);
+      }
+    } finally {
+      this.isRunning = false;
+    }
+  }
+
+  /** @param {number} seconds */
+  advance(seconds) {
+    if (this.playing) {
+      this.time = Math.min(this.time + seconds * this.rate * this.speed, this.last);
+      this.step = Math.floor(this.time);
+      this.playing = this.time < this.last;
+    } else {
+      const reach = seconds * GLIDE;
+      this.time = clamp(this.step, this.time - reach, this.time + reach);
+    }
+  }
+
+  /**
+   * Pauses at a step.
+   * @param {number} step
+   */
+  seek(step) {
+    this.playing = false;
+    this.step = clamp(Math.round(step), 0, this.last);
+    if (this.calm || Math.abs(this.time - this.step) > 1) this.time = this.step;
+    this.wake();
+  }
+
+  toggle() {
+    if (this.playing) return this.seek(Math.ceil(this.time));
+    if (this.step === this.last) this.time = 0;
+    this.playing = true;
+    this.wake();
+  }
+}

@@ -1,0 +1,216 @@
+// Paints a solid picture with WebGL. Depth is read from light, haze, a plumb line under each
+// thing, and its shadows on the three far walls, which have a grid.
+
+/** @import { Camera } from "./orbit.js" */
+/** @import { Point, Sprite, Stage } from "./types.js" */
+import { MESHES } from "./meshes.js";
+import { axesOf, distance, minus, mix, plus, times } from "./space.js";
+
+/** @typedef {{mesh: keyof MESHES, centre: Point, axes: Point[], colour: number[]}} Solid */
+
+// `squash` presses a solid flat against the wall through `wall`.
+const VERTEX_SHADER = `
+precision highp float;
+attribute vec3 position, normal;
+uniform mat3 axes, view;
+uniform vec3 centre, eye, squash, wall;
+uniform vec4 lens;
+varying vec3 place, outward, ray;
+varying float depth;
+void main() {
+  place = mix(centre + axes * position, wall, squash);
+  outward = normalize(axes * normal) * view;
+  ray = (place - eye) * view;
+  depth = (ray.z - lens.z) / lens.w;
+  gl_Position = vec4(ray.xy * lens.xy, ray.z - 0.4 * lens.z, ray.z);
+}`;
+
+const FRAGMENT_SHADER = `
+precision highp float;
+uniform vec4 colour;
+uniform vec3 ground, corner, squash;
+uniform float grid;
+varying vec3 place, outward, ray;
+varying float depth;
+void main() {
+  vec3 shade = colour.rgb;
+  if (grid > 0.0) {
+    vec3 gap = 0.5 - abs(fract((place - corner) / 100.0) - 0.5) + squash;
+    shade += 0.09 * (1.0 - smoothstep(0.01, 0.04, min(gap.x, min(gap.y, gap.z))));
+  } else if (squash == vec3(0.0)) {
+    vec3 n = normalize(outward), light = normalize(vec3(-0.4, 0.7, -0.6));
+    float gleam = pow(max(dot(n, normalize(light - normalize(ray))), 0.0), 40.0);
+    shade = shade * (0.42 + 0.66 * max(dot(n, light), 0.0)) + 0.35 * gleam;
+    shade = mix(shade, ground, 0.45 * smoothstep(-0.4, 0.9, depth));
+  }
+  gl_FragColor = vec4(shade * colour.a, colour.a);
+}`;
+
+const UPRIGHT = axesOf([1, 0, 0]);
+
+/** @param {string} colour */
+const channels = (colour) =>
+  [1, 3, 5, 7].map((at) => Number(`0x${colour.slice(at, at + 2)}`) / 255);
+
+/** @type {(axes: Point[], size: Point) => Point[]} */
+const stretched = (axes, size) => axes.map((axis, n) => times(axis, size[n]));
+
+/** @type {(from: Point, to: Point, width: number, colour: number[]) => Solid} */
+function tube(from, to, width, colour) {
+  const axes = stretched(axesOf(minus(to, from)), [distance(from, to), width, width]);
+  return { mesh: "tube", centre: mix(from, to, 0.5), axes, colour };
+}
+
+/**
+ * The twelve edges of a box.
+ * @type {(low: Point, high: Point, width: number, colour: number[]) => Solid[]}
+ */
+function cage(low, high, width, colour) {
+  /** @type {(bits: number) => Point} */
+  const corner = (bits) => low.map((_, axis) => ((bits >> axis) & 1 ? high : low)[axis]);
+  return [0, 1, 2, 3, 4, 5, 6, 7].flatMap((bits) =>
+    [1, 2, 4]
+      .filter((axis) => !(bits & axis))
+      .map((axis) => tube(corner(bits), corner(bits | axis), width, colour)),
+  );
+}
+
+/**
+ * @param {Sprite} sprite
+ * @returns {Solid[]}
+ */
+function solidsOf({ look, points, spine, facing, presence }) {
+  /** @type {Solid[]} */
+  const solids = [];
+  for (const [fill, full] of look.lines.slice(-1)) {
+    const [colour, width] = [channels(fill), full * presence];
+    spine.forEach((centre, n) => {
+      solids.push({
+        mesh: "ball",
+        centre,
+        axes: stretched(UPRIGHT, [width, width, width]),
+        colour,
+      });
+      if (n > 0 && distance(spine[n - 1], centre) > 1) {
+        solids.push(tube(spine[n - 1], centre, width, colour));
+      }
+    });
+  }
+  const turned = axesOf(facing).map((axis) => times(axis, presence));
+  for (const part of look.parts.filter(({ role }) => role === "body")) {
+    const size = typeof part.size === "number" ? [part.size, part.size, part.size] : part.size;
+    const mesh = part.form === "disc" ? "ball" : part.form === "box" ? "cube" : "gem";
+    const colour = channels(part.fill ?? part.edge?.[0] ?? "#00000000");
+    // A ring becomes a bubble, and an outline a cage.
+    if (!part.fill && mesh === "ball") colour[3] *= 0.3;
+    for (const point of points) {
+      const centre = stretched(turned, part.at).reduce(plus, point);
+      const [low, high] = [-0.5, 0.5].map((side) => plus(centre, times(size, side)));
+      if (!part.fill && mesh === "cube") solids.push(...cage(low, high, 6, colour));
+      else solids.push({ mesh, centre, axes: stretched(turned, size), colour });
+    }
+  }
+  return solids;
+}
+
+export class SolidPainter {
+  /** @param {WebGLRenderingContext} gl */
+  constructor(gl) {
+    this.gl = gl;
+    const program = gl.createProgram();
+    const sources = new Map([
+      [Number(gl.VERTEX_SHADER), VERTEX_SHADER],
+      [gl.FRAGMENT_SHADER, FRAGMENT_SHADER],
+    ]);
+    for (const [kind, source] of sources) {
+      const shader = /** @type {WebGLShader} */ (gl.createShader(kind));
+      gl.shaderSource(shader, source);
+      gl.compileShader(shader);
+      gl.attachShader(program, shader);
+    }
+    gl.linkProgram(program);
+    this.works = Boolean(gl.getProgramParameter(program, gl.LINK_STATUS));
+    gl.useProgram(program);
+    const names = "axes view centre eye squash wall lens colour ground corner grid".split(" ");
+    this.uniform = Object.fromEntries(names.map((n) => [n, gl.getUniformLocation(program, n)]));
+
+    /** @type {Record<string, number>} */
+    this.firstVertex = {};
+    let count = 0;
+    for (const [name, numbers] of Object.entries(MESHES)) {
+      this.firstVertex[name] = count;
+      count += numbers.length / 6;
+    }
+    gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(Object.values(MESHES).flat()), gl.STATIC_DRAW);
+    ["position", "normal"].forEach((name, n) => {
+      const attribute = gl.getAttribLocation(program, name);
+      gl.enableVertexAttribArray(attribute);
+      gl.vertexAttribPointer(attribute, 3, gl.FLOAT, false, 24, 12 * n);
+    });
+    gl.enable(gl.BLEND);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+  }
+
+  /** @param {Solid} solid */
+  draw({ mesh, centre, axes, colour }) {
+    const { gl, uniform } = this;
+    gl.uniformMatrix3fv(uniform.axes, false, axes.flat());
+    gl.uniform3fv(uniform.centre, centre);
+    gl.uniform4fv(uniform.colour, colour);
+    gl.drawArrays(gl.TRIANGLES, this.firstVertex[mesh], MESHES[mesh].length / 6);
+  }
+
+  /**
+   * @param {Stage} stage
+   * @param {Camera} camera
+   * @param {Sprite[]} sprites
+   */
+  paint({ low, high, fill }, camera, sprites) {
+    const { gl, uniform } = this;
+    const { width, height } = gl.canvas;
+    const { eye, focus, range, radius } = camera;
+    const ground = channels(fill);
+    gl.viewport(0, 0, width, height);
+    gl.depthMask(true);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    gl.uniformMatrix3fv(uniform.view, false, [camera.right, camera.up, camera.forward].flat());
+    gl.uniform3fv(uniform.eye, eye);
+    gl.uniform4f(uniform.lens, (2 * focus) / width, (2 * focus) / height, range, radius);
+    gl.uniform3fv(uniform.ground, ground.slice(0, 3));
+    gl.uniform3fv(uniform.corner, low);
+
+    const solids = sprites.flatMap(solidsOf);
+    const opaque = solids.filter(({ colour }) => colour[3] === 1);
+    const [centre, axes] = [mix(low, high, 0.5), stretched(UPRIGHT, minus(high, low))];
+    gl.disable(gl.DEPTH_TEST);
+    UPRIGHT.forEach((squash, axis) => {
+      const isFloor = axis === 2;
+      const colour = mix(ground, [1, 1, 1, 1], isFloor ? 0.07 : 0.02 * axis);
+      gl.uniform3fv(uniform.squash, squash);
+      const seenFromInside = [eye[axis] > low[axis] && low, eye[axis] < high[axis] && high];
+      for (const wall of seenFromInside.filter((side) => side !== false)) {
+        gl.uniform3fv(uniform.wall, wall);
+        gl.uniform1f(uniform.grid, 1);
+        this.draw({ mesh: "cube", centre, axes, colour });
+        gl.uniform1f(uniform.grid, 0);
+        for (const solid of opaque) {
+          this.draw({ ...solid, colour: mix(colour, solid.colour, isFloor ? 0.24 : 0.09) });
+        }
+      }
+    });
+
+    gl.uniform3f(uniform.squash, 0, 0, 0);
+    gl.enable(gl.DEPTH_TEST);
+    for (const solid of opaque) this.draw(solid);
+    gl.depthMask(false);
+    const things = sprites.filter(({ look, points }) => points.length === 1 && !look.lines.length);
+    const plumbs = things.map(({ points: [top], presence }) =>
+      tube(top, [top[0], top[1], low[2]], 4, [1, 1, 1, 0.3 * presence]),
+    );
+    const sheer = solids.filter(({ colour }) => colour[3] < 1);
+    for (const solid of [...cage(low, high, 4, [1, 1, 1, 0.14]), ...plumbs, ...sheer]) {
+      this.draw(solid);
+    }
+  }
+}

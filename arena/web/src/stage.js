@@ -1,0 +1,106 @@
+// The board: a flat picture, a solid one, or a table of facts where the game has no picture.
+
+/** @import { Camera } from "./orbit.js" */
+/** @import { Frame, Sprite, Stage } from "./types.js" */
+import { byId, fitCanvas, wiped } from "./dom.js";
+import { showFacts } from "./facts.js";
+import { paintFlat, paintLine, paintSprite } from "./flat.js";
+import { Orbit } from "./orbit.js";
+import { SolidPainter } from "./solid.js";
+import { minus, plus, unit } from "./space.js";
+
+export class StageView {
+  flat = /** @type {HTMLCanvasElement} */ (byId("flat"));
+  solid = /** @type {HTMLCanvasElement} */ (byId("solid"));
+  /** @type {SolidPainter | null | undefined} Null where the browser has no WebGL. */
+  painter;
+  /** @type {Frame | undefined} */
+  tabled;
+
+  /** @param {() => void} redraw */
+  constructor(redraw) {
+    this.orbit = new Orbit(this.solid, redraw);
+    new ResizeObserver(redraw).observe(byId("stage"));
+    this.solid.addEventListener("webglcontextlost", () => {
+      this.painter = null;
+      redraw();
+    });
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {Frame} before
+   * @param {Sprite[]} sprites
+   */
+  show(frame, before, sprites) {
+    const { stage } = frame;
+    byId("stage").className = stage ? (stage.solid ? "solid" : "flat") : "table";
+    byId("caption").textContent = stage?.caption ?? "";
+    if (!stage) {
+      if (this.tabled !== frame) showFacts(byId("table"), frame.facts, before.facts);
+      this.tabled = frame;
+      return;
+    }
+    const shape = stage.solid ? 1 : (stage.high[0] - stage.low[0]) / (stage.high[1] - stage.low[1]);
+    byId("stage").style.setProperty("--shape", `${shape}`);
+    fitCanvas(this.flat);
+    if (stage.solid) this.showSolid(stage, sprites);
+    else paintFlat(this.flat, stage, sprites);
+  }
+
+  /**
+   * @param {Stage} stage
+   * @param {Sprite[]} sprites
+   */
+  showSolid(stage, sprites) {
+    fitCanvas(this.solid);
+    if (this.painter === undefined) {
+      const gl = this.solid.getContext("webgl");
+      this.painter = gl && new SolidPainter(gl);
+    }
+    const camera = this.orbit.camera(stage, this.flat);
+    const context = wiped(this.flat);
+    context.translate(this.flat.width / 2, this.flat.height / 2);
+    if (this.painter?.works) {
+      this.painter.paint(stage, camera, sprites);
+      paintProjected(context, camera, sprites.filter(hasBadge).map(badgesOf));
+      return;
+    }
+    const { low, high } = stage;
+    for (const z of [low[2], high[2]]) {
+      const corners = [low, [high[0], low[1]], high, [low[0], high[1]], low];
+      const outline = corners.map(([x, y]) => camera.project([x, y, z]));
+      paintLine(context, outline, ["#ffffff50", 2]);
+    }
+    paintProjected(context, camera, sprites);
+  }
+}
+
+/** @param {Sprite} sprite */
+const hasBadge = ({ look }) => look.parts.some(({ role }) => role === "badge");
+
+/** @type {(sprite: Sprite) => Sprite} */
+function badgesOf(sprite) {
+  const parts = sprite.look.parts.filter(({ role }) => role === "badge");
+  return { ...sprite, look: { lines: [], parts } };
+}
+
+/**
+ * Paints sprites flat where the camera sees them, the nearest last.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Sprite[]} sprites
+ */
+function paintProjected(context, { project }, sprites) {
+  const projected = sprites.map((sprite) => {
+    const [first] = sprite.points;
+    const facing = minus(project(plus(first, unit(sprite.facing))), project(first));
+    const [points, spine] = [sprite.points.map(project), sprite.spine.map(project)];
+    return { ...sprite, points, spine, facing };
+  });
+  projected.sort((a, b) => a.points[0][2] - b.points[0][2]);
+  for (const sprite of projected) {
+    const scale = sprite.points[0][2];
+    if (scale > 0) paintSprite(context, sprite, scale);
+  }
+}

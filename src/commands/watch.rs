@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use agon_arena::viewer::{self, Audience, terminal};
+use agon_core::Replay;
+
+use super::replay::ReplaySource;
+use crate::options::{seat_named, step_within};
+use crate::pages;
+
+/// Animate a replay in the browser or the terminal, or write it as a page or a picture
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  agon watch a.replay                          In the browser
+  agon watch a.replay --step 40 --seat red     Paused at a step, as red sees it
+  agon watch a.replay --html a.html            One page, to mail or to put on a site
+  agon watch a.replay --svg a.svg --step 40    One step as a picture
+  agon watch a.replay --terminal
+  agon watch week3 --match 17                  A match of a tournament")]
+pub struct Args {
+    #[command(flatten)]
+    source: ReplaySource,
+    /// Write the page to a file instead of opening it
+    #[arg(long, value_name = "OUT")]
+    html: Option<PathBuf>,
+    /// Write one step, by default the last, as a picture
+    #[arg(long, value_name = "OUT")]
+    svg: Option<PathBuf>,
+    /// Animate it in the terminal. Without a terminal, print one step
+    #[arg(long, conflicts_with_all = ["html", "svg"])]
+    terminal: bool,
+    /// Begin paused after this step; 0 is the initial state
+    #[arg(long, value_name = "N")]
+    step: Option<u32>,
+    /// Begin with this seat's view instead of the referee's
+    #[arg(long)]
+    seat: Option<String>,
+    /// Leave the bots' logs, marks and fault messages out of the page
+    #[arg(long, conflicts_with = "terminal")]
+    public: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let (game, Replay { record, .. }) = args.source.load()?;
+    let seat = args.seat.map(|name| seat_named(game.info(), &name)).transpose()?;
+    let step = args.step.map(|step| step_within(step, viewer::last_step(&record))).transpose()?;
+    if args.terminal {
+        return Ok(terminal::review(&*game, &record, step, seat)?);
+    }
+    if let Some(path) = &args.svg {
+        let (picture, warnings) = viewer::svg(&*game, &record, step.unwrap_or(record.steps), seat)?;
+        pages::save(path, &picture, &warnings)?;
+    }
+    if args.html.is_some() || args.svg.is_none() {
+        let audience = if args.public { Audience::Public } else { Audience::Authors };
+        let page = viewer::page(&*game, &record, audience)?.opening_at(step, seat);
+        pages::show(&page, args.html.as_deref())?;
+    }
+    Ok(())
+}

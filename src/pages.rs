@@ -1,0 +1,39 @@
+//! Writes a match's page or picture, and opens it in the browser.
+
+use std::io::Write;
+use std::path::Path;
+
+use agon_arena::viewer::Page;
+use agon_core::printable;
+use anyhow::{Context, bail};
+
+/// Writes `text` to `path`, making the folders above it, and says what could not be drawn.
+pub fn save(path: &Path, text: &str, warnings: &[String]) -> anyhow::Result<()> {
+    if agon_arena::replays::is_replay(path) {
+        bail!("{} is a replay, which would be lost; choose another name", path.display());
+    }
+    (path.parent().map_or(Ok(()), std::fs::create_dir_all))
+        .and_then(|()| std::fs::write(path, text))
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    for warning in warnings {
+        writeln!(std::io::stderr(), "warning: {}", printable(warning.trim_end()))?;
+    }
+    Ok(())
+}
+
+/// Saves `page` at `path`, or without one opens it in the browser.
+pub fn show(page: &Page, path: Option<&Path>) -> anyhow::Result<()> {
+    if let Some(path) = path {
+        return save(path, &page.html, &page.warnings);
+    }
+    // The browser reads the file after this command has ended, so it stays.
+    let file = tempfile::Builder::new().prefix("agon-").suffix(".html").tempfile();
+    let path = file.context("cannot make a temporary file")?.into_temp_path().keep()?;
+    save(&path, &page.html, &page.warnings)?;
+    let outcome = match open::that_detached(&path) {
+        Ok(()) => "if no browser shows it",
+        Err(_) => "no browser could be started, so",
+    };
+    let path = path.display();
+    Ok(writeln!(std::io::stderr(), "The page is {path}; {outcome} open that file yourself.")?)
+}
