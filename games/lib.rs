@@ -11,6 +11,7 @@ pub const GAMES: &[(&str, &str)] = files![
     "connect4.asm",
     "tron.asm",
     "river.kif",
+    "river_asm.asm",
     "tictactoe_gdl.kif",
 ];
 

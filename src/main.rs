@@ -4,6 +4,7 @@ mod class;
 mod commands;
 mod options;
 mod pages;
+mod search;
 mod settings;
 mod standings;
 mod summary;

@@ -1,12 +1,15 @@
 //! Agon's submissions, workers, tournaments, ratings, reports and viewer.
 
 pub mod bots;
+pub mod catalog;
 pub mod compare;
+pub mod explain;
 pub mod grades;
 pub mod intake;
 mod parallel;
 pub mod ratings;
 pub mod recipe;
+pub mod reference;
 pub mod replays;
 pub mod report;
 pub mod result;
@@ -16,6 +19,7 @@ mod sheet;
 pub mod slurm;
 pub mod text;
 pub mod tournament;
+pub mod trial;
 pub mod viewer;
 pub mod worker;
 

@@ -17,14 +17,22 @@ macro_rules! commands {
     };
 }
 
+mod bench;
+mod check;
 mod compare;
+mod completions;
 mod describe;
+mod graph;
+mod list;
 mod merge;
+mod perft;
 mod play;
 mod replay;
 mod rerun;
 mod resume;
+mod solve;
 mod tournament;
+mod walk;
 mod watch;
 
 // In the order of `agon --help`.
@@ -37,5 +45,13 @@ commands! {
     tournament => Tournament,
     merge => Merge,
     compare => Compare,
+    list => List,
     describe => Describe,
+    check => Check,
+    walk => Walk,
+    graph => Graph,
+    solve => Solve,
+    perft => Perft,
+    bench => Bench,
+    completions => Completions,
 }

@@ -4,10 +4,16 @@ mod support;
 
 mod bots;
 mod careless;
+mod check;
+mod games;
 mod play;
 mod realtime;
 mod replay;
+mod search;
+mod snake;
+mod snake_model;
 mod store;
 mod tournament;
 mod usage;
+mod walk;
 mod workers;

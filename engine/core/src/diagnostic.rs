@@ -37,6 +37,11 @@ impl Diagnostic {
         Diagnostic { severity: Severity::Warning, ..Diagnostic::error(message) }
     }
 
+    pub(crate) fn no_legal_move(seat: &str) -> Diagnostic {
+        Diagnostic::error(format!("{seat} must move but has no legal move"))
+            .hint("end the game in this state, or allow a move that passes")
+    }
+
     pub fn at(self, span: Span) -> Diagnostic {
         self.label(span, "")
     }

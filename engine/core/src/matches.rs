@@ -91,6 +91,11 @@ impl<'a> Match<'a> {
         self.failure.is_none().then_some((&mut *self.machine, &self.record))
     }
 
+    /// The fault of the rules that ended the match, if one did.
+    pub fn failure(&self) -> Option<&RuleError> {
+        self.failure.as_ref()
+    }
+
     pub fn is_over(&self) -> bool {
         self.failure.is_some()
             || self.machine.is_terminal()
@@ -196,11 +201,10 @@ impl<'a> Match<'a> {
         let assigned = self.record.seats[seat].forfeit.is_none() && self.run_bot(seat, step)?;
         match self.desks[seat].standing {
             Some(mv) if assigned || self.machine.is_legal(seat, mv)? => Ok(mv),
-            _ => self.machine.random_move(seat, &mut self.fallbacks[seat])?.ok_or_else(|| {
-                let seat = &self.game.info().seats[seat];
-                let error = Diagnostic::error(format!("{seat} must move but has no legal move"));
-                error.hint("end the game in this state, or allow a move that passes").into()
-            }),
+            _ => self
+                .machine
+                .random_move(seat, &mut self.fallbacks[seat])?
+                .ok_or_else(|| Diagnostic::no_legal_move(&self.game.info().seats[seat]).into()),
         }
     }
 

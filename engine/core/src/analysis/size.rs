@@ -1,0 +1,93 @@
+//! How far a search may go. Sizes are counts, never times, so every machine gives the same answer.
+
+use crate::MAX_LISTED_MOVES;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    /// States held at once.
+    pub states: u32,
+    /// Steps made.
+    pub steps: u32,
+    /// Bytes held for states and transitions.
+    pub memory: u64,
+}
+
+impl Size {
+    pub const DEFAULT: Size = Size { states: 2_000_000, steps: 30_000_000, memory: 1 << 30 };
+}
+
+/// Why a search ended before it had seen everything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Stopped {
+    #[error("the search reached its limit of {0} states")]
+    States(u32),
+    #[error("the search reached its limit of {0} steps")]
+    Steps(u32),
+    #[error("the search reached its limit of {} MB", .0 >> 20)]
+    Memory(u64),
+    #[error("a seat has {MAX_LISTED_MOVES} legal moves or more, too many to list")]
+    Moves,
+    #[error("the next count is 2^128 or more")]
+    Overflow,
+}
+
+/// How far a search has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    pub states: u64,
+    pub steps: u64,
+}
+
+/// Counts a search's work against its size, and reports it now and then.
+pub struct Meter<'a> {
+    size: Size,
+    done: Progress,
+    bytes: u64,
+    report: Box<dyn FnMut(Progress) + 'a>,
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(size: Size, report: impl FnMut(Progress) + 'a) -> Meter<'a> {
+        Meter { size, done: Progress::default(), bytes: 0, report: Box::new(report) }
+    }
+
+    /// Counts a step that has no limit of this meter's.
+    pub(super) fn tick(&mut self) {
+        self.done.steps += 1;
+        if self.done.steps.is_multiple_of(1024) {
+            (self.report)(self.done);
+        }
+    }
+
+    pub(super) fn step(&mut self) -> Result<(), Stopped> {
+        if self.done.steps >= u64::from(self.size.steps) {
+            return Err(Stopped::Steps(self.size.steps));
+        }
+        self.tick();
+        Ok(())
+    }
+
+    pub(super) fn hold_state(&mut self, snapshot: &[u8]) -> Result<(), Stopped> {
+        if self.done.states >= u64::from(self.size.states) {
+            return Err(Stopped::States(self.size.states));
+        }
+        self.hold(state_bytes(snapshot))?;
+        self.done.states += 1;
+        Ok(())
+    }
+
+    pub(super) fn release_state(&mut self, snapshot: &[u8]) {
+        self.done.states -= 1;
+        self.bytes -= state_bytes(snapshot) as u64;
+    }
+
+    pub(super) fn hold(&mut self, bytes: usize) -> Result<(), Stopped> {
+        self.bytes += bytes as u64;
+        if self.bytes > self.size.memory { Err(Stopped::Memory(self.size.memory)) } else { Ok(()) }
+    }
+}
+
+/// A snapshot with its allocation's header and its entries in the search's tables.
+fn state_bytes(snapshot: &[u8]) -> usize {
+    snapshot.len() + 96
+}

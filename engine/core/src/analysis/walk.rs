@@ -1,0 +1,238 @@
+//! Steps through a game by hand, forwards and back.
+
+use rustc_hash::FxHashSet;
+
+use super::choices::Choices;
+use super::{State, Step, scripted};
+use crate::{Chance, Game, Machine, Move, RuleError, Seat, Seats, Stream, Trace, listed};
+
+#[derive(Debug, thiserror::Error)]
+pub enum WalkError {
+    /// The text is no step that can be made now.
+    #[error("{0}")]
+    Step(String),
+    #[error("{}", .0.message)]
+    Rules(RuleError),
+}
+
+impl From<RuleError> for WalkError {
+    fn from(error: RuleError) -> WalkError {
+        WalkError::Rules(error)
+    }
+}
+
+/// The facts that a step takes away and those that it brings.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Change {
+    pub removed: Vec<String>,
+    pub added: Vec<String>,
+}
+
+impl Change {
+    pub fn between(before: &[String], after: &[String]) -> Change {
+        let only_in = |these: &[String], those: &[String]| {
+            let those: FxHashSet<&String> = those.iter().collect();
+            these.iter().filter(|fact| !those.contains(fact)).cloned().collect()
+        };
+        Change { removed: only_in(before, after), added: only_in(after, before) }
+    }
+}
+
+/// A state on the way, with all that is needed to go on from it again.
+struct Stop {
+    snapshot: Vec<u8>,
+    chance: Chance,
+    /// The step that led here. Without draws of its own it took them from the earlier `chance`.
+    step: Step,
+}
+
+pub struct Walk<'g> {
+    game: &'g dyn Game,
+    machine: Box<dyn Machine>,
+    earlier: Vec<Stop>,
+    here: Stop,
+}
+
+impl<'g> Walk<'g> {
+    /// Enters an initial state: the one that the `start` draws give, or else one from `chance`.
+    pub fn new(
+        game: &'g dyn Game,
+        mut chance: Chance,
+        start: &[u64],
+    ) -> Result<Walk<'g>, RuleError> {
+        let mut machine = game.machine();
+        let mut script = (!start.is_empty()).then(|| scripted(start));
+        machine.start(script.as_mut().unwrap_or(&mut chance))?;
+        let mut here = Stop { snapshot: Vec::new(), chance, step: Step::default() };
+        machine.save(&mut here.snapshot);
+        Ok(Walk { game, machine, earlier: Vec::new(), here })
+    }
+
+    /// How many steps lead here.
+    pub fn depth(&self) -> usize {
+        self.earlier.len()
+    }
+
+    /// The machine, in the current state.
+    pub fn machine(&mut self) -> &mut dyn Machine {
+        self.machine_at(self.depth())
+    }
+
+    /// The machine, in the state after `depth` of the steps.
+    pub fn machine_at(&mut self, depth: usize) -> &mut dyn Machine {
+        self.machine.load(&self.earlier.get(depth).unwrap_or(&self.here).snapshot);
+        &mut *self.machine
+    }
+
+    /// Per seat, the move that led here.
+    pub fn last_moves(&self) -> &[Option<Move>] {
+        &self.here.step.moves
+    }
+
+    /// The rules that fired in one of the steps made, counted from 1.
+    pub fn trace(&mut self, step: usize) -> Result<Trace, RuleError> {
+        let Step { moves, draws } = &self.earlier.get(step).unwrap_or(&self.here).step;
+        let mut chance =
+            if draws.is_empty() { self.earlier[step - 1].chance.clone() } else { scripted(draws) };
+        let (moves, mut trace) = (joint(moves), Trace::new());
+        self.machine_at(step - 1).traced_step(&moves, Seats::NONE, &mut chance, &mut trace)?;
+        Ok(trace)
+    }
+
+    pub fn state(&mut self) -> Result<State, RuleError> {
+        self.machine.load(&self.here.snapshot);
+        State::of(self.game, &mut *self.machine, &self.here.step.moves)
+    }
+
+    /// Whether the next step is one in which no seat acts.
+    pub fn runs_by_itself(&mut self) -> bool {
+        let machine = self.machine();
+        !machine.is_terminal() && machine.acting().is_empty()
+    }
+
+    /// Makes the step that `text` names: the move of each seat that acts, in seat order. The seats
+    /// that have no choice may all be left out. After an `@` come draws for the step's `choose`s.
+    /// A step that is refused or fails changes nothing.
+    pub fn step(&mut self, text: &str) -> Result<(), WalkError> {
+        let (moves, draws) = split_draws(text);
+        let moves = self.read(moves)?;
+        Ok(self.make(Step { moves, draws })?)
+    }
+
+    /// Whether `text` names a step that may be made now.
+    pub fn allows(&mut self, text: &str) -> bool {
+        self.read(split_draws(text).0).is_ok()
+    }
+
+    /// Makes a step of random legal moves.
+    pub fn random_step(&mut self, stream: &mut Stream) -> Result<(), WalkError> {
+        let choices = self.choices()?;
+        let mut moves: Vec<_> = choices.made().collect();
+        for seat in choices.acting().iter() {
+            moves[seat] = self.machine.random_move(seat, stream)?;
+        }
+        Ok(self.make(Step { moves, draws: Vec::new() })?)
+    }
+
+    /// Takes back the last step. False in the initial state.
+    pub fn back(&mut self) -> bool {
+        self.earlier.pop().map(|stop| self.here = stop).is_some()
+    }
+
+    /// What the step that `text` names would change.
+    pub fn effect(&mut self, text: &str) -> Result<Change, WalkError> {
+        let before = self.facts_at(self.depth())?;
+        self.step(text)?;
+        let after = self.facts_at(self.depth());
+        self.back();
+        Ok(Change::between(&before, &after?))
+    }
+
+    /// Per seat, the move that `text` gives it.
+    fn read(&mut self, text: &str) -> Result<Vec<Option<Move>>, WalkError> {
+        let choices = self.choices()?;
+        let all = self.read_for(choices.acting(), &choices, text);
+        if all.is_ok() || choices.choosers() == choices.acting() {
+            return all;
+        }
+        self.read_for(choices.choosers(), &choices, text).or(all)
+    }
+
+    /// The facts after `depth` of the steps.
+    pub fn facts_at(&mut self, depth: usize) -> Result<Vec<String>, RuleError> {
+        Ok(self.machine_at(depth).facts(None)?.iter().map(ToString::to_string).collect())
+    }
+
+    fn choices(&mut self) -> Result<Choices, WalkError> {
+        if self.machine().is_terminal() {
+            return Err(WalkError::Step("the game is over".to_owned()));
+        }
+        let mut choices = Choices::new(self.game.info().seats.len());
+        choices.list(&mut *self.machine)?;
+        choices.require_moves(self.game.info())?;
+        Ok(choices)
+    }
+
+    fn read_for(
+        &mut self,
+        seats: Seats,
+        choices: &Choices,
+        text: &str,
+    ) -> Result<Vec<Option<Move>>, WalkError> {
+        let mut moves: Vec<_> = choices.made().collect();
+        let mut rest = text.trim();
+        for seat in seats.iter() {
+            let unread = rest;
+            match self.game.read_move(&mut rest) {
+                Some(mv) if self.machine.is_legal(seat, mv)? => moves[seat] = Some(mv),
+                Some(mv) => return Err(self.refuse(seat, choices, &self.text(mv))),
+                None => return Err(self.refuse(seat, choices, unread)),
+            }
+            rest = rest.trim_start();
+        }
+        if rest.is_empty() {
+            return Ok(moves);
+        }
+        let names = listed(seats.iter().map(|seat| &self.game.info().seats[seat]), 12);
+        Err(WalkError::Step(match seats.len() {
+            0 => format!("`{rest}` is left over: no seat moves in this step"),
+            _ => format!("`{rest}` is left over: this step takes one move each for {names}"),
+        }))
+    }
+
+    fn refuse(&self, seat: Seat, choices: &Choices, given: &str) -> WalkError {
+        let name = &self.game.info().seats[seat];
+        let legal = listed(choices.legal(seat).iter().map(|mv| self.text(*mv)), 12);
+        WalkError::Step(match given {
+            "" => format!("a move for {name} is missing; the legal moves are {legal}"),
+            _ => format!("`{given}` is not a legal move for {name}; the legal moves are {legal}"),
+        })
+    }
+
+    fn text(&self, mv: Move) -> String {
+        self.game.move_value(mv).to_string()
+    }
+
+    fn make(&mut self, step: Step) -> Result<(), RuleError> {
+        let moves = joint(&step.moves);
+        let mut script = (!step.draws.is_empty()).then(|| scripted(&step.draws));
+        let mut next = Stop { snapshot: Vec::new(), chance: self.here.chance.clone(), step };
+        self.machine().step(&moves, Seats::NONE, script.as_mut().unwrap_or(&mut next.chance))?;
+        self.machine.save(&mut next.snapshot);
+        self.earlier.push(std::mem::replace(&mut self.here, next));
+        Ok(())
+    }
+}
+
+fn joint(moves: &[Option<Move>]) -> Vec<Move> {
+    moves.iter().map(|mv| mv.unwrap_or_default()).collect()
+}
+
+/// A step's moves, and the draws after its `@` if it has any.
+pub fn split_draws(text: &str) -> (&str, Vec<u64>) {
+    let split = text.rsplit_once('@').and_then(|(moves, draws)| {
+        let draws = draws.split(',').map(|draw| draw.trim().parse().ok()).collect::<Option<_>>()?;
+        (moves.is_empty() || moves.ends_with(char::is_whitespace)).then_some((moves, draws))
+    });
+    split.unwrap_or((text, Vec::new()))
+}

@@ -1,0 +1,243 @@
+//! `agon check`, on copies of the bundled games with one fault put in, and on bots.
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, agon, assert_mentions};
+
+/// A check of a bundled game in which `right` has become `wrong`.
+struct Seeded {
+    folder: Folder,
+    file: &'static str,
+    rules: String,
+    report: Value,
+}
+
+impl Seeded {
+    #[track_caller]
+    fn new(game: &str, right: &str, wrong: &str, options: &[&str]) -> Seeded {
+        let (file, rules) = agon_games::find(game).unwrap();
+        assert_eq!(rules.matches(right).count(), 1, "`{right}` in {file}");
+        let (folder, rules) = (Folder::new(), rules.replace(right, wrong));
+        let args =
+            [&["check", file, "--json", "--matches=300", "--max-states=6000"], options].concat();
+        let run = folder.write(file, &rules).agon(&args);
+        let report: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:?}"));
+        run.exits(if report["passed"] == true { 0 } else { 1 });
+        Seeded { folder, file, rules, report }
+    }
+
+    /// The finding whose message has `words`.
+    #[track_caller]
+    fn finding(&self, severity: &str, words: &str) -> &Value {
+        let mut findings = self.report["findings"].as_array().unwrap().iter();
+        let found = findings.find(|finding| finding["message"].as_str().unwrap().contains(words));
+        let found = found.unwrap_or_else(|| panic!("no `{words}` in {:#}", self.report));
+        assert_eq!(found["severity"], severity, "{found:#}");
+        found
+    }
+
+    /// A fault, whose replay verifies and has at most `steps` steps.
+    #[track_caller]
+    fn fault(&self, words: &str, steps: usize) -> &Value {
+        let fault = self.finding("error", words);
+        let replay = self.folder.path(fault["replay"].as_str().unwrap());
+        let record = agon_arena::replays::read(&replay).unwrap().1.record;
+        assert!(record.steps as usize <= steps, "{} steps: {fault:#}", record.steps);
+        fault
+    }
+
+    /// The lines of the rules that a finding points at.
+    fn lines(&self, finding: &Value) -> String {
+        let places =
+            finding["places"].as_array().unwrap().iter().filter(|place| place["file"] == self.file);
+        let line =
+            |place: &Value| self.rules.lines().nth(place["line"].as_u64().unwrap() as usize - 1);
+        places.filter_map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The error that walking along the finding's path ends in.
+    #[track_caller]
+    fn walk_fails(&self, finding: &Value) -> String {
+        let mut args = vec!["walk", self.file, "--seed", finding["seed"].as_str().unwrap_or("0")];
+        args.extend(finding["path"].as_array().unwrap().iter().map(|step| step.as_str().unwrap()));
+        self.folder.agon(&args).fails()
+    }
+}
+
+#[test]
+fn it_says_whether_it_was_exhaustive_and_who_has_the_advantage() {
+    let text = agon(&["check", "tictactoe", "--matches", "500"]).ok();
+    assert_mentions(&text, &["Exhaustive: all 5,478 states", "x has an advantage", "No faults."]);
+    let text = agon(&["check", "snake", "--matches", "500", "--max-states", "5000"]).ok();
+    assert_mentions(&text, &["Not exhaustive: 500 random matches", "no seat has a measurable"]);
+}
+
+#[test]
+fn it_finds_the_slides_own_tail_clash() {
+    let seeded = Seeded::new("snake", " or p = getTail(self) then", " then", &[]);
+    // The shortest way is to turn back twice: once into the neck, and then into the tail.
+    let clash = seeded.fault("size(", 3);
+    assert_mentions(&seeded.lines(clash), &["size(s) := size(s) + 1", "size(s) := length"]);
+    assert_mentions(&seeded.walk_fails(clash), &["size(", "step 4"]);
+}
+
+#[test]
+fn a_broken_invariant_comes_with_a_shortest_path() {
+    let invariant = "invariant not hasLine(o), \"o never wins\"\n  terminal =";
+    let seeded = Seeded::new("tictactoe", "terminal =", invariant, &[]);
+    let broken = seeded.fault("o never wins", 6);
+    assert_eq!(broken["path"].as_array().unwrap().len(), 6);
+    assert_mentions(&seeded.walk_fails(broken), &["o never wins"]);
+}
+
+#[test]
+fn a_run_time_error_deep_in_random_play_is_shortened() {
+    let seeded = Seeded::new("connect4", "filled(x) < rows", "filled(x) <= rows", &[]);
+    assert_eq!(seeded.report["exhaustive"], false);
+    assert_mentions(&seeded.walk_fails(seeded.fault("7", 6)), &["step 7"]);
+}
+
+#[test]
+fn a_seat_without_a_move_is_a_fault() {
+    let seeded = Seeded::new("tictactoe", "terminal = free = {} or", "terminal =", &[]);
+    assert_eq!(
+        seeded.fault("o must move but has no legal move", 9)["path"].as_array().unwrap().len(),
+        9
+    );
+}
+
+#[test]
+fn a_fault_that_needs_a_forfeit_is_found() {
+    let seeded = Seeded::new("snake", "then cut(self, 0)", "then cut(self, 0), shrink(self)", &[]);
+    assert!(seeded.fault("", 3)["path"].is_null());
+}
+
+#[test]
+fn a_schedule_that_starves_an_agent_is_a_fault() {
+    let seeded = Seeded::new("tron", "use Simultaneous", "acting = {min(Agent)}", &[]);
+    seeded.fault("starves orange", 20);
+}
+
+#[test]
+fn a_game_that_cannot_end_is_a_fault_and_one_that_need_not_is_a_warning() {
+    let seeded =
+        Seeded::new("river_asm", "eaten or across = things", "false", &["--max-steps=500"]);
+    seeded.fault("does not end", 20);
+    let right = "fullGrown or count(setOfSnakes) <= 1 or turns(current) = rounds";
+    let seeded = Seeded::new(
+        "snake",
+        right,
+        "false",
+        &["--max-steps=400", "--set=width=200", "--set=height=200"],
+    );
+    seeded.finding("error", "does not end");
+    let report = agon(&["check", "river_asm", "--json", "--matches=50"]).json();
+    assert_eq!(report["findings"][0]["severity"], "warning");
+    assert_eq!(report["findings"][0]["path"], json!(["goat", "goat"]));
+}
+
+#[test]
+fn a_rule_that_never_fires_is_named() {
+    let wrong = "filled(x) := c.y,\n if c.y > rows + x then winner := next(self) end,";
+    let seeded = Seeded::new("connect4", "filled(x) := c.y,", wrong, &[]);
+    assert_mentions(
+        &seeded.lines(seeded.finding("warning", "never fired")),
+        &["winner := next(self)"],
+    );
+    assert_eq!(seeded.report["findings"].as_array().unwrap().len(), 1);
+    assert_eq!(seeded.report["passed"], true);
+}
+
+#[test]
+fn a_fault_that_few_seeds_meet_still_has_its_path() {
+    let rules = "module Rare
+      seats player
+      dynamic drawn : 0..5000 = 0
+      dynamic hits : 0..1 = 0
+      controlled pass : Seat -> Bool
+      legal(s, p) = p
+      agent for each Seat
+        choose n in 1..5000 do if n = 4321 then hits := hits + 1 else drawn := 1 end end
+      end
+      terminal = drawn > 0
+      score(s) = hits
+    end";
+    let folder = Folder::new();
+    let text =
+        folder.write("rare.asm", rules).agon(&["check", "rare.asm", "--matches=5"]).exits(1).stdout;
+    assert_mentions(&text, &["agon walk rare.asm 'true @4320' 'true @4320'"]);
+    assert_mentions(
+        &folder.agon(&["walk", "rare.asm", "true @4320", "true @4320"]).fails(),
+        &["step 2"],
+    );
+}
+
+#[test]
+fn gdl_faults_come_with_a_path() {
+    let wrong = "(<= (legal farmer (carry ?cargo)) (true (boat left))";
+    let rules = agon_games::find("river").unwrap().1;
+    let right = &rules
+        [rules.find("(legal farmer row)").unwrap()..rules.find("(carry ?cargo))").unwrap() + 15];
+    let stuck = Seeded::new("river", right, wrong, &[]);
+    assert_eq!(stuck.fault("legal move", 1)["path"], json!(["(carry goat)"]));
+
+    for wrong in ["", "(goal farmer 0)"] {
+        let seeded = Seeded::new("river", "(<= (goal farmer 0) waiting)", wrong, &[]);
+        assert_mentions(&seeded.walk_fails(seeded.fault("goal", 7)), &["goal"]);
+    }
+    let text = agon(&["check", "river", "--matches=50"]).ok();
+    assert_mentions(
+        &text,
+        &["warning: the game can go on for ever", "walk river '(carry goat)' '(carry goat)'"],
+    );
+}
+
+fn check_bot(source: &str) -> (Folder, Value) {
+    let folder = Folder::new();
+    let run = folder.write("mine.lua", source).agon(&[
+        "check",
+        "snake",
+        "mine.lua",
+        "--set=rounds=30",
+        "--json",
+    ]);
+    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    run.exits(if report["passed"] == true { 0 } else { 1 });
+    (folder, report["bots"][0].clone())
+}
+
+#[test]
+fn a_sound_bot_passes() {
+    let (_, bot) = check_bot("function decide(game) if game.step > 7 then return 'east' end end");
+    assert_eq!(
+        (&bot["passed"], &bot["matches"], &bot["replay"]),
+        (&json!(true), &json!(6), &Value::Null)
+    );
+}
+
+#[test]
+fn a_bots_faults_are_grouped_by_line() {
+    let (folder, bot) = check_bot("function decide(game)\n  game.direction = 'up'\nend");
+    let faults = bot["faults"].as_array().unwrap();
+    assert_eq!(
+        (faults.len(), &faults[0]["kind"], &faults[0]["count"]),
+        (1, &json!("illegal"), &json!(18))
+    );
+    assert_mentions(faults[0]["message"].as_str().unwrap(), &["mine.lua:2"]);
+    assert_eq!(bot["forfeits"], 6);
+    folder.agon(&["replay", bot["replay"].as_str().unwrap()]).ok();
+
+    let (_, bot) = check_bot("function decide(game");
+    assert_eq!((&bot["faults"][0]["kind"], &bot["matches"]), (&json!("load"), &json!(1)));
+}
+
+#[test]
+fn a_bot_that_never_moves_does_not_pass() {
+    let (folder, bot) = check_bot("function decide(game) direction = 'east' end");
+    assert_eq!((&bot["never_moves"], &bot["passed"]), (&json!(true), &json!(false)));
+    let run = folder
+        .agon(&["check", "snake", "missing.lua", "mine.lua", "random", "--set=rounds=9"])
+        .exits(1);
+    assert_mentions(&run.stdout, &["must assign `game.direction`", "random passes"]);
+    assert_mentions(&run.stderr, &["missing.lua", "2 bots did not pass"]);
+}

@@ -1,0 +1,252 @@
+//! `agon perft`, `agon graph` and `agon solve`.
+
+use std::collections::BTreeMap;
+
+use agon_core::analysis::{Graph, Meter, Size};
+use serde_json::{Value, json};
+
+use crate::support::{Folder, Run, agon, assert_mentions, shared};
+
+const TICTACTOE: [u64; 10] = [9, 72, 504, 3024, 15120, 54720, 148176, 200448, 127872, 0];
+
+const NIM: &str = "module Nim
+  param pile : 1..1000 = 21
+  seats first, second
+  public dynamic sticks : 0..pile = pile
+  dynamic winner : Seat
+  controlled take : Seat -> 1..3
+  legal(s, n) = n <= sticks
+  agent for each Seat
+    sticks := sticks - take(self), if take(self) = sticks then winner := self end
+  end
+  terminal = sticks = 0
+  score(s) = if s = winner then 1 else 0 end
+end";
+
+/// Keep a die's value or roll again: twice at most, or as often as one likes if rolls are `free`.
+const DICE: &str = "module Dice
+  param free : Bool = false
+  seats player
+  public dynamic die : 1..6 = 1
+  public dynamic rolls : 0..2 = 0
+  dynamic kept : Bool = false
+  controlled keep : Seat -> Bool
+  legal(s, k) = k or rolls < 2
+  agent for each Seat
+    if keep(self) then kept := true
+    else
+      choose n in 1..6 do die := n end,
+      if not free then rolls := rolls + 1 end
+    end
+  end
+  terminal = kept
+  score(s) = die
+end";
+
+/// Two seats push a token along a line, which may go on for ever. Each wins at its own end.
+const TUG: &str = "module Tug
+  param strength : 1..2 = 1
+  seats west, east
+  public dynamic token : -4..4 = 0
+  controlled push : Seat -> -2..2
+  legal(s, n) = if s = east then n in -1..strength else n in -1..1 end
+  agent for each Seat
+    token := max(-4, min(4, token + push(self)))
+  end
+  terminal = token = -4 or token = 4
+  score(s) = if (s = east) = (token = 4) then 1 else 0 end
+end";
+
+fn on(rules: &str, command: &str, options: &[&str]) -> Run {
+    Folder::new().write("game.asm", rules).agon(&[&[command, "game.asm"], options].concat())
+}
+
+fn perft(game: &str, depth: usize) -> Value {
+    agon(&["perft", game, &depth.to_string(), "--json"]).json()
+}
+
+/// The last state of the walk along a solution's plan.
+fn follow(game: &str, solution: &Value) -> Value {
+    let mut args = vec!["walk", game, "--json"];
+    args.extend(solution["plan"].as_array().unwrap().iter().map(|step| step.as_str().unwrap()));
+    agon(&args).json_lines().pop().unwrap()
+}
+
+#[test]
+fn perft_gives_the_known_counts() {
+    assert_eq!(perft("tictactoe", 10), json!({"counts": TICTACTOE}));
+    assert_eq!(perft("tictactoe_gdl", 10), json!({"counts": TICTACTOE}));
+    let connect4 = [7, 49, 343, 2401, 16807, 117649, 823536, 5673234];
+    assert_eq!(perft("connect4", 8), json!({"counts": connect4}));
+    assert_eq!(perft("tron", 2), json!({"counts": [16, 256]}));
+}
+
+#[test]
+fn each_outcome_of_chance_is_a_path_and_a_transition() {
+    assert_eq!(on(DICE, "perft", &["4", "--json"]).json(), json!({"counts": [7, 42, 36, 0]}));
+    let counts = json!({"states": 26, "transitions": 55, "terminals": 13});
+    assert_eq!(on(DICE, "graph", &["--json"]).json(), counts);
+}
+
+#[test]
+fn perft_counts_past_64_bits_and_stops_before_128() {
+    let run = on(NIM, "perft", &["100", "--set", "pile=1000"]).exits(0);
+    assert_mentions(&run.stdout, &[&format!("80  {}\n", 3_u128.pow(80))]);
+    assert_mentions(&run.stderr, &["2^128"]);
+    assert_eq!(run.stdout.lines().count(), 81);
+}
+
+#[test]
+fn a_search_stops_at_its_size_with_what_it_has() {
+    let run = agon(&["perft", "connect4", "9", "--max-states", "1000", "--json"]);
+    assert_mentions(&run.stderr, &["1000 states", "--max-states"]);
+    assert_eq!(run.json()["counts"], json!([7, 49, 343]));
+    for (limit, value) in
+        [("--max-states", "500"), ("--max-transitions", "500"), ("--max-memory", "1")]
+    {
+        let run = agon(&["graph", "connect4", limit, value, "--json"]);
+        assert_mentions(&run.stderr, &[limit]);
+        let graph = run.json();
+        assert!(graph["stopped"].is_string() && graph["states"].as_u64() > Some(100), "{graph}");
+        let solution = agon(&["solve", "connect4", limit, value, "--json"]).json();
+        assert!(solution["stopped"].is_string() && solution["scores"].is_null(), "{solution}");
+    }
+}
+
+#[test]
+fn tictactoe_has_its_known_graph_and_is_a_draw() {
+    for game in ["tictactoe", "tictactoe_gdl"] {
+        let counts = json!({"states": 5478, "transitions": 16167, "terminals": 958});
+        assert_eq!(agon(&["graph", game, "--json"]).json(), counts);
+        let solution = agon(&["solve", game, "--json"]).json();
+        assert_eq!(solution["scores"], json!([50, 50]));
+        assert_eq!(follow(game, &solution)["scores"], json!([50, 50]));
+    }
+}
+
+fn assert_is_the_river_crossing(game: &str) {
+    let counts = json!({"states": 15, "transitions": 26, "terminals": 6});
+    assert_eq!(agon(&["graph", game, "--json"]).json(), counts);
+    let solution = agon(&["solve", game, "--json"]).json();
+    assert_eq!(
+        (&solution["scores"], solution["plan"].as_array().unwrap().len()),
+        (&json!([100]), 7)
+    );
+    assert_eq!(follow(game, &solution)["scores"], json!([100]));
+    assert_eq!(river_graph(game), river_graph("river_asm"));
+}
+
+/// Each state's score and transitions, in terms that do not depend on how the rules spell things.
+/// A state goes by who has crossed: the farmer, or the first letter of a cargo.
+fn river_graph(game: &str) -> BTreeMap<u8, (Option<i64>, Vec<u8>)> {
+    let game = agon_arena::rules::load(game, &[]).unwrap();
+    let graph = Graph::explore(&*game, &mut Meter::new(Size::DEFAULT, |_| {}));
+    let crossing = |mv: String| {
+        let cargo = mv.rsplit(' ').next().unwrap().chars().next();
+        1 | "wgc".chars().position(|letter| Some(letter) == cargo).map_or(0, |place| 2 << place)
+    };
+    let name =
+        |state| graph.path_to(state).texts(&*game).into_iter().map(crossing).fold(0, |a, b| a ^ b);
+    let describe = |state| {
+        let mut targets: Vec<u8> = graph.edges(state).iter().map(|edge| name(edge.to)).collect();
+        targets.sort_unstable();
+        (name(state), (graph.scores(state).map(|scores| scores[0]), targets))
+    };
+    let states: BTreeMap<_, _> = graph.ids().map(describe).collect();
+    assert_eq!(states.len(), graph.states());
+    states
+}
+
+#[test]
+fn the_river_crossing_has_one_graph_in_both_languages() {
+    assert_is_the_river_crossing("river");
+    assert_is_the_river_crossing("river_asm");
+}
+
+#[test]
+#[ignore = "needs AGON_SHARED"]
+fn the_tutorials_game_has_that_graph_too() {
+    assert_is_the_river_crossing(&shared("gdl/river-crossing.kif"));
+}
+
+#[test]
+#[ignore = "needs AGON_SHARED"]
+fn a_trillion_joint_moves_are_counted_and_never_listed() {
+    let game = shared("gdl/games/gt_two_thirds_6p.kif");
+    assert_eq!(perft(&game, 1), json!({"counts": [101_u64.pow(6)]}));
+    assert!(
+        agon(&["graph", &game, "--max-transitions", "200", "--json"]).json()["stopped"].is_string()
+    );
+    assert_mentions(&agon(&["solve", &game]).fails(), &["at the same time"]);
+}
+
+#[test]
+fn the_picture_has_every_state_move_and_goal() {
+    let folder = Folder::new();
+    folder.agon(&["graph", "river", "--out", "river.svg"]).ok();
+    let svg = folder.read("river.svg");
+    assert_eq!(svg.matches(">(boat ").count(), 15);
+    assert_eq!((svg.matches(">goal 0<").count(), svg.matches(">goal 100<").count()), (5, 1));
+    assert_eq!(svg.matches("z\" fill=").count(), 26, "one arrowhead per transition");
+    assert_eq!(svg.matches("stroke-width=\"3\"").count(), 7, "the best plan is thick");
+
+    folder.agon(&["graph", "river", "--out", "river.DOT"]).ok();
+    let dot = folder.read("river.DOT");
+    assert_eq!((dot.matches(" -> ").count(), dot.matches("peripheries=2").count()), (26, 6));
+    assert_mentions(
+        &folder.agon(&["graph", "river", "--out", "river.png"]).exits(2).stderr,
+        &[".svg"],
+    );
+}
+
+#[test]
+fn names_stay_text_in_pictures() {
+    let folder = Folder::new();
+    let rules = "(role r) (init <b>&\"\\) (legal r </svg>) (next end) (<= terminal (true end)) (goal r 100)";
+    folder.write("a.kif", rules).agon(&["graph", "a.kif", "--out", "a.svg"]).ok();
+    assert_mentions(&folder.read("a.svg"), &[">&lt;b&gt;&amp;\"\\<", ">&lt;/svg&gt;<"]);
+    folder.agon(&["graph", "a.kif", "--out", "a.dot"]).ok();
+    assert_mentions(&folder.read("a.dot"), &[r#"label="<b>&amp;\"\\""#]);
+}
+
+#[test]
+fn nim_is_lost_on_multiples_of_four_and_the_loser_holds_out() {
+    for (pile, scores, steps) in [(21, [1, 0], 11), (20, [0, 1], 10), (3, [1, 0], 1)] {
+        let solution = on(NIM, "solve", &["--set", &format!("pile={pile}"), "--json"]).json();
+        assert_eq!(solution["scores"], json!(scores));
+        assert_eq!(solution["plan"].as_array().unwrap().len(), steps);
+    }
+}
+
+#[test]
+fn with_chance_the_scores_are_expected_values() {
+    let solution = on(DICE, "solve", &["--json"]).json();
+    assert_eq!(solution["scores"], json!([4.25]));
+    let mut steps: Vec<_> =
+        solution["plan"].as_array().unwrap().iter().map(|s| s.as_str().unwrap()).collect();
+    steps.push("--json");
+    assert_eq!(on(DICE, "walk", &steps).json_lines().pop().unwrap()["terminal"], true);
+    assert_eq!(on(DICE, "solve", &["--set", "free=true", "--json"]).json()["scores"], json!([6]));
+}
+
+#[test]
+fn a_game_with_cycles_is_solved_if_a_seat_can_force_its_end() {
+    let solution = on(TUG, "solve", &["--set", "strength=2", "--json"]).json();
+    assert_eq!(solution["scores"], json!([0, 1]));
+    assert_eq!(solution["plan"], json!(["-1", "2", "-1", "2", "-1", "2"]));
+    let open = on(TUG, "solve", &["--json"]).json();
+    assert_eq!((&open["scores"], &open["secured"]), (&Value::Null, &json!([0, 0])));
+    assert_mentions(&on(TUG, "solve", &[]).ok(), &["Not solved", "never ends"]);
+}
+
+#[test]
+fn solve_says_what_it_cannot_solve() {
+    assert_mentions(
+        &agon(&["solve", "tron"]).fails(),
+        &["blue and orange choose at the same time"],
+    );
+    let endless = NIM
+        .replace("terminal = sticks = 0", "terminal = false")
+        .replace("sticks - take(self)", "sticks");
+    assert_mentions(&on(&endless, "solve", &[]).fails(), &["no play ever ends it"]);
+}
