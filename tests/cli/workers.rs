@@ -146,19 +146,22 @@ fn a_bot_that_stalls_forfeits_and_is_flagged() {
 #[test]
 fn a_stalling_bot_costs_the_rest_of_a_tournament_nothing() {
     let folder = with_endless_bot();
-    let run = |bots: &str, out: &str| {
-        let options = format!("{NO_FUEL_LIMIT} --stall 0.1 --rounds 2 --seed 1 --json --out {out}");
+    let run = |bots: &str, out: &str, stall: f64| {
+        let options =
+            format!("{NO_FUEL_LIMIT} --stall {stall} --rounds 1 --seed 1 --json --out {out}");
         folder.agon(&words(&format!("tournament connect4 dice.lua random {bots} {options}"))).json()
     };
-    let (with, without) = (run("endless.lua", "with"), run("", "without"));
-    assert_eq!((&with["stalled"], &standing(&with, "endless")["forfeits"]), (&json!(8), &json!(8)));
+    let (with, without) = (run("endless.lua", "with", 0.05), run("", "without", 0.05));
+    assert_eq!((&with["stalled"], &standing(&with, "endless")["forfeits"]), (&json!(4), &json!(4)));
     for bot in ["dice", "random"] {
         let wins = |standings| standing(standings, bot)["wins"].as_u64().unwrap();
         assert_eq!(
             (wins(&with), &standing(&with, bot)["forfeits"]),
-            (wins(&without) + 4, &json!(0))
+            (wins(&without) + 2, &json!(0))
         );
     }
+    let played_now = |stall| run("endless.lua", "with", stall)["played_now"].clone();
+    assert_eq!([played_now(0.06), played_now(0.06)], [4, 0]);
 }
 
 #[test]

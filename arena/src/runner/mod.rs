@@ -74,7 +74,8 @@ impl Setup {
     fn confine(&self, link: Link, bots: usize) -> Link {
         // Twice the bots' due, so that an allocator's waste never costs an honest bot its match.
         let heaps = self.limits.memory.saturating_mul(2 * bots as u64);
-        let stack = agon_scripting::stack_bytes(self.limits.memory);
+        // Bots are compiled on a stack of the default size, whatever their limit.
+        let stack = agon_scripting::stack_bytes(self.limits.memory.max(Limits::DEFAULT.memory));
         link.send(Request::Confine { bots_memory: heaps.saturating_add(stack) });
         link
     }

@@ -15,7 +15,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use agon_core::{Diagnostics, Game, Stop};
-use parking_lot::Mutex;
 
 pub use self::estimate::Estimate;
 pub use self::plan::{Choices, Competitor, Format, MAX_MATCHES, Plan};
@@ -116,7 +115,7 @@ impl Tournament {
 
         let first_reference = field.bots.len();
         let mut entries = [field.bots, field.references].concat();
-        let failures = build_all(&entries, &*game);
+        let failures = crate::parallel::map(&entries, |entry| entry.build(game.info()).err());
         let competitors =
             entries.iter().zip(&failures).enumerate().map(|(at, (entry, failure))| {
                 // Installing a missing compiler makes it another bot, whose matches are played anew.
@@ -124,7 +123,7 @@ impl Tournament {
                 Competitor { name: entry.name.clone(), hash, reference: at >= first_reference }
             });
         let competitors = competitors.collect();
-        let plan = Plan::new(game.info(), setup.limits, competitors, choices, previous.as_ref())?;
+        let plan = Plan::new(game.info(), setup, competitors, choices, previous.as_ref())?;
         let named = entries.iter().map(|entry| entry.name.clone()).zip(failures);
         let unbuilt = named.filter_map(|(name, failure)| Some((name, failure?))).collect();
         entries.sort_by(|a, b| a.name.cmp(&b.name));
@@ -155,18 +154,4 @@ impl Tournament {
     pub fn take_in_shards(&self) -> Result<(), StoreError> {
         if self.shard.is_some() { Ok(()) } else { shards::take_in(&self.results.store) }
     }
-}
-
-/// Builds the bots that need a compiler on all cores, and returns each one's failure.
-fn build_all(entries: &[Entry], game: &dyn Game) -> Vec<Option<Stop>> {
-    let queue = Mutex::new(entries.iter());
-    let next = || queue.lock().next();
-    std::thread::scope(|scope| {
-        for _ in 0..crate::cores() {
-            scope.spawn(|| {
-                std::iter::from_fn(next).for_each(|entry| drop(entry.build(game.info())))
-            });
-        }
-    });
-    entries.iter().map(|entry| entry.build(game.info()).err()).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
 use agon_core::{GameInfo, Limits, Seed, Source};
 use agon_scripting::TARIFF_VERSION;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::TournamentError;
 use super::schedule::GROUPS_PER_DRAW;
 use crate::bots::Hash;
+use crate::runner::Setup;
 
 /// The most matches in one tournament.
 pub const MAX_MATCHES: u64 = 20_000_000;
@@ -75,6 +77,8 @@ pub struct Plan {
     pub parameters: Vec<(String, String)>,
     pub seats: usize,
     pub limits: Limits,
+    /// No part of a match's key: it matters only to the matches in which a bot stalled.
+    pub stall: Duration,
     pub tariff: u32,
     pub seed: Seed,
     pub format: Format,
@@ -89,7 +93,7 @@ pub struct Plan {
 impl Plan {
     pub(super) fn new(
         game: &GameInfo,
-        limits: Limits,
+        Setup { limits, stall, .. }: Setup,
         mut bots: Vec<Competitor>,
         choices: Choices,
         previous: Option<&Plan>,
@@ -140,6 +144,7 @@ impl Plan {
             parameters: parameters.collect(),
             seats,
             limits,
+            stall,
             tariff: TARIFF_VERSION,
             seed,
             format,
@@ -159,7 +164,7 @@ impl Plan {
             ("their rules", self.source.files != other.source.files),
             ("the number of seats", self.seats != other.seats),
             ("the rules' parameters", self.parameters != other.parameters),
-            ("their limits", self.limits != other.limits),
+            ("their limits", (self.limits, self.stall) != (other.limits, other.stall)),
             ("the version of Agon", self.tariff != other.tariff),
             ("their seed", self.seed != other.seed),
             ("their format", self.format != other.format),

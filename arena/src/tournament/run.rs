@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::estimate::{Estimate, Estimator};
 use super::schedule::Fixture;
-use super::store::{Row, StoreError};
+use super::store::{Row, Store, StoreError};
 use super::{Shard, Tournament, TournamentError};
 use crate::runner::{Job, Played, play_many};
 
@@ -49,7 +49,7 @@ impl Tournament {
         let mut estimator = Estimator::new(to_play, sample.len() as u64, &seats);
         let rest = self.results.plan.fixtures().zip(later).filter(|(_, later)| *later);
         let rest = rest.map(|(fixture, _)| (fixture, false));
-        let entries = &self.entries;
+        let (entries, stall) = (&self.entries, self.setup.stall);
         let jobs = sample.into_iter().map(|fixture| (fixture, true)).chain(rest);
         let jobs = jobs.map(|(fixture, timed)| {
             let bots = fixture.bots.iter().map(|bot| entries[*bot].clone()).collect();
@@ -58,7 +58,7 @@ impl Tournament {
         });
         let digest = |(fixture, timed): (Fixture, bool), Played { record, times }| {
             let times = fixture.bots.into_iter().zip(times).filter(|_| timed);
-            (Row::new(fixture.key, &record), times.collect::<Vec<_>>())
+            (Row::new(fixture.key, &record, stall), times.collect::<Vec<_>>())
         };
 
         let store = &self.results.store;
@@ -98,7 +98,8 @@ impl Tournament {
                 if !is_ours(&fixture) {
                     continue;
                 }
-                if store.has(&fixture.key)? || main.map_or(Ok(false), |m| m.has(&fixture.key))? {
+                let is_in = |store: &Store| store.has(&fixture.key, plan.stall);
+                if is_in(store)? || main.map_or(Ok(false), is_in)? {
                     stored += 1;
                     continue;
                 }

@@ -190,6 +190,7 @@ mod tests {
             parameters: Vec::new(),
             seats,
             limits: Limits::DEFAULT,
+            stall: std::time::Duration::ZERO,
             tariff: 1,
             seed: Seed(7),
             format,

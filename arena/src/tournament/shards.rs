@@ -174,7 +174,7 @@ impl Results {
         let (mut matches, mut shards) = (0, BTreeSet::new());
         self.store.reading(|| {
             for fixture in self.plan.fixtures() {
-                if !self.store.has(&fixture.key)? {
+                if !self.store.has(&fixture.key, self.plan.stall)? {
                     matches += 1;
                     shards.insert(Shard::of(fixture.number, count));
                 }

@@ -3,10 +3,11 @@
 //! | Table | Rows |
 //! |---|---|
 //! | `plans` | each [`Plan`] that was run here, rules included; the last is the current one |
-//! | `matches` | each match ever played here: its key, its [`Summary`], and its record, deflated |
+//! | `matches` | each match ever played here: its key, its [`Summary`], its record, deflated, and the limit in milliseconds that a bot stalled past, if one did |
 //!
 //! Values are in postcard's wire format, and SQLite's `user_version` is the format version. Nothing
-//! is ever changed or deleted, and the rollback journal makes each addition whole or absent.
+//! is ever deleted, only a stalled match is ever replaced, and the rollback journal makes each
+//! addition whole or absent.
 
 use std::cell::RefCell;
 use std::io::Read;
@@ -29,7 +30,13 @@ const MAX_RECORD_BYTES: u64 = 256 << 20;
 
 const SCHEMA: &str = "
     CREATE TABLE plans (id INTEGER PRIMARY KEY, plan BLOB NOT NULL);
-    CREATE TABLE matches (key BLOB NOT NULL UNIQUE, summary BLOB NOT NULL, record BLOB NOT NULL);";
+    CREATE TABLE matches (
+        key BLOB NOT NULL UNIQUE, stall INTEGER, summary BLOB NOT NULL, record BLOB NOT NULL
+    );";
+
+const INSERT: &str = "
+    INSERT INTO matches VALUES (?1, ?2, ?3, ?4) ON CONFLICT (key) DO UPDATE
+    SET stall = ?2, summary = ?3, record = ?4 WHERE stall IS NOT NULL AND (?2 IS NULL OR ?2 > stall)";
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {problem}", path.display())]
@@ -111,12 +118,13 @@ pub struct SeatOutcome {
 /// A match, ready to be stored.
 pub struct Row {
     key: Key,
+    stall: Option<i64>,
     summary: Vec<u8>,
     record: Vec<u8>,
 }
 
 impl Row {
-    pub fn new(key: Key, record: &Record) -> Row {
+    pub fn new(key: Key, record: &Record, stall: Duration) -> Row {
         let seats = record.seats.iter().map(|seat| SeatOutcome {
             bot: 0,
             score: seat.score,
@@ -130,7 +138,13 @@ impl Row {
         });
         let void = matches!(record.ending, Ending::RuleFault(_));
         let summary = Summary { steps: record.steps, void, seats: seats.collect() };
-        Row { key, summary: crate::encode(&summary), record: deflate(&crate::encode(record)) }
+        let stall = summary.seats.iter().any(|seat| seat.stalled).then(|| milliseconds(stall));
+        Row {
+            key,
+            stall,
+            summary: crate::encode(&summary),
+            record: deflate(&crate::encode(record)),
+        }
     }
 }
 
@@ -193,10 +207,10 @@ impl Store {
         read()
     }
 
-    pub fn has(&self, key: &Key) -> Result<bool, StoreError> {
-        self.with(|db| {
-            Ok(db.prepare_cached("SELECT 1 FROM matches WHERE key = ?")?.exists([key])?)
-        })
+    /// Whether the match was played, other than with a bot stalling past a limit below `stall`.
+    pub fn has(&self, key: &Key, stall: Duration) -> Result<bool, StoreError> {
+        let query = "SELECT 1 FROM matches WHERE key = ? AND (stall IS NULL OR stall >= ?)";
+        self.with(|db| Ok(db.prepare_cached(query)?.exists((key, milliseconds(stall)))?))
     }
 
     pub fn summary(&self, key: &Key) -> Result<Option<Summary>, StoreError> {
@@ -215,9 +229,9 @@ impl Store {
     pub fn add(&self, rows: &[Row]) -> Result<(), StoreError> {
         self.with(|db| {
             let transaction = db.unchecked_transaction()?;
-            let mut insert = db.prepare_cached("INSERT OR IGNORE INTO matches VALUES (?, ?, ?)")?;
-            for Row { key, summary, record } in rows {
-                insert.execute((key, summary, record))?;
+            let mut insert = db.prepare_cached(INSERT)?;
+            for Row { key, stall, summary, record } in rows {
+                insert.execute((key, stall, summary, record))?;
             }
             Ok(transaction.commit()?)
         })
@@ -232,7 +246,8 @@ impl Store {
                 let mut select = db.prepare_cached(page)?;
                 let rows = select.query_map([last], |row| {
                     last = row.get(0)?;
-                    Ok(Row { key: row.get(1)?, summary: row.get(2)?, record: row.get(3)? })
+                    let (key, stall) = (row.get(1)?, row.get(2)?);
+                    Ok(Row { key, stall, summary: row.get(3)?, record: row.get(4)? })
                 })?;
                 Ok(rows.collect::<Result<_, _>>()?)
             })?;
@@ -287,6 +302,10 @@ fn is_set_up(db: &Connection) -> Result<bool, Problem> {
         (0, 0) if pragma("schema_version")? == 0 => Ok(false),
         _ => Err(Problem::Foreign),
     }
+}
+
+fn milliseconds(time: Duration) -> i64 {
+    time.as_millis().try_into().unwrap_or(i64::MAX)
 }
 
 fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
