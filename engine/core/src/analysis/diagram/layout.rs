@@ -77,7 +77,7 @@ impl Layout {
                 others.filter(|other| other.column < index).map(|other| (other.y - item.y).abs())
             });
             // A steep link needs room to bend in.
-            let gap = climbs.reduce(f64::max).map_or(0.0, |climb| (16.0 + climb / 9.0).min(240.0));
+            let gap = climbs.reduce(f64::max).map_or(0.0, |climb| (20.0 + climb / 9.0).min(240.0));
             let left = self.width + gap;
             self.width = left + items().map(|item| item.width).fold(0.0, f64::max);
             self.columns.push((left, self.width));
