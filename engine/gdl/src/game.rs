@@ -1,6 +1,7 @@
 //! A compiled sheet behind the [`Game`] interface.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use agon_core::{
     Diagnostic, Game, GameInfo, Machine, Move, RuleError, Seat, Source, Value, listed,
@@ -10,16 +11,21 @@ use crate::Path;
 use crate::kif::{self, Expr};
 use crate::machine::GdlMachine;
 use crate::moves::Moves;
+use crate::network::Network;
 use crate::rules::{GOAL, LEGAL, RelationId, Rules};
 use crate::terms::Pattern;
 use crate::vocabulary::constant;
+
+/// After this many steps by the prover, a game is worth grounding.
+const STEPS_BEFORE_GROUNDING: u32 = 1000;
 
 /// What all machines of one game share.
 pub struct Sheet {
     pub info: GameInfo,
     pub rules: Arc<Rules>,
     pub moves: Moves,
-    pub path: Path,
+    network: OnceLock<Option<Arc<Network>>>,
+    proved_steps: AtomicU32,
 }
 
 pub struct GdlGame(pub Arc<Sheet>);
@@ -47,7 +53,21 @@ impl Sheet {
             can_guess: true,
             draws: false,
         };
-        Sheet { info, rules: Arc::new(rules), moves: Moves::default(), path }
+        let network = if path == Path::Prover { OnceLock::from(None) } else { OnceLock::new() };
+        let (moves, proved_steps) = Default::default();
+        Sheet { info, rules: Arc::new(rules), moves, network, proved_steps }
+    }
+
+    /// The network, which is built now if nobody has tried yet.
+    pub fn network(&self) -> Option<&Arc<Network>> {
+        self.network.get_or_init(|| Network::build(&self.rules, &self.moves).map(Arc::new)).as_ref()
+    }
+
+    /// The network if it is there, or has become worth building with `steps` more by the prover.
+    pub fn network_after(&self, steps: u32) -> Option<&Arc<Network>> {
+        let is_due = self.network.get().is_some()
+            || self.proved_steps.fetch_add(steps, Ordering::Relaxed) >= STEPS_BEFORE_GROUNDING;
+        is_due.then(|| self.network())?
     }
 
     pub fn no_legal_move(&self, seat: Seat) -> RuleError {

@@ -10,6 +10,7 @@ mod game;
 mod kif;
 mod machine;
 mod moves;
+mod network;
 mod proof;
 mod prover;
 mod reasoner;
@@ -44,10 +45,16 @@ pub fn compile(source: Source) -> Result<Arc<dyn Game>, Diagnostics> {
 
 /// Compiles `source` for one path, so that tests and benchmarks can compare them.
 pub fn compile_for(source: Source, path: Path) -> Result<Arc<dyn Game>, Diagnostics> {
-    match read(&source).and_then(|rules| check_settings(&source, &rules).map(|()| rules)) {
-        Ok(rules) => Ok(Arc::new(GdlGame(Arc::new(Sheet::new(source, rules, path))))),
-        Err(items) => Err(Diagnostics { files: source.files, items }),
+    let sheet =
+        match read(&source).and_then(|rules| check_settings(&source, &rules).map(|()| rules)) {
+            Ok(rules) => Sheet::new(source, rules, path),
+            Err(items) => return Err(Diagnostics { files: source.files, items }),
+        };
+    if path == Path::Network && sheet.network().is_none() {
+        let items = vec![Diagnostic::error("these rules have no gate network")];
+        return Err(Diagnostics { files: sheet.info.source.files, items });
     }
+    Ok(Arc::new(GdlGame(Arc::new(sheet))))
 }
 
 /// What is valid in `source` but probably a mistake. Its errors come from [`compile`].

@@ -9,18 +9,27 @@ use agon_core::{
 
 use crate::direct::Direct;
 use crate::game::Sheet;
+use crate::network::{Batch, LANES, Lanes, Single};
 use crate::reasoner::{Dice, Reasoner};
+
+/// Fewer playouts than this are faster one at a time.
+const SMALLEST_BATCH: u64 = 32;
 
 pub struct GdlMachine {
     sheet: Arc<Sheet>,
+    /// It holds the state until there is a `single`.
     direct: Option<Direct>,
+    single: Option<Single>,
+    batch: Option<Batch>,
     /// Each seat's legal moves in this state. Empty until they are asked for.
     legal: Vec<Vec<Move>>,
 }
 
 impl GdlMachine {
     pub fn new(sheet: Arc<Sheet>) -> GdlMachine {
-        GdlMachine { legal: vec![Vec::new(); sheet.info.seats.len()], sheet, direct: None }
+        let single = sheet.network_after(0).cloned().map(Single::new);
+        let legal = vec![Vec::new(); sheet.info.seats.len()];
+        GdlMachine { sheet, direct: None, single, batch: None, legal }
     }
 
     fn direct(&mut self) -> &mut Direct {
@@ -28,7 +37,21 @@ impl GdlMachine {
     }
 
     fn reasoner(&mut self) -> &mut dyn Reasoner {
-        self.direct()
+        match &mut self.single {
+            Some(single) => single,
+            None => self.direct.get_or_insert_with(|| Direct::new(self.sheet.clone())),
+        }
+    }
+
+    /// Hands the state over to the network, if there is one by now.
+    fn speed_up(&mut self, proved_steps: u32) {
+        if self.single.is_none()
+            && let Some(network) = self.sheet.network_after(proved_steps).cloned()
+        {
+            let snapshot = self.snapshot();
+            (self.direct, self.single) = (None, Some(Single::new(network)));
+            self.load(&snapshot);
+        }
     }
 
     fn leave_state(&mut self) -> &mut dyn Reasoner {
@@ -88,7 +111,10 @@ impl Machine for GdlMachine {
     }
 
     fn is_terminal(&self) -> bool {
-        self.direct.as_ref().is_some_and(Direct::is_terminal)
+        match &self.single {
+            Some(single) => single.is_terminal(),
+            None => self.direct.as_ref().is_some_and(Direct::is_terminal),
+        }
     }
 
     fn acting(&self) -> Seats {
@@ -119,6 +145,7 @@ impl Machine for GdlMachine {
     }
 
     fn step(&mut self, moves: &[Move], _: Seats, _: &mut Chance) -> Result<(), RuleError> {
+        self.speed_up(1);
         self.leave_state().step(moves)
     }
 
@@ -192,13 +219,28 @@ impl Machine for GdlMachine {
 
     fn playouts(
         &mut self,
-        count: u64,
+        mut count: u64,
         max_steps: u32,
-        _batched: bool,
+        batched: bool,
         stream: &mut Stream,
     ) -> Result<Playouts, RuleError> {
         let mut totals = Playouts { steps: 0, points: vec![0; self.legal.len()] };
         let mut dice = Dice::new(stream);
+        // Batches draw their moves differently, so their use must not depend on what ran before.
+        self.sheet.network();
+        self.speed_up(0);
+        if let Some(single) = &mut self.single {
+            let (sheet, network) = (&*self.sheet, &*single.network);
+            while batched && count >= SMALLEST_BATCH {
+                let lanes = count.min(LANES as u64);
+                count -= lanes;
+                let batch = self.batch.get_or_insert_with(|| Batch::new(network));
+                let (state, lanes) = (single.state(), Lanes::first(lanes as usize));
+                batch.play(sheet, network, state, lanes, max_steps, &mut dice, &mut totals)?;
+            }
+            single.playouts(sheet, count, max_steps, &mut dice, &mut totals)?;
+            return Ok(totals);
+        }
         let snapshot = self.snapshot();
         for _ in 0..count {
             let played = self.playout(max_steps, &mut dice, &mut totals);

@@ -93,6 +93,15 @@ fn the_prover_agrees_on_every_game() {
 
 #[test]
 #[ignore = "needs AGON_SHARED"]
+fn the_network_agrees_on_every_game_that_has_one() {
+    each_game(|text, expected| match agon_gdl::compile_for(source(text), Path::Network) {
+        Ok(game) => compare(&mut Table::new(game), expected),
+        Err(_) => println!("no network for"),
+    });
+}
+
+#[test]
+#[ignore = "needs AGON_SHARED"]
 fn unsafe_sheets_are_refused_with_line_and_variable() {
     let invalid = sheets("invalid");
     assert!(!invalid.is_empty());

@@ -1,0 +1,353 @@
+//! Lists every instance of the rules that could ever apply.
+//!
+//! It works from the bottom up as if all facts and moves that ever become possible held at once,
+//! and ignores negated conditions on the state. Each new atom is joined with the earlier ones, so
+//! every instance comes up exactly once. What does not depend on the state is left to the prover.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::prover::{Ask, Cursor, Prover, Tables};
+use crate::rows::Rows;
+use crate::rules::{
+    Atom, Clause, DOES, GOAL, INIT, Key, LEGAL, Literal, NEXT, RelationId, Rules, Scope,
+    Statistics, TERMINAL, TRUE, order,
+};
+use crate::terms::{NONE, Pattern, Row, Term, Terms, Variable};
+
+/// Grounding gives up after this many steps, or this many words of instances.
+const MAX_WORK: u64 = 40_000_000;
+const MAX_WORDS: usize = 8_000_000;
+/// The steps that may go into sizing up one static relation.
+const SIZING_WORK: u64 = 100_000;
+/// The longest clause. It bounds the recursion of joining and factoring.
+const MAX_CONDITIONS: usize = 256;
+
+pub type AtomId = u32;
+
+pub struct Grounding {
+    pub terms: Terms,
+    /// Each atom's relation, then its arguments.
+    pub atoms: Rows,
+    pub is_possible: Vec<bool>,
+    /// Each instance's head, then twice each condition's atom, plus one if it is negated.
+    pub instances: Rows,
+    pub initial: Vec<Term>,
+}
+
+/// A positive condition that depends on the state or the moves.
+struct Occurrence<'a> {
+    clause: &'a Clause,
+    relation: RelationId,
+    patterns: Vec<Pattern>,
+    variables: Vec<Variable>,
+    /// The clause's occurrences, this one included.
+    siblings: std::ops::Range<usize>,
+    /// The rest of the clause, once an atom has matched here.
+    steps: Vec<Step<'a>>,
+    /// The indexes of its matches, and which of `variables` are their keys.
+    indexes: Vec<(u32, Vec<bool>)>,
+}
+
+enum Step<'a> {
+    Compare(&'a Literal),
+    Static { ask: Ask, holds: bool },
+    Match { index: u32, keys: Vec<Variable>, binds: Vec<Variable> },
+    Negate(&'a Atom),
+}
+
+struct Grounder<'a> {
+    rules: &'a Rules,
+    prover: Prover,
+    /// Of the static relations that are small enough to list.
+    statistics: FxHashMap<RelationId, Statistics>,
+    atoms: Rows,
+    is_possible: Vec<bool>,
+    /// The possible atoms, as they were found.
+    found: Vec<AtomId>,
+    instances: Rows,
+    matches: Tables,
+    indexes: u32,
+    /// The variables and the instance of the join under way.
+    values: Vec<Term>,
+    instance: Vec<u32>,
+    work: u64,
+}
+
+/// `None` if it takes too much work.
+pub fn ground(rules: &Arc<Rules>) -> Option<Grounding> {
+    let mut grounder = Grounder {
+        rules,
+        prover: Prover::new(rules.clone()),
+        statistics: FxHashMap::default(),
+        atoms: Rows::default(),
+        is_possible: Vec::new(),
+        found: Vec::new(),
+        instances: Rows::default(),
+        matches: Tables::default(),
+        indexes: 0,
+        values: Vec::new(),
+        instance: vec![NONE],
+        work: 0,
+    };
+    let keywords = [NEXT, LEGAL, GOAL, TERMINAL];
+    let needed = rules.needed_by(keywords);
+    let is_grounded = |id: RelationId| {
+        needed[id] && (keywords.contains(&id) || rules.relations[id].scope > Scope::Game)
+    };
+    let clauses = || rules.clauses.iter().filter(|clause| is_grounded(clause.head.relation));
+    grounder.size_up(clauses());
+
+    let mut occurrences = Vec::new();
+    for clause in clauses() {
+        grounder.add_clause(clause, &mut occurrences)?;
+    }
+    let init = grounder.prover.mode(INIT, &[false]);
+    let initial: Vec<Term> =
+        grounder.prover.answers(init, &[]).ok()?.into_iter().flatten().collect();
+    initial.iter().for_each(|fact| grounder.reach_fact(*fact));
+    grounder.saturate(&occurrences)?;
+    let Grounder { mut prover, atoms, is_possible, instances, .. } = grounder;
+    Some(Grounding {
+        terms: std::mem::take(prover.terms()),
+        atoms,
+        is_possible,
+        instances,
+        initial,
+    })
+}
+
+impl<'a> Grounder<'a> {
+    fn spend(&mut self, work: usize) -> Option<()> {
+        self.work += work as u64;
+        let left = MAX_WORK.checked_sub(self.work + self.prover.work())?;
+        self.prover.allowance = left;
+        (self.instances.size() + self.atoms.size() + self.matches.size() / 4 < MAX_WORDS)
+            .then_some(())
+    }
+
+    fn is_static(&self, atom: &Atom) -> bool {
+        self.rules.relations[atom.relation].scope == Scope::Game
+    }
+
+    fn size_up(&mut self, clauses: impl Iterator<Item = &'a Clause>) {
+        let mut is_seen = vec![false; self.rules.relations.len()];
+        self.prover.allowance = SIZING_WORK;
+        for atom in clauses.flat_map(Clause::atoms) {
+            let is_new = !std::mem::replace(&mut is_seen[atom.relation], true);
+            if is_new && self.is_static(atom) && self.prover.work() < MAX_WORK / 8 {
+                let mode = self.prover.mode(atom.relation, &vec![false; atom.arguments.len()]);
+                if let Ok(rows) = self.prover.answers(mode, &[]) {
+                    self.statistics.insert(atom.relation, Statistics::of(rows.into_iter()));
+                }
+            }
+        }
+    }
+
+    fn add_clause(&mut self, clause: &'a Clause, all: &mut Vec<Occurrence<'a>>) -> Option<()> {
+        (clause.body.len() <= MAX_CONDITIONS).then_some(())?;
+        let unbound = vec![false; clause.variables.len()];
+        self.values.resize(self.values.len().max(unbound.len()), NONE);
+        let is_dynamic = |index: &usize| matches!(&clause.body[*index], Literal::Holds(atom) if !self.is_static(atom));
+        let literals: Vec<usize> = (0..clause.body.len()).filter(is_dynamic).collect();
+        self.spend((literals.len() + 1) * clause.body.len().pow(2))?;
+        if literals.is_empty() {
+            let steps = self.plan(clause, None, unbound, &[], &mut []);
+            return self.join(clause, &steps);
+        }
+        let siblings = all.len()..all.len() + literals.len();
+        let mut bindings = Vec::new();
+        for literal in &literals {
+            let mut bound = unbound.clone();
+            let patterns = clause.body[*literal].patterns().iter();
+            let patterns = patterns.map(|pattern| pattern.binding(&mut bound)).collect();
+            let variables = (0..bound.len()).filter(|variable| bound[*variable]).collect();
+            let (siblings, steps, indexes) = (siblings.clone(), Vec::new(), Vec::new());
+            let relation = clause.body[*literal].atom()?.relation;
+            all.push(Occurrence {
+                clause,
+                relation,
+                patterns,
+                variables,
+                siblings,
+                steps,
+                indexes,
+            });
+            bindings.push(bound);
+        }
+        let own = &mut all[siblings];
+        for (place, bound) in bindings.into_iter().enumerate() {
+            own[place].steps = self.plan(clause, Some(literals[place]), bound, &literals, own);
+        }
+        Some(())
+    }
+
+    /// The steps for all literals but `first`. `own` are the occurrences of the `dynamic` ones.
+    fn plan(
+        &mut self,
+        clause: &'a Clause,
+        first: Option<usize>,
+        mut bound: Vec<bool>,
+        dynamic: &[usize],
+        own: &mut [Occurrence<'a>],
+    ) -> Vec<Step<'a>> {
+        let literals = order(clause, &bound, |atom, bound| match self.is_static(atom) {
+            true => Some(self.statistics.get(&atom.relation)?.estimate(atom, bound)),
+            false => Some(atom.guess(bound) * 2.0),
+        });
+        let (mut steps, mut negations) = (Vec::new(), Vec::new());
+        for index in literals.into_iter().filter(|index| Some(*index) != first) {
+            let literal = &clause.body[index];
+            let holds = matches!(literal, Literal::Holds(_));
+            match (literal.atom(), dynamic.binary_search(&index)) {
+                (None, _) => steps.push(Step::Compare(literal)),
+                (Some(_), Ok(place)) => steps.push(self.lookup(&mut own[place], &mut bound)),
+                (Some(atom), _) if self.is_static(atom) => {
+                    steps.push(Step::Static { ask: self.prover.prepare(atom, &mut bound), holds });
+                }
+                (Some(atom), _) => negations.push(Step::Negate(atom)),
+            }
+        }
+        steps.append(&mut negations);
+        steps
+    }
+
+    fn lookup(&mut self, occurrence: &mut Occurrence, bound: &mut [bool]) -> Step<'a> {
+        let (keys, binds): (Vec<_>, _) = occurrence.variables.iter().partition(|v| bound[**v]);
+        // The last column of a match is its atom.
+        let given: Vec<bool> =
+            occurrence.variables.iter().map(|v| bound[*v]).chain([false]).collect();
+        binds.iter().for_each(|variable| bound[*variable] = true);
+        let known = occurrence.indexes.iter().find(|(_, other)| *other == given);
+        let index = known.map(|(index, _)| *index).unwrap_or_else(|| {
+            self.indexes += 1;
+            occurrence.indexes.push((self.indexes, given));
+            self.indexes
+        });
+        Step::Match { index, keys, binds }
+    }
+
+    fn saturate(&mut self, occurrences: &[Occurrence]) -> Option<()> {
+        let mut readers = vec![Vec::new(); self.rules.relations.len()];
+        for (id, occurrence) in occurrences.iter().enumerate() {
+            readers[occurrence.relation].push(id);
+        }
+        let mut has_match = vec![false; occurrences.len()];
+        let mut done = 0;
+        while let Some(&atom) = self.found.get(done) {
+            done += 1;
+            let row = Row::from_slice(self.atoms.get(atom));
+            match (row[0] as RelationId, &row[1..]) {
+                (NEXT, [fact]) => self.reach_fact(*fact),
+                (LEGAL, [role, mv]) if self.rules.roles.contains(role) => {
+                    self.reach(&[DOES as u32, *role, *mv]);
+                }
+                _ => {}
+            }
+            (!self.prover.terms().is_too_deep()).then_some(())?;
+            self.spend(1 + readers[row[0] as usize].len() / 4)?;
+            for id in &readers[row[0] as usize] {
+                let occurrence = &occurrences[*id];
+                if !self.prover.terms().matches(&occurrence.patterns, &row[1..], &mut self.values) {
+                    continue;
+                }
+                has_match[*id] = true;
+                let values = occurrence.variables.iter().map(|variable| self.values[*variable]);
+                let found: Row = values.chain([atom]).collect();
+                for (index, given) in &occurrence.indexes {
+                    self.matches.index(*index, given, &found);
+                }
+                if has_match[occurrence.siblings.clone()].iter().all(|has| *has) {
+                    self.with_condition(2 * atom, occurrence.clause, &occurrence.steps)?;
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn with_condition(&mut self, condition: u32, clause: &Clause, steps: &[Step]) -> Option<()> {
+        self.instance.push(condition);
+        self.join(clause, steps)?;
+        self.instance.pop().map(drop)
+    }
+
+    fn join(&mut self, clause: &Clause, steps: &[Step]) -> Option<()> {
+        self.spend(1)?;
+        let Some((step, rest)) = steps.split_first() else {
+            let head = self.row_of(&clause.head);
+            self.instance[0] = self.reach(&head);
+            self.instances.push(&self.instance);
+            return Some(());
+        };
+        match step {
+            Step::Compare(test) => {
+                if test.compare(self.prover.terms(), &self.values) == Some(true) {
+                    self.join(clause, rest)?;
+                }
+            }
+            Step::Static { ask, holds } => {
+                let given = self.prover.terms().build_all(&ask.inputs, &self.values);
+                let answers = self.prover.answers(ask.mode, &given).ok()?;
+                self.spend(answers.len())?;
+                if !holds {
+                    return if answers.is_empty() { self.join(clause, rest) } else { Some(()) };
+                }
+                for answer in answers {
+                    if self.prover.terms().matches(&ask.outputs, &answer, &mut self.values) {
+                        self.join(clause, rest)?;
+                    }
+                }
+            }
+            Step::Match { index, keys, binds } => {
+                let keys = keys.iter().map(|variable| self.values[*variable]);
+                let call: Row = [*index].into_iter().chain(keys).collect();
+                let Some(table) = self.matches.calls.find(&call) else { return Some(()) };
+                let mut cursor = Cursor::before(table);
+                while let Some(found) = self.matches.next(&mut cursor) {
+                    binds.iter().zip(found).for_each(|(to, term)| self.values[*to] = *term);
+                    self.with_condition(2 * found[binds.len()], clause, rest)?;
+                }
+            }
+            Step::Negate(atom) => {
+                let row = self.row_of(atom);
+                let atom = self.atom(&row);
+                self.with_condition(2 * atom + 1, clause, rest)?;
+            }
+        }
+        Some(())
+    }
+
+    fn row_of(&mut self, atom: &Atom) -> Row {
+        let mut row = self.prover.terms().build_all(&atom.arguments, &self.values);
+        row.insert(0, atom.relation as u32);
+        row
+    }
+
+    fn atom(&mut self, row: &[u32]) -> AtomId {
+        let atom = self.atoms.intern(row).0;
+        self.is_possible.resize(self.atoms.len(), false);
+        atom
+    }
+
+    fn reach(&mut self, row: &[u32]) -> AtomId {
+        let atom = self.atom(row);
+        if !std::mem::replace(&mut self.is_possible[atom as usize], true) {
+            self.found.push(atom);
+        }
+        atom
+    }
+
+    fn reach_fact(&mut self, fact: Term) {
+        self.reach(&[TRUE as u32, fact]);
+        if let Some(row) = spread_fact(fact, self.rules, self.prover.terms()) {
+            self.reach(&row);
+        }
+    }
+}
+
+/// The atom of `fact` over its own arguments, if a rule reads facts of its kind.
+pub fn spread_fact(fact: Term, rules: &Rules, terms: &Terms) -> Option<Row> {
+    let relation = rules.relations.get_index_of(&Key::Fact(terms.functor(fact)))?;
+    Some([relation as u32].into_iter().chain(terms.arguments(fact).iter().copied()).collect())
+}

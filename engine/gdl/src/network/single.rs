@@ -1,0 +1,248 @@
+//! Plays one state at a time on the network.
+
+use std::sync::Arc;
+
+use agon_core::{Move, Playouts, RuleError, Seat, Value};
+
+use super::wiring::{Changes, Levels, ones};
+use super::{Choice, Network, Phase, vectors};
+use crate::game::Sheet;
+use crate::reasoner::{Dice, Reasoner};
+
+/// A state, and each phase's network as it was when the game was last in that phase.
+#[derive(Clone)]
+struct Position {
+    facts: Vec<u64>,
+    phase: usize,
+    levels: Vec<Levels>,
+}
+
+impl Position {
+    #[inline(always)]
+    fn copy_from(&mut self, other: &Position) {
+        self.facts.copy_from_slice(&other.facts);
+        self.phase = other.phase;
+        self.levels.iter_mut().zip(&other.levels).for_each(|(to, from)| to.copy_from(from));
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, phase: usize, network: &Network, changes: &mut Changes) {
+        self.phase = phase;
+        network.phases[phase].wiring.set(&self.facts, &mut self.levels[phase], changes);
+    }
+
+    /// Ends a step whose moves have been flipped on.
+    #[inline(always)]
+    fn advance(&mut self, network: &Network, changes: &mut Changes) {
+        let levels = &mut self.levels[self.phase];
+        network.phases[self.phase].wiring.settle(levels, changes);
+        levels.outputs(0, &mut self.facts);
+        self.enter(network.after(self.phase), network, changes);
+    }
+
+    #[inline(always)]
+    fn is_terminal(&self, network: &Network) -> bool {
+        self.levels[self.phase].output(network.phases[self.phase].terminal)
+    }
+}
+
+pub struct Single {
+    pub network: Arc<Network>,
+    now: Position,
+    /// Where playouts start.
+    root: Position,
+    changes: Changes,
+    goals: Levels,
+    /// The snapshot that was loaded last, with its facts and phase. Searches come back to it.
+    loaded: Option<(Vec<u8>, Vec<u64>, usize)>,
+    legal: Vec<u64>,
+    held_goals: Vec<(Seat, Value)>,
+}
+
+impl Single {
+    pub fn new(network: Arc<Network>) -> Single {
+        let wirings = || network.phases.iter().map(|phase| &phase.wiring);
+        let levels = wirings().map(|wiring| wiring.levels()).collect();
+        let now = Position { facts: network.initial.clone(), phase: 0, levels };
+        Single {
+            root: now.clone(),
+            now,
+            changes: Changes::new(wirings()),
+            goals: network.goal_wiring.levels(),
+            loaded: None,
+            legal: vec![0; network.moves.len().div_ceil(64)],
+            held_goals: Vec::new(),
+            network,
+        }
+    }
+
+    pub fn state(&self) -> (&[u64], usize) {
+        (&self.now.facts, self.now.phase)
+    }
+
+    /// Adds `count` playouts from the current state, which it keeps, to `totals`.
+    pub fn playouts(
+        &mut self,
+        sheet: &Sheet,
+        count: u64,
+        max_steps: u32,
+        dice: &mut Dice,
+        totals: &mut Playouts,
+    ) -> Result<(), RuleError> {
+        self.root.copy_from(&self.now);
+        vectors::widest(
+            #[inline(always)]
+            || {
+                for _ in 0..count {
+                    let played = self.playout(sheet, max_steps, dice, totals);
+                    self.now.copy_from(&self.root);
+                    played?;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn playout(
+        &mut self,
+        sheet: &Sheet,
+        max_steps: u32,
+        dice: &mut Dice,
+        totals: &mut Playouts,
+    ) -> Result<(), RuleError> {
+        let Single { network, now, changes, legal, .. } = self;
+        let network = &**network;
+        let mut steps = 0;
+        while steps < max_steps && !now.is_terminal(network) {
+            let Phase { wiring, choices, .. } = &network.phases[now.phase];
+            let levels = &mut now.levels[now.phase];
+            for (seat, choice) in choices.iter().enumerate() {
+                match pick(choice, levels, legal, dice) {
+                    Some(_) if choice.moves.len() == 1 => {}
+                    Some(place) => wiring.flip(network.input(choice.moves[place]), levels, changes),
+                    None => {
+                        wiring.settle(levels, changes);
+                        return Err(sheet.no_legal_move(seat));
+                    }
+                }
+            }
+            now.advance(network, changes);
+            steps += 1;
+        }
+        totals.steps += u64::from(steps);
+        let is_end = now.is_terminal(network);
+        self.find_goals();
+        for (seat, total) in totals.points.iter_mut().enumerate() {
+            *total = total.saturating_add(sheet.points(seat, &self.held_goals, is_end)?);
+        }
+        Ok(())
+    }
+
+    fn find_goals(&mut self) {
+        self.network.goal_wiring.evaluate(&self.now.facts, &mut self.goals);
+        let goals = self.network.goals.iter().enumerate();
+        self.held_goals.clear();
+        self.held_goals
+            .extend(goals.filter(|(at, _)| self.goals.output(*at)).map(|(_, g)| g.clone()));
+    }
+}
+
+/// The place of a random legal move in `choice`.
+#[inline(always)]
+fn pick(choice: &Choice, levels: &Levels, legal: &mut [u64], dice: &mut Dice) -> Option<usize> {
+    if choice.moves.len() == 1 {
+        return levels.output(choice.first_output).then_some(0);
+    }
+    let legal = &mut legal[..choice.moves.len().div_ceil(64)];
+    levels.outputs(choice.first_output, legal);
+    let count = legal.iter().map(|word| word.count_ones() as usize).sum();
+    if count == 0 {
+        return None;
+    }
+    let rank = dice.pick(count) as u32;
+    let (mut index, mut before, mut so_far) = (0, 0, 0);
+    for word in legal.iter() {
+        so_far += word.count_ones();
+        index += usize::from(so_far <= rank);
+        before = std::hint::select_unpredictable(so_far <= rank, so_far, before);
+    }
+    Some(64 * index + nth_one(legal[index], rank - before))
+}
+
+/// The position of the one that has `rank` ones below it.
+#[inline(always)]
+fn nth_one(word: u64, rank: u32) -> usize {
+    let mut position = 0;
+    for width in [32, 16, 8, 4, 2, 1] {
+        let below = (word & ((1 << (position + width)) - 1)).count_ones();
+        position += std::hint::select_unpredictable(below <= rank, width, 0);
+    }
+    position
+}
+
+impl Reasoner for Single {
+    fn start(&mut self) -> Result<(), RuleError> {
+        self.now.facts.copy_from_slice(&self.network.initial);
+        self.now.enter(0, &self.network, &mut self.changes);
+        Ok(())
+    }
+
+    fn is_terminal(&self) -> bool {
+        self.now.is_terminal(&self.network)
+    }
+
+    fn legal(&mut self, seat: Seat, moves: &mut Vec<Move>) -> Result<(), RuleError> {
+        let choice = &self.network.phases[self.now.phase].choices[seat];
+        let legal = &mut self.legal[..choice.moves.len().div_ceil(64)];
+        self.now.levels[self.now.phase].outputs(choice.first_output, legal);
+        moves.extend(ones(legal).map(|place| self.network.moves[choice.moves[place] as usize]));
+        Ok(())
+    }
+
+    fn step(&mut self, moves: &[Move]) -> Result<(), RuleError> {
+        let Single { network, now, changes, .. } = self;
+        for (seat, mv) in moves.iter().enumerate() {
+            if let Some(index) = network.move_indices.get(&(seat, *mv)) {
+                let levels = &mut now.levels[now.phase];
+                network.phases[now.phase].wiring.flip(network.input(*index), levels, changes);
+            }
+        }
+        now.advance(network, changes);
+        Ok(())
+    }
+
+    fn goals(&mut self, goals: &mut Vec<(Seat, Value)>) -> Result<(), RuleError> {
+        self.find_goals();
+        goals.clone_from(&self.held_goals);
+        Ok(())
+    }
+
+    fn save(&mut self, code: &mut Vec<u8>) {
+        ones(&self.now.facts).for_each(|fact| code.extend_from_slice(&self.network.facts[fact]));
+    }
+
+    fn load(&mut self, code: &[u8], _: bool) {
+        let (_, facts, phase) = match &mut self.loaded {
+            Some(loaded) if loaded.0 == code => loaded,
+            other => {
+                let (facts, phase) = self.network.read(code);
+                other.insert((code.to_vec(), facts, phase))
+            }
+        };
+        self.now.facts.copy_from_slice(facts);
+        self.now.enter(*phase, &self.network, &mut self.changes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_one_is_found_by_its_rank() {
+        for word in [1, 1 << 63, u64::MAX, 0x8000_f00d_0000_0c01] {
+            for (rank, position) in super::ones(&[word]).enumerate() {
+                assert_eq!(super::nth_one(word, rank as u32), position);
+            }
+        }
+    }
+}
