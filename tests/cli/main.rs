@@ -5,6 +5,7 @@ mod support;
 mod bots;
 mod careless;
 mod check;
+mod class;
 mod games;
 mod play;
 mod realtime;

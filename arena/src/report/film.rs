@@ -5,8 +5,9 @@ use agon_core::{Record, Replay, Seat};
 use super::ReportError;
 use super::pages::Pages;
 use crate::parallel;
+use crate::viewer::{self, Audience};
 
-pub const PAGE: &str = "agon";
+pub const PAGE: &str = "html";
 pub const FILE: &str = "agon";
 
 /// A replay to be written.
@@ -21,6 +22,10 @@ pub struct Film {
 pub fn write_all(pages: &Pages<'_>, films: &[Film]) -> Result<(), ReportError> {
     let (game, output) = (pages.facts.game, pages.output);
     let write = |Film { path, record, seat }: &Film| {
+        if path.ends_with(PAGE) {
+            let audience = seat.map_or(Audience::Public, Audience::Seat);
+            return output.write(path, viewer::page(game, record, audience)?.html);
+        }
         let record = with_only(record, *seat);
         output.write(path, Replay { source: game.info().source.clone(), record }.to_bytes())
     };

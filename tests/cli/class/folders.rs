@@ -1,0 +1,104 @@
+//! Plain folders, zips and repositories, and the limits on all of them.
+
+use super::*;
+use crate::support::assert_mentions;
+
+#[test]
+fn a_folder_holds_a_bot_per_file_subfolder_and_zip() {
+    let folder = classroom(&[
+        ("bots/ada.lua", &"function decide(game) return require('shared').move end"),
+        ("bots/shared.lua", &"return {move = '(say 5)'}"),
+        ("bots/bob/src/bot.lua", &says(4)),
+        ("bots/bob/.git/hooks/x.lua", &says(1)),
+        ("bots/cy.zip", &zip(&[("cy/player.lua", &says(3))])),
+        ("bots/dee.lua", &"-- to do"),
+        ("bots/eve/README.md", &"soon"),
+        ("bots/notes.txt", &""),
+    ]);
+    let (ranking, said) = ranking(tournament(&folder, &["bots"]));
+    assert_eq!(ranking, ["ada", "bob", "cy", "dee"]);
+    assert_mentions(&said, &["eve: it has no bot file, only README.md", "notes.txt", "shared.lua"]);
+}
+
+#[test]
+fn a_folder_or_a_zip_that_is_one_bot_is_named_after_it() {
+    let folder = classroom(&[
+        ("ada/main.lua", &says(5)),
+        ("ada/unused.lua", &"return 1"),
+        ("bob/.git/HEAD", &""),
+        ("bob/bot.lua", &says(4)),
+        ("bob/old.lua", &says(1)),
+        ("cy.zip", &zip(&[("snake-bot/bot.lua", &says(3))])),
+    ]);
+    assert_eq!(ranking(tournament(&folder, &["ada", "bob/", "cy.zip"])).0, ["ada", "bob", "cy"]);
+}
+
+#[test]
+fn namesakes_all_play() {
+    let folder =
+        classroom(&[("x/bot.lua", &says(5)), ("y/bot.lua", &says(4)), ("random.lua", &says(3))]);
+    let sources = ["x/bot.lua", "y/bot.lua", "random.lua", "--against", "random"];
+    let mut names = ranking(tournament(&folder, &sources)).0;
+    names.sort();
+    assert_eq!(names, ["random", "random.lua", "x", "y"]);
+}
+
+#[test]
+fn the_rules_and_the_results_are_not_taken_for_bots() {
+    let folder = classroom(&[("ada.lua", &says(2)), ("bob.lua", &says(1))]);
+    tournament(&folder, &["."]).ok();
+    let again = tournament(&folder, &["."]).json();
+    assert_eq!((names(&again["standings"]).len(), &again["unusable"]), (2, &serde_json::json!([])));
+}
+
+#[test]
+#[cfg(unix)]
+fn links_and_paths_that_leave_a_submission_are_not_followed() {
+    let mut linked = ZipWriter::new(Cursor::new(Vec::new()));
+    linked.add_symlink("bot.lua", "../ada/bot.lua", SimpleFileOptions::default()).unwrap();
+    let folder = classroom(&[
+        ("class/ada/bot.lua", &says(5)),
+        ("class/bob/bot.lua", &says(1)),
+        ("class/cy/README", &""),
+        ("class/dee.zip", &linked.finish().unwrap().into_inner()),
+        ("class/eve.zip", &zip(&[("../ada/bot.lua", &says(2)), ("/bot.lua", &says(2))])),
+    ]);
+    std::os::unix::fs::symlink("../ada/bot.lua", folder.path("class/cy/bot.lua")).unwrap();
+    std::os::unix::fs::symlink("ada", folder.path("class/fay")).unwrap();
+    let (ranking, said) = ranking(tournament(&folder, &["class"]));
+    assert_eq!(ranking, ["ada", "bob"]);
+    assert_eq!(said.matches("links are never followed").count(), 3, "{said}");
+    assert_eq!(said.matches("its path leaves the submission").count(), 2, "{said}");
+    assert_eq!(folder.read("class/ada/bot.lua"), says(5));
+}
+
+#[test]
+fn a_submission_past_a_limit_stops_nobody_else() {
+    let nested =
+        (0..4).fold(zip(&[("bot.lua", &says(1))]), |inner, _| zip(&[("again.zip", &inner)]));
+    let names: Vec<String> = (0..10_001).map(|number| format!("{number}.png")).collect();
+    let many: Vec<File<'_>> = names.iter().map(|name| (&name[..], &"" as _)).collect();
+    let folder = classroom(&[
+        ("class/ada.lua", &says(2)),
+        ("class/bob.lua", &says(1)),
+        ("class/huge.zip", &zip(&[("bot.lua", &vec![b' '; 17 << 20])])),
+        ("class/deep.zip", &nested),
+        ("class/many.zip", &zip(&many)),
+        ("class/cut.zip", &nested[..50].to_vec()),
+    ]);
+    let (ranking, said) = ranking(tournament(&folder, &["class"]));
+    assert_eq!(ranking, ["ada", "bob"]);
+    assert_mentions(
+        &said,
+        &["larger than 16 MB", "nest 3 deep", "more than 10000 files", "cut short"],
+    );
+}
+
+#[test]
+fn a_source_that_is_wrong_is_an_error() {
+    let folder = classroom(&[("cut.zip", &"PK\x03\x04"), ("papers/a.pdf", &"")]);
+    assert_mentions(&tournament(&folder, &["cut.zip"]).fails(), &["cut.zip", "download"]);
+    assert_mentions(&tournament(&folder, &["papers"]).fails(), &["papers", "no bot"]);
+    assert_mentions(&tournament(&folder, &["randon"]).fails(), &["did you mean `random`"]);
+    assert!(!folder.path("out").exists());
+}

@@ -1,0 +1,96 @@
+//! Rubrics, and Moodle's worksheet.
+
+use super::*;
+use crate::support::assert_mentions;
+
+const WORKSHEET: &str = "\
+Identifier,Full name,Status,Group,Grade,Maximum Grade,Grade can be changed,Last modified (grade)
+Participant 11,Zoë Ö,\"Submitted, on time\",,,10.00,Yes,-
+Participant 12,=Eve(),Submitted,,3.00,10.00,Yes,-
+Participant 13,Abe Absent,No submission,,,10.00,Yes,-
+Participant 14,Tim One,Submitted,Team Red,,10.00,Yes,-
+Participant 15,Tom Two,Submitted,Team Red,,10.00,Yes,-
+";
+
+/// The team's id is that of a participant who is not in it.
+fn moodle_class() -> Folder {
+    classroom(&[
+        ("hw/Zoë Ö_11_assignsubmission_file/bot.lua", &says(5)),
+        ("hw/=Eve()_12_assignsubmission_file/bot.lua", &says(1)),
+        ("hw/Team Red_13_assignsubmission_file/bot.lua", &says(3)),
+    ])
+}
+
+fn filled(folder: &Folder, worksheet: impl AsRef<[u8]>) -> String {
+    tournament(folder.write("sheet.csv", worksheet), &["hw", "--worksheet", "sheet.csv"]).ok();
+    folder.read("out/grades/moodle.csv")
+}
+
+#[test]
+fn the_worksheet_is_filled_in_however_it_was_saved() {
+    let folder = moodle_class();
+    let expected = WORKSHEET
+        .replace("time\",,,", "time\",,10.00,")
+        .replace("=Eve(),Submitted,,3.00", "'=Eve(),Submitted,,8.00")
+        .replace("Red,,", "Red,9.00,");
+    assert_eq!(filled(&folder, WORKSHEET), expected);
+
+    let semicolons = WORKSHEET.replace(',', ";").replace("; on", ", on").replace('\n', ";;\r\n");
+    assert_eq!(filled(&folder, format!("\u{feff}sep=;\r\n{semicolons};;;\r\n")), expected);
+    let tabs = format!("\u{feff}{}", WORKSHEET.replace(',', "\t").replace("\t on", ", on"));
+    assert_eq!(
+        filled(&folder, Vec::from_iter(tabs.encode_utf16().flat_map(u16::to_le_bytes))),
+        expected
+    );
+
+    let german = |text: &str| {
+        let text = text.replace("Participant ", "Teilnehmer/in").replace("Grade", "Bewertung");
+        text.replace("10.00,Yes", "\"10,00\",Ja")
+    };
+    assert_eq!(filled(&folder, german(WORKSHEET)), german(&expected));
+}
+
+#[test]
+fn a_wrong_worksheet_is_named_before_any_match() {
+    let folder = moodle_class();
+    let latin: Vec<u8> = WORKSHEET.chars().map(|c| c as u8).collect();
+    let cases: [(&dyn AsRef<[u8]>, &str); 5] = [
+        (&latin, "line 2 is not UTF-8"),
+        (&zip(&[("xl/workbook.xml", &"")]), "workbook"),
+        (&"First name,Surname,Points\nAda,L,3\n", "Download grading worksheet"),
+        (
+            &WORKSHEET.replace("Participant ", "Participant 9").replace("Team Red", ""),
+            "same Moodle assignment",
+        ),
+        (&WORKSHEET.replace("Grade", "Note").replace("10.00", "A-F"), "--grade-column"),
+    ];
+    for (content, cause) in cases {
+        let run =
+            tournament(folder.write("sheet.csv", content), &["hw", "--worksheet", "sheet.csv"]);
+        assert_mentions(&run.fails(), &["sheet.csv", cause]);
+    }
+    assert!(!folder.path("out").exists());
+}
+
+#[test]
+fn a_rubric_in_the_settings_grades_against_reference_bots() {
+    let settings = "game = 'higher.kif'\nsources = ['hw']\nout = 'out'\nrounds = 2\n\
+                    against = ['easy.lua', 'hard.lua']\nworks = 1\nrank = 2\n[beats]\neasy = 3\nhard = 6";
+    let folder = moodle_class();
+    folder.write("easy.lua", says(2)).write("hard.lua", says(3)).write("hw3.toml", settings);
+    folder.agon(&["tournament", "--settings", "hw3.toml"]).ok();
+    assert_eq!(
+        folder.read("out/grades/grades.csv"),
+        "bot,name,id,late,grade,out of,works,beats easy,beats hard,rank,problem\n\
+         '=Eve(),'=Eve(),12,false,1,12,1,0,0,0,\n\
+         Team Red,Team Red,13,false,10,12,1,3,5,1,\n\
+         Zoë Ö,Zoë Ö,11,false,12,12,1,3,6,2,\n"
+    );
+    let strict =
+        folder.agon(&["tournament", "--settings", "hw3.toml", "--all-or-nothing", "--json"]);
+    assert_eq!(strict.json()["played_now"], 0);
+    assert_mentions(&folder.read("out/grades/grades.csv"), &["13,false,5,12,1,3,0,1"]);
+
+    let misspelt = folder.agon(&["tournament", "--settings", "hw3.toml", "--beats", "hadr=1"]);
+    assert_mentions(&misspelt.fails(), &["did you mean `hard`"]);
+}

@@ -1,0 +1,101 @@
+//! A teacher's job, from the download to the grades.
+
+mod cluster;
+mod compare;
+mod folders;
+mod grades;
+mod platforms;
+mod site;
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Write};
+
+use serde_json::Value;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::support::{Folder, Run};
+
+/// Both name a number, and the higher wins. So every result is known in advance.
+const HIGHER: &str = "
+    (role a) (role b) (init open)
+    (number 1) (number 2) (number 3) (number 4) (number 5)
+    (succ 1 2) (succ 2 3) (succ 3 4) (succ 4 5)
+    (<= (less ?m ?n) (succ ?m ?n))
+    (<= (less ?m ?n) (succ ?m ?k) (less ?k ?n))
+    (<= (legal ?r (say ?n)) (role ?r) (number ?n))
+    (<= (next (said ?r ?n)) (does ?r (say ?n)))
+    (<= (ahead ?r) (true (said ?r ?n)) (true (said ?other ?m)) (less ?m ?n))
+    (<= terminal (not (true open)))
+    (<= (goal ?r 100) (ahead ?r))
+    (<= (goal ?r 0) (role ?r) (not (ahead ?r)))";
+
+const BROKEN: &str = "function decide(game)\n  if then\nend";
+
+fn says(number: u8) -> String {
+    format!("function decide(game) return '(say {number})' end\n")
+}
+
+type File<'a> = (&'a str, &'a dyn AsRef<[u8]>);
+
+fn zip(files: &[File<'_>]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in files {
+        zip.start_file(name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(content.as_ref()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+fn classroom(files: &[File<'_>]) -> Folder {
+    let folder = Folder::new();
+    folder.write("higher.kif", HIGHER);
+    for (name, content) in files {
+        folder.write(name, content);
+    }
+    folder
+}
+
+/// A tournament of two rounds, into `out`.
+fn tournament(folder: &Folder, more: &[&str]) -> Run {
+    let usual =
+        ["tournament", "higher.kif", "--out", "out", "--rounds", "2", "--seed", "1", "--json"];
+    folder.agon(&[&usual, more].concat())
+}
+
+/// The standings' names from best to worst, and what was said on the way.
+fn ranking(run: Run) -> (Vec<String>, String) {
+    let said = run.stderr.clone();
+    (names(&run.json()["standings"]), said)
+}
+
+fn names(rows: &Value) -> Vec<String> {
+    rows.as_array().unwrap().iter().map(|row| row["bot"].as_str().unwrap().to_owned()).collect()
+}
+
+/// The text of every file under `path`, by its path from there.
+fn files_in(folder: &Folder, path: &str) -> BTreeMap<String, String> {
+    let mut files = BTreeMap::new();
+    for entry in folder.path(path).read_dir().unwrap().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        if entry.path().is_dir() {
+            let inner = files_in(folder, &format!("{path}/{name}"));
+            files.extend(inner.into_iter().map(|(file, text)| (format!("{name}/{file}"), text)));
+        } else {
+            let bytes = std::fs::read(entry.path()).unwrap();
+            files.insert(name, String::from_utf8_lossy(&bytes).into_owned());
+        }
+    }
+    files
+}
+
+#[track_caller]
+fn assert_unpublished(folder: &Folder, secrets: &[&str]) {
+    for (file, text) in files_in(folder, "out/site") {
+        // Base64 spells any short word by chance.
+        let text: String = text.lines().filter(|line| !line.contains("text/plain")).collect();
+        for secret in secrets {
+            assert!(!text.contains(secret) && !file.contains(secret), "{file} has `{secret}`");
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What is published, and what each student gets.
+
+use super::*;
+use crate::support::assert_mentions;
+
+const CHATTY: &str = "function decide(game)
+  print('my-private-log')
+  game.move = '(say 4)'
+  local my_secret_plan = nil .. '<script>'
+end";
+
+fn class() -> Folder {
+    classroom(&[
+        ("hw/adalovelace_1_1_bot.lua", &says(5)),
+        ("hw/bobbabbage_2_2_sneaky.lua", &CHATTY),
+        ("hw/=cy&'b'_3_3_bot.lua", &says(3)),
+    ])
+}
+
+#[test]
+fn faults_reach_their_author_and_nobody_else() {
+    let folder = class();
+    tournament(&folder, &["hw"]).ok();
+    let own = folder.read("out/feedback/bobbabbage/index.html");
+    assert_mentions(
+        &own,
+        &["sneaky.lua:4", "my_secret_plan", "&lt;script&gt;", "8 of its 8", "match-1."],
+    );
+    let secrets = ["my_secret_plan", "my-private-log", "sneaky"];
+    assert_unpublished(&folder, &secrets);
+    let others = files_in(&folder, "out/feedback/adalovelace").into_values().collect::<String>();
+    assert!(secrets.iter().all(|secret| !others.contains(secret)));
+}
+
+#[test]
+fn every_link_of_the_site_leads_somewhere_and_names_stay_text() {
+    let folder = class();
+    tournament(&folder, &["hw"]).ok();
+    let files = files_in(&folder, "out/site");
+    assert_eq!(files.keys().filter(|file| file.starts_with("bots/")).count(), 3);
+    for (file, html) in files.iter().filter(|(file, _)| !file.starts_with("replays/")) {
+        for link in html.split("href=\"").skip(1).map(|rest| rest.split('"').next().unwrap()) {
+            let target =
+                folder.path("out/site").join(file).with_file_name(link.replace("&#x2f;", "/"));
+            assert!(link.starts_with("data:") || target.is_file(), "{file} links to {link}");
+        }
+    }
+    assert_mentions(&files["index.html"], &["=cy&amp;&#x27;b&#x27;", "replays"]);
+    assert_mentions(&files["head-to-head.html"], &["4-0-0 v =cy&amp;", "0-0-4 v adalovelace"]);
+    assert_mentions(&files["standings.csv"], &["\n3,'=cy&'b',"]);
+}
+
+#[test]
+fn aliases_replace_every_name_and_stay_until_they_are_taken_out() {
+    let folder = class();
+    tournament(&folder, &["hw"]).ok();
+    folder.write("out/site/CNAME", "mine");
+    tournament(&folder, &["hw", "--aliases"]).ok();
+    assert_unpublished(&folder, &["lovelace", "babbage", "=cy"]);
+    assert_eq!(folder.read("out/site/CNAME"), "mine");
+
+    let drawn = folder.read("out/aliases.csv");
+    let alias = drawn.lines().find_map(|line| line.strip_prefix("adalovelace,")).unwrap();
+    folder.write("out/aliases.csv", drawn.replace(alias, "Countess").replace(',', ";"));
+    tournament(folder.write("hw/newcomer_4_4_bot.lua", says(1)), &["hw"]).ok();
+    assert_unpublished(&folder, &["lovelace", "babbage", "=cy", "newcomer"]);
+    assert!(folder.read("out/site/standings.csv").contains("\n1,Countess,"));
+    assert_mentions(&folder.read("out/feedback/adalovelace/index.html"), &["<b>Countess</b>"]);
+}
+
+#[test]
+fn the_data_agrees_with_the_standings() {
+    let folder = class();
+    let printed = tournament(&folder, &["hw"]).json();
+    let json = |name: &str| -> Value {
+        serde_json::from_str(&folder.read(&format!("out/data/{name}.json"))).unwrap()
+    };
+    assert_eq!(json("standings"), printed["standings"]);
+    assert_eq!(
+        json("seats"),
+        serde_json::json!([{"seat": "a", "wins": 6}, {"seat": "b", "wins": 6}])
+    );
+    for (table, items, rows) in
+        [("matches", 12, 24), ("head-to-head", 3, 3), ("roster", 3, 3), ("bots", 3, 3)]
+    {
+        let sheet = csv::Reader::from_path(folder.path(format!("out/data/{table}.csv")));
+        assert_eq!(sheet.unwrap().into_records().map(Result::unwrap).count(), rows);
+        assert_eq!(json(table).as_array().unwrap().len(), items);
+    }
+}
+
+#[test]
+fn a_merge_writes_the_same_report_as_one_run() {
+    let (whole, parts) = (class(), class());
+    tournament(&whole, &["hw", "--works", "7"]).ok();
+    for shard in ["1/2", "2/2"] {
+        tournament(&parts, &["hw", "--works", "7", "--shard", shard]).ok();
+    }
+    parts.agon(&["merge", "out"]).ok();
+    for part in ["out/site", "out/grades", "out/feedback", "out/data"] {
+        assert!(files_in(&whole, part) == files_in(&parts, part), "{part} differs");
+    }
+}
+
+#[test]
+fn a_large_class_gets_a_map_of_bands_and_replays_without_the_others_logs() {
+    let folder = classroom(&[]);
+    for number in 0..210 {
+        let bot = format!("print('log of {number}')\n{}", says(1 + number % 5));
+        folder.write(&format!("hw/s{number:03}.lua"), bot);
+    }
+    tournament(&folder, &["hw", "--format", "draw"]).ok();
+    assert_mentions(&folder.read("out/site/head-to-head.html"), &["208–210"]);
+    let replay = std::fs::read(folder.path("out/feedback/s007/match-1.agon")).unwrap();
+    let seats = agon_core::Replay::from_bytes(&replay).unwrap().record.seats;
+    assert!(seats.iter().flat_map(|seat| &seat.log).map(|line| line.text.trim()).eq(["log of 7"]));
+    folder.agon(&["replay", "out/feedback/s007/match-1.agon"]).ok();
+}
