@@ -7,7 +7,7 @@ from typing import Any
 
 
 def open_spiel(name: str, seconds: float) -> float:
-    """Random playouts per second. One simulation with many rollouts keeps Python out of the loop."""
+    """Random playouts per second. One simulation of many rollouts keeps Python out of it."""
     pyspiel = importlib.import_module("pyspiel")
     game = pyspiel.load_game(name)
 

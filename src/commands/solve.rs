@@ -98,7 +98,7 @@ fn text(options: &GameOptions, game: &dyn Game, solution: &Solution) -> String {
             }];
             let known = info.seats.iter().zip(secured).filter_map(|(seat, n)| Some((seat, (*n)?)));
             lines.extend(known.map(|(seat, n)| format!("{seat} can make sure of {}.", number(n))));
-            (lines, "The best plan so far")
+            (lines, "The best that was found")
         }
     };
     if let Some(line) = &solution.line {

@@ -117,15 +117,19 @@ fn listed_moves_are_legal_and_read_back() {
     });
 }
 
-/// Rules declare no range, so this is the one that bundled games keep to.
 #[test]
 fn scores_are_in_range() {
-    each_game(|_, game| {
-        let cells = 21 * 21;
+    each_game(|file, game| {
+        // Rules declare no range, so these are taken from the games' comments.
+        let range = match file {
+            "snake.asm" => 0..=20,
+            "tron.asm" => 1..=21 * 21,
+            _ => 0..=100,
+        };
         each_state(&**game, |machine, _, _| {
             let scores = machine.scores().unwrap();
             assert_eq!(scores.len(), game.info().seats.len());
-            assert!(scores.iter().all(|score| score.points.abs() <= cells), "{scores:?}");
+            assert!(scores.iter().all(|score| range.contains(&score.points)), "{scores:?}");
         });
     });
 }

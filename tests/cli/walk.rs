@@ -59,6 +59,10 @@ fn a_bad_step_is_named_with_the_legal_ones() {
     assert_mentions(&refusal(&["swim"]), &["`swim` is not a legal move"]);
     assert_mentions(&refusal(&["row row"]), &["`row` is left over"]);
     assert_mentions(&refusal(&["row", "row"]), &["step 2: the game is over"]);
+    for (step, seat) in [("(mark 1 1)", "o"), ("noop (mark 1 1)", "o"), ("(mark 1 2) noop", "x")] {
+        let refusal = agon(&["walk", "tictactoe_gdl", "(mark 1 1)", step]).fails();
+        assert_mentions(&refusal, &[&format!("is not a legal move for {seat};"), "`(mark 1 "]);
+    }
     assert_mentions(&agon(&["walk", "tron", "north"]).fails(), &["a move for orange is missing"]);
 }
 

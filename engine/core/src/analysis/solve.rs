@@ -25,7 +25,7 @@ pub struct Solution {
     /// How many states the search saw.
     pub states: usize,
     pub answer: Answer,
-    /// A line of best play. When the search for one seat was stopped, the best so far.
+    /// A line of best play. Without an exact answer, one in which a seat gets what it is sure of.
     pub line: Option<Line>,
 }
 
@@ -105,7 +105,8 @@ pub fn best_line(info: &GameInfo, graph: &Graph) -> Option<Line> {
         })
     };
     let is_solvable = !info.has_secrets && graph.flaws.is_empty() && graph.ids().all(takes_turns);
-    is_solvable.then(|| solve_graph(info, graph).line)?
+    let solution = is_solvable.then(|| solve_graph(info, graph))?;
+    solution.line.filter(|_| matches!(solution.answer, Answer::Exact(_)))
 }
 
 fn solve_graph(info: &GameInfo, graph: &Graph) -> Solution {
@@ -129,13 +130,14 @@ fn solve_graph(info: &GameInfo, graph: &Graph) -> Solution {
         return solved(values.at_start().to_vec(), &values);
     }
 
-    let secure = |seat: Seat| {
+    let floor = |seat: Seat| {
         let worst = match is_whole {
             true => graph.results.iter().map(|points| points[seat]).min(),
             false => score_range(info).map(|(bottom, _)| bottom),
         };
-        values(Aim::Secure { seat, floor: worst.map_or(f64::NEG_INFINITY, |worst| worst as f64) })
+        worst.map_or(f64::NEG_INFINITY, |worst| worst as f64)
     };
+    let secure = |seat: Seat| values(Aim::Secure { seat, floor: floor(seat) });
     let first = secure(0);
     let others = (1..seats).map(|seat| secure(seat).at_start()[seat]);
     let secured: Vec<f64> = std::iter::once(first.at_start()[0]).chain(others).collect();
@@ -147,11 +149,19 @@ fn solve_graph(info: &GameInfo, graph: &Graph) -> Solution {
     if is_exact && !graph.results.is_empty() {
         return solved(secured, &first);
     }
+    // A line says something only if a seat is sure of more than the floor along it.
+    let leader = (0..seats).filter(|seat| secured[*seat] > floor(*seat));
+    let leader =
+        leader.max_by(|a, b| secured[*a].total_cmp(&secured[*b])).or((seats == 1).then_some(0));
+    let line = leader.and_then(|leader| {
+        let others = (0..seats).filter(|seat| *seat != leader).collect();
+        if leader == 0 { first.line(others) } else { secure(leader).line(others) }
+    });
     let secured = secured.into_iter().map(|points| points.is_finite().then_some(points)).collect();
     Solution {
         states: graph.states(),
         answer: Answer::Bounds { secured, stopped: graph.stopped },
-        line: line_of(graph, (seats == 1).then(|| first.line(Seats::NONE)).flatten()),
+        line: line_of(graph, line),
     }
 }
 

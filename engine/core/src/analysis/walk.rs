@@ -38,6 +38,12 @@ impl Change {
     }
 }
 
+/// The part of a step's text that is no move of its seat, or that is left over if it has none.
+struct Misreading {
+    seat: Option<Seat>,
+    text: String,
+}
+
 /// A state on the way, with all that is needed to go on from it again.
 struct Stop {
     snapshot: Vec<u8>,
@@ -148,16 +154,6 @@ impl<'g> Walk<'g> {
         Ok(Change::between(&before, &after?))
     }
 
-    /// Per seat, the move that `text` gives it.
-    fn read(&mut self, text: &str) -> Result<Vec<Option<Move>>, WalkError> {
-        let choices = self.choices()?;
-        let all = self.read_for(choices.acting(), &choices, text);
-        if all.is_ok() || choices.choosers() == choices.acting() {
-            return all;
-        }
-        self.read_for(choices.choosers(), &choices, text).or(all)
-    }
-
     /// The facts after `depth` of the steps.
     pub fn facts_at(&mut self, depth: usize) -> Result<Vec<String>, RuleError> {
         Ok(self.machine_at(depth).facts(None)?.iter().map(ToString::to_string).collect())
@@ -173,44 +169,66 @@ impl<'g> Walk<'g> {
         Ok(choices)
     }
 
+    /// Per seat, the move that `text` gives it.
+    fn read(&mut self, text: &str) -> Result<Vec<Option<Move>>, WalkError> {
+        let choices = self.choices()?;
+        let (acting, choosers) = (choices.acting(), choices.choosers());
+        let whole = match self.read_for(acting, &choices, text)? {
+            Ok(moves) => return Ok(moves),
+            Err(misreading) => misreading,
+        };
+        let short = match self.read_for(choosers, &choices, text)? {
+            Ok(moves) => return Ok(moves),
+            Err(misreading) => misreading,
+        };
+        // Whoever gives a seat without a choice a wrong move probably meant to leave it out.
+        let meant_short = whole.seat.is_some_and(|seat| !choosers.contains(seat));
+        let misreading = if meant_short && short.seat.is_some() { short } else { whole };
+        Err(WalkError::Step(self.explain(misreading, &choices)))
+    }
+
     fn read_for(
         &mut self,
         seats: Seats,
         choices: &Choices,
         text: &str,
-    ) -> Result<Vec<Option<Move>>, WalkError> {
+    ) -> Result<Result<Vec<Option<Move>>, Misreading>, RuleError> {
         let mut moves: Vec<_> = choices.made().collect();
         let mut rest = text.trim();
         for seat in seats.iter() {
             let unread = rest;
+            let wrong = |text| Ok(Err(Misreading { seat: Some(seat), text }));
             match self.game.read_move(&mut rest) {
                 Some(mv) if self.machine.is_legal(seat, mv)? => moves[seat] = Some(mv),
-                Some(mv) => return Err(self.refuse(seat, choices, &self.text(mv))),
-                None => return Err(self.refuse(seat, choices, unread)),
+                Some(mv) => return wrong(self.game.move_value(mv).to_string()),
+                None => return wrong(unread.to_owned()),
             }
             rest = rest.trim_start();
         }
-        if rest.is_empty() {
-            return Ok(moves);
-        }
-        let names = listed(seats.iter().map(|seat| &self.game.info().seats[seat]), 12);
-        Err(WalkError::Step(match seats.len() {
-            0 => format!("`{rest}` is left over: no seat moves in this step"),
-            _ => format!("`{rest}` is left over: this step takes one move each for {names}"),
-        }))
-    }
-
-    fn refuse(&self, seat: Seat, choices: &Choices, given: &str) -> WalkError {
-        let name = &self.game.info().seats[seat];
-        let legal = listed(choices.legal(seat).iter().map(|mv| self.text(*mv)), 12);
-        WalkError::Step(match given {
-            "" => format!("a move for {name} is missing; the legal moves are {legal}"),
-            _ => format!("`{given}` is not a legal move for {name}; the legal moves are {legal}"),
+        Ok(if rest.is_empty() {
+            Ok(moves)
+        } else {
+            Err(Misreading { seat: None, text: rest.to_owned() })
         })
     }
 
-    fn text(&self, mv: Move) -> String {
-        self.game.move_value(mv).to_string()
+    fn explain(&self, Misreading { seat, text }: Misreading, choices: &Choices) -> String {
+        let names = &self.game.info().seats;
+        let Some(seat) = seat else {
+            return match listed(choices.acting().iter().map(|seat| &names[seat]), 12).as_str() {
+                "" => format!("`{text}` is left over: no seat moves in this step"),
+                acting => {
+                    format!("`{text}` is left over: this step takes one move each for {acting}")
+                }
+            };
+        };
+        let legal = listed(choices.legal(seat).iter().map(|mv| self.game.move_value(*mv)), 12);
+        match (text.as_str(), &names[seat]) {
+            ("", name) => format!("a move for {name} is missing; the legal moves are {legal}"),
+            (_, name) => {
+                format!("`{text}` is not a legal move for {name}; the legal moves are {legal}")
+            }
+        }
     }
 
     fn make(&mut self, step: Step) -> Result<(), RuleError> {
