@@ -17,6 +17,7 @@ pub const BOTS: &[Bundled] = files![
     "random.lua",
     "alphabeta.lua",
     "mcts.lua",
+    "mcts_rhai.rhai",
     "snake/greedy.rhai",
     "snake/pathfinder.lua",
     "snake/hunter.lua",

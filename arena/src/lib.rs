@@ -15,6 +15,7 @@ pub mod report;
 pub mod result;
 pub mod rules;
 pub mod runner;
+pub mod scaffold;
 mod sheet;
 pub mod slurm;
 pub mod text;

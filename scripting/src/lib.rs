@@ -7,9 +7,13 @@ pub mod api;
 mod lua;
 mod rhai;
 mod sandbox;
+mod stack;
+pub mod starter;
 mod submission;
+mod wasm;
 
 pub use api::tariff::TARIFF_VERSION;
-pub use rhai::stack::stack_bytes;
 pub use sandbox::{Program, Sandbox};
+pub use stack::stack_bytes;
 pub use submission::{BotLanguage, Submission};
+pub use wasm::build;

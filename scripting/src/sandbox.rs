@@ -7,7 +7,7 @@ use std::sync::Arc;
 use agon_core::{Bot, FaultKind, Game, Stop, Turn, listed};
 
 use crate::api::Api;
-use crate::{BotLanguage, Submission, lua};
+use crate::{BotLanguage, Submission, lua, wasm};
 
 /// What a language makes of a submission: a source of bots that share nothing.
 pub(crate) type Factory = Box<dyn Fn() -> Box<dyn Bot>>;
@@ -42,6 +42,10 @@ impl Sandbox {
             Some(BotLanguage::Rhai) => {
                 let runtime = || Rc::new(crate::rhai::Runtime::new(self.api.clone()));
                 crate::rhai::compile(self.rhai.get_or_init(runtime).clone(), submission)
+            }
+            Some(BotLanguage::Wasm | BotLanguage::C | BotLanguage::Cpp) => {
+                let built = wasm::build(&submission, self.api.info())?;
+                wasm::compile(self.api.clone(), Rc::new(built))
             }
             Some(language) => Err(refuse(format!("this build cannot run {language:?} bots"))),
             None => {

@@ -25,6 +25,7 @@ mod describe;
 mod graph;
 mod list;
 mod merge;
+mod new;
 mod perft;
 mod play;
 mod replay;
@@ -46,6 +47,7 @@ commands! {
     merge => Merge,
     compare => Compare,
     list => List,
+    new => New,
     describe => Describe,
     check => Check,
     walk => Walk,

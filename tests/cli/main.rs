@@ -7,6 +7,7 @@ mod careless;
 mod check;
 mod class;
 mod games;
+mod new_bot;
 mod play;
 mod realtime;
 mod replay;

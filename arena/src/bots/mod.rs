@@ -88,7 +88,7 @@ impl Entry {
         }
         let mut built = built.lock();
         built.take_if(|(rules, _)| *rules != game.source);
-        let build = || (game.source.clone(), Ok(Arc::clone(submission)));
+        let build = || (game.source.clone(), agon_scripting::build(submission, game).map(Arc::new));
         built.get_or_insert_with(build).1.clone()
     }
 

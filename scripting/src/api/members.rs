@@ -76,7 +76,7 @@ impl Builtin {
 }
 
 /// The members by name. Of two with one name, the later one gets a `_` in front.
-pub(super) fn of(game: &GameInfo) -> Vec<(String, Member)> {
+pub(crate) fn of(game: &GameInfo) -> Vec<(String, Member)> {
     let builtins = |fixed| {
         let chosen = BUILTINS.iter().filter(move |info| info.builtin.is_fixed() == fixed);
         chosen.map(|info| (info.name, Member::Builtin(info.builtin)))

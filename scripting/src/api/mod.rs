@@ -23,6 +23,7 @@ use rustc_hash::FxHashMap;
 
 pub use forms::{Form, Kind, Symbol, Symbols};
 pub use given::{Given, View, show, text_of};
+pub(crate) use members::of as members_of;
 pub use members::{BUILTINS, Builtin, BuiltinInfo, Member};
 pub use refusal::Refusal;
 pub use session::{Answer, Session};

@@ -143,7 +143,8 @@ fn write(
     position: Position,
 ) -> Outcome {
     if let Some(member) = member.filter(|_| !is_assignment(position)) {
-        let is_computed = matches!(member, Member::Builtin(Builtin::Fuel | Builtin::Move));
+        let is_computed =
+            matches!(member, Member::Builtin(Builtin::Fuel | Builtin::MatchFuel | Builtin::Move));
         if is_computed || equal(&call(converter, member, state, &[], position)?, value) {
             return Ok(Dynamic::UNIT);
         }

@@ -10,7 +10,7 @@ use rhai::{Dynamic, EvalAltResult, Position};
 use super::imports::Modules;
 use super::meter::{self, Halt};
 use super::script::Script;
-use crate::api::{Refusal, Session, tariff};
+use crate::api::{Refusal, Session};
 
 pub type Error = Box<EvalAltResult>;
 pub type Outcome<T = Dynamic> = Result<T, Error>;
@@ -53,7 +53,7 @@ impl Host<'_, '_> {
             FaultKind::Fuel => meter::counted(|| halted(meter::stop(Halt::Fuel), position)),
             FaultKind::Memory => meter::counted(|| halted(meter::stop(Halt::Memory), position)),
             _ => {
-                meter::spend(tariff::REFUSAL as i64);
+                meter::spend(refusal.price(self.turn) as i64);
                 let stop = refusal.stop(self.turn, Some(self.script.place(position)));
                 let message = &self.refused.insert(stop).message;
                 meter::counted(|| error(message, position))

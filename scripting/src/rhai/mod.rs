@@ -10,13 +10,12 @@ mod library;
 mod meter;
 mod runtime;
 mod script;
-pub(crate) mod stack;
 mod values;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use agon_core::{Bot, FaultKind, Limits, Stop, Turn};
+use agon_core::{Bot, FaultKind, Stop, Turn};
 use rhai::{
     Caches, Dynamic, EvalAltResult, EvalContext, Expr, GlobalRuntimeState, Map, Position, Scope,
 };
@@ -26,15 +25,15 @@ use self::imports::Modules;
 use self::meter::Holdings;
 pub(crate) use self::runtime::Runtime;
 use self::script::Script;
-use self::stack::on_deep_stack;
 use self::values::{Held, State};
 use crate::Submission;
 use crate::api::{Refusal, Session};
 use crate::sandbox::Factory;
+use crate::stack::on_deep_stack;
 
 pub(crate) fn compile(runtime: Rc<Runtime>, submission: Rc<Submission>) -> Result<Factory, Stop> {
-    let compiled = on_deep_stack(Limits::DEFAULT.memory, || Script::compile(&runtime, submission));
-    let script = Rc::new(compiled.map_err(no_stack)??);
+    let compiled = on_deep_stack(0, || Script::compile(&runtime, submission));
+    let script = Rc::new(compiled??);
     Ok(Box::new(move || {
         Box::new(RhaiBot {
             session: Session::new(runtime.api.clone()),
@@ -132,7 +131,7 @@ impl RhaiBot {
         let used;
         (used, *holdings) = meter::end(fuel, memory);
         turn.spend(used);
-        outcome.map_err(no_stack)?.unwrap_or_else(|_| {
+        outcome?.unwrap_or_else(|_| {
             let why = "the Rhai interpreter failed on this bot's code";
             Err(Stop {
                 fatal: true,
@@ -152,11 +151,6 @@ fn fault(host: &mut Host<'_, '_>, runtime: &Runtime, error: &EvalAltResult, at: 
         (_, Some(refused)) if faults::thrown(error) == Some(&refused.message) => refused,
         _ => Stop::new(FaultKind::Error, place, faults::explain(error, &runtime.api, host.script)),
     }
-}
-
-fn no_stack(error: std::io::Error) -> Stop {
-    let why = format!("the system gave no stack for a Rhai bot ({error}); lower `--memory`");
-    Stop { fatal: true, ..Stop::new(FaultKind::Memory, None, why) }
 }
 
 impl Bot for RhaiBot {

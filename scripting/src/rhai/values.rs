@@ -8,6 +8,7 @@ use agon_core::{Move, Type, UNDEF, Value, Word};
 use rhai::{Array, Dynamic, FnPtr, ImmutableString, Map};
 use smallvec::SmallVec;
 
+use super::meter;
 use crate::api::{Answer, Api, Form, Given, Kind, Symbol, View};
 
 /// `game` itself, or the bytes of a state that was forked from it.
@@ -192,7 +193,7 @@ impl Converter {
     #[inline]
     pub fn answer(&self, answer: &Answer<'_>) -> Dynamic {
         let list = |items: &mut dyn Iterator<Item = Dynamic>| Dynamic::from_array(items.collect());
-        super::meter::counted(|| match *answer {
+        meter::counted(|| match *answer {
             Answer::Nothing => Dynamic::UNIT,
             Answer::Bool(truth) => truth.into(),
             Answer::Int(number) => number.into(),
@@ -231,24 +232,20 @@ impl Converter {
     }
 
     fn nth(&self, form: &Form, ordinal: u64) -> Dynamic {
-        match form.kind {
-            Kind::Int { low, .. } => (low + ordinal as i64).into(),
-            Kind::Record { .. } => {
-                let make = || {
-                    let mut words = Vec::with_capacity(form.width);
-                    form.ty.push_nth(ordinal, &mut words);
-                    words
-                };
-                borrowing(make, |words| self.words(form, words))
-            }
-            _ => self.words(form, &[ordinal as Word]),
-        }
+        let mut words: SmallVec<[Word; 8]> = SmallVec::from_elem(0, form.width);
+        form.write_nth(ordinal, &mut words);
+        self.words(form, &words)
     }
 
     fn one_move(&self, mv: Move) -> Dynamic {
         match self.api.move_form() {
             Some(form) => self.nth(form, mv.0),
-            None => borrowing(|| self.api.term(mv), |term| self.value(term, Some(mv))),
+            None => {
+                let term = meter::uncounted(|| self.api.term(mv));
+                let converted = self.value(&term, Some(mv));
+                meter::uncounted(|| drop(term));
+                converted
+            }
         }
     }
 
@@ -271,12 +268,4 @@ impl Converter {
             }
         }
     }
-}
-
-/// Converts something of the host's, which is made and dropped outside the bot's tally.
-fn borrowing<T>(make: impl FnOnce() -> T, convert: impl FnOnce(&T) -> Dynamic) -> Dynamic {
-    let made = super::meter::uncounted(make);
-    let converted = convert(&made);
-    super::meter::uncounted(|| drop(made));
-    converted
 }

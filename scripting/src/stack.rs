@@ -1,14 +1,14 @@
-//! The stack that Rhai runs on.
+//! The stack that Rhai and WebAssembly bots run on, whatever that of the calling thread.
 //!
 //! Rhai copies and frees nested values by recursion, and nothing but memory bounds their nesting.
 //! So the stack grows with the memory limit. The system supplies only the pages that are touched.
 
 use std::cell::Cell;
-use std::io;
 
+use agon_core::{FaultKind, Stop};
 use corosensei::stack::DefaultStack;
 
-/// Room for the deepest calls and expressions that the engine allows.
+/// Room for the deepest calls and expressions that Rhai is allowed.
 const FOR_CALLS: u64 = 256 << 20;
 /// The recursion over one level of nesting takes less than this many times the level's memory.
 const PER_BYTE_OF_MEMORY: u64 = 6;
@@ -18,19 +18,24 @@ thread_local! {
     static SPARE: Cell<Option<(u64, DefaultStack)>> = const { Cell::new(None) };
 }
 
-/// The size of the stack that a thread maps to run Rhai bots with this much `memory`.
+/// The bytes of address space that a thread maps to run bots with this much `memory`.
 pub fn stack_bytes(memory: u64) -> u64 {
     memory.saturating_mul(PER_BYTE_OF_MEMORY).saturating_add(FOR_CALLS).min(LARGEST)
 }
 
 /// Runs `work` on a stack that is deep enough for a bot with this much `memory`.
-pub fn on_deep_stack<T>(memory: u64, work: impl FnOnce() -> T) -> io::Result<T> {
+pub(crate) fn on_deep_stack<T>(memory: u64, work: impl FnOnce() -> T) -> Result<T, Stop> {
     let size = stack_bytes(memory);
     let (size, mut stack) = match SPARE.take().filter(|(spare, _)| *spare >= size) {
         Some(spare) => spare,
-        None => (size, DefaultStack::new(size as usize)?),
+        None => (size, DefaultStack::new(size as usize).map_err(no_stack)?),
     };
     let result = corosensei::on_stack(&mut stack, work);
     SPARE.set(Some((size, stack)));
     Ok(result)
+}
+
+fn no_stack(error: std::io::Error) -> Stop {
+    let why = format!("the system gave no stack for the bot ({error}); lower `--memory`");
+    Stop { fatal: true, ..Stop::new(FaultKind::Memory, None, why) }
 }

@@ -1,0 +1,99 @@
+//! What counts against a WebAssembly bot's memory: its own, and the states that it has forked.
+//!
+//! A bot can write any bytes into its own memory, and the rules trust a state's. So states stay
+//! with the host, and the bot holds numbers. Number 0 is the real game.
+
+use wasmtime::ResourceLimiter;
+
+use super::host::Refused;
+use crate::api::Refusal;
+
+/// What a state takes besides its bytes.
+const OVERHEAD: u64 = 48;
+const MOST_TABLE_ENTRIES: usize = 100_000;
+
+#[derive(Default)]
+pub struct Holdings {
+    limit: u64,
+    own_bytes: u64,
+    /// Each state with the count of its owners. One without owners is free.
+    slots: Vec<(Box<[u8]>, u64)>,
+    free: Vec<u32>,
+    state_bytes: u64,
+}
+
+impl Holdings {
+    pub fn new(limit: u64) -> Holdings {
+        Holdings { limit, ..Holdings::default() }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.own_bytes + self.state_bytes
+    }
+
+    pub fn check(&self) -> Result<(), Refusal> {
+        if self.bytes() > self.limit { Err(Refusal::memory()) } else { Ok(()) }
+    }
+
+    pub fn add_state(&mut self, state: &[u8]) -> u32 {
+        self.state_bytes += state.len() as u64 + OVERHEAD;
+        let handle = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Default::default());
+            self.slots.len() as u32
+        });
+        self.slots[handle as usize - 1] = (state.into(), 1);
+        handle
+    }
+
+    #[inline]
+    pub fn state(&self, handle: u32) -> Result<Option<&[u8]>, Refusal> {
+        let Some(index) = handle.checked_sub(1) else { return Ok(None) };
+        match self.slots.get(index as usize) {
+            Some((state, 1..)) => Ok(Some(state)),
+            _ => Err(Refusal::error("this state was freed, or never made")),
+        }
+    }
+
+    /// Adds an owner, or with -1 takes one away.
+    pub fn share(&mut self, handle: u32, change: i64) -> Result<(), Refusal> {
+        if self.state(handle)?.is_some() {
+            let (state, owners) = &mut self.slots[handle as usize - 1];
+            *owners = owners.saturating_add_signed(change);
+            if *owners == 0 {
+                self.state_bytes -= std::mem::take(state).len() as u64 + OVERHEAD;
+                self.free.push(handle);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl ResourceLimiter for Holdings {
+    fn memory_growing(
+        &mut self,
+        _: usize,
+        bytes: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        self.own_bytes = bytes as u64;
+        self.check().map_err(Refused)?;
+        Ok(true)
+    }
+
+    fn table_growing(
+        &mut self,
+        _: usize,
+        entries: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        Ok(entries <= MOST_TABLE_ENTRIES)
+    }
+
+    fn memories(&self) -> usize {
+        1
+    }
+
+    fn tables(&self) -> usize {
+        4
+    }
+}

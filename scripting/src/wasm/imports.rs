@@ -1,0 +1,109 @@
+//! The bot API as imports: module `game` has its members, and `agon` the rest of `c/agon_abi.h`.
+
+use agon_core::{Limits, Turn};
+use smallvec::SmallVec;
+use wasmtime::{Caller, Linker, Result};
+
+use super::host::{Host, INSTRUCTIONS_PER_FUEL, bytes_at, outside_memory, serve};
+use super::values::{SIZE, Stored};
+use crate::api::{Answer, Api, Given, Member, Refusal, tariff, text_of};
+
+type Call<'a> = Caller<'a, Host>;
+
+const MOST_ARGUMENTS: u32 = 64;
+/// More instructions than the allocator takes for one call, apart from copying.
+const ALLOCATOR_INSTRUCTIONS: u64 = 1500;
+/// The price of an import that does next to nothing.
+const TRIFLE: u64 = 1;
+
+pub fn define(linker: &mut Linker<Host>, api: &Api) -> Result<()> {
+    for &(ref name, member) in api.members() {
+        let ask = move |mut call: Call, state: u32, given: u32, count: u32, out: u32, room: u32| {
+            serve(&mut call, 0, |host, turn, memory| {
+                answer(host, turn, memory, member, state, (given, count))?;
+                reply(host, memory, out, room)
+            })
+        };
+        linker.func_wrap("game", name, ask)?;
+    }
+    linker.func_wrap("agon", "answer", |mut call: Call, out: u32| {
+        serve(&mut call, TRIFLE, |host, _, memory| {
+            host.pay((host.reply.len() / (8 * SIZE)) as u64)?;
+            reply(host, memory, out, u32::MAX).map(drop)
+        })
+    })?;
+    linker.func_wrap("agon", "move", |mut call: Call, state: u32, value: u32| {
+        serve(&mut call, 0, |host, turn, memory| {
+            let value =
+                Stored::at(memory, &host.known_moves, value, 0).ok_or_else(outside_memory)?;
+            host.session.assign(turn, host.holdings.state(state)?, "move", &value)
+        })
+    })?;
+    linker.func_wrap(
+        "agon",
+        "term",
+        |mut call: Call, _: u32, mv: u32, _: u32, out: u32, room: u32| {
+            serve(&mut call, tariff::CALL, |host, _, memory| {
+                let mv =
+                    Stored::at(memory, &host.known_moves, mv, 0).and_then(|mv| mv.known_move());
+                let mv =
+                    mv.ok_or_else(|| Refusal::error("`term` takes a move that the game gave"))?;
+                host.reply.term(&host.api.term(mv));
+                host.pay((host.reply.len() / SIZE) as u64 * tariff::ITEM)?;
+                reply(host, memory, out, room)
+            })
+        },
+    )?;
+    for (name, change) in [("retain", 1), ("release", -1)] {
+        linker.func_wrap("agon", name, move |mut call: Call, state: u32| {
+            serve(&mut call, TRIFLE, |host, _, _| host.holdings.share(state, change))
+        })?;
+    }
+    linker.func_wrap("agon", "reserve", |mut call: Call, bytes: u32| {
+        serve(&mut call, TRIFLE, |host, _, _| {
+            let needed = (ALLOCATOR_INSTRUCTIONS + u64::from(bytes)) / INSTRUCTIONS_PER_FUEL;
+            if host.session.fuel < needed as i64 { Err(Refusal::fuel()) } else { Ok(()) }
+        })
+    })?;
+    linker.func_wrap("agon", "random", |mut call: Call| {
+        serve(&mut call, tariff::ITEM, |_, turn, _| Ok(turn.stream().word()))
+    })?;
+    linker.func_wrap("agon", "fail", |mut call: Call, why: u32, bytes: u32| -> Result<()> {
+        serve(&mut call, TRIFLE, |_, _, memory| {
+            Err(Refusal::error(text_of(bytes_at(memory, why, bytes)?, Limits::LINE_BYTES)))
+        })
+    })?;
+    Ok(())
+}
+
+/// Asks the bot API, and lays its answer out in [`Host::reply`].
+#[inline]
+fn answer(
+    host: &mut Host,
+    turn: &mut Turn<'_>,
+    memory: &[u8],
+    member: Member,
+    state: u32,
+    (address, count): (u32, u32),
+) -> Result<(), Refusal> {
+    if count > MOST_ARGUMENTS {
+        return Err(Refusal::error(format!("a call may have {MOST_ARGUMENTS} arguments")));
+    }
+    let given = (0..count as usize).map(|n| Stored::at(memory, &host.known_moves, address, n));
+    let given: SmallVec<[Stored; 4]> = given.collect::<Option<_>>().ok_or_else(outside_memory)?;
+    let answer = host.session.call(turn, host.holdings.state(state)?, member, &given)?;
+    drop(given);
+    let handle = if let Answer::State(bytes) = answer { host.holdings.add_state(bytes) } else { 0 };
+    host.reply.answer(&host.api, &answer, handle);
+    host.reply.number_moves(&mut host.known_moves);
+    host.holdings.check()
+}
+
+/// Delivers the answer if it fits, and gives its size.
+#[inline]
+fn reply(host: &Host, memory: &mut [u8], address: u32, room: u32) -> Result<u32, Refusal> {
+    if host.reply.len() <= room as usize {
+        host.reply.deliver(memory, address).ok_or_else(outside_memory)?;
+    }
+    Ok(host.reply.len() as u32)
+}
