@@ -122,6 +122,10 @@ impl Grader {
         exports.files.push(("grades.json".to_owned(), json.expect("grades are plain data")));
 
         let canvas = best_by_id(grades, Lms::Canvas, &mut exports.notes);
+        if self.rubric.late_penalty > 0 && canvas.is_empty() {
+            let note = "--late-penalty did nothing: only Canvas's download says who was late.";
+            exports.notes.push(note.to_owned());
+        }
         let row = |(id, grade): (&&str, &&Grade<'_>)| {
             vec![grade.name().to_owned(), (*id).to_owned(), String::new(), grade.score.to_string()]
         };

@@ -70,16 +70,32 @@ impl Worksheet {
         }
         let mut sheet = Worksheet { header, rows, id_column, grade_column: 0, maximum: None };
         sheet.grade_column = sheet.find_grade_column(grade_heading)?;
-        sheet.maximum = sheet.constant(sheet.grade_column + 1).or_else(|| {
-            let is_maximum = |heading: &String| letters(heading) == "maximumgrade";
-            sheet.constant(sheet.header.iter().position(is_maximum)?)
-        });
         if sheet.header.iter().any(|heading| letters(heading) == "scale") {
             return Err(
                 "the assignment is graded on a scale; set its grade type to points".to_owned()
             );
         }
+        sheet.maximum = sheet.find_maximum()?;
         Ok(sheet)
+    }
+
+    /// `None` if there is no column for it.
+    fn find_maximum(&self) -> Result<Option<f64>, String> {
+        let cells =
+            |column: usize| self.rows.iter().filter_map(move |(_, cells)| cells.get(column));
+        let has_numbers = |column: &usize| cells(*column).any(|cell| number(cell).is_some());
+        let headed = self.header.iter().position(|heading| letters(heading) == "maximumgrade");
+        let Some(column) = headed.or(Some(self.grade_column + 1).filter(has_numbers)) else {
+            return Ok(None);
+        };
+        self.constant(column).map(Some).ok_or_else(|| {
+            let found =
+                listed(BTreeSet::from_iter(cells(column)).iter().map(|it| format!("`{it}`")), 5);
+            format!(
+                "`{}` should be one number in every row, but has {found}; download it again",
+                self.header[column]
+            )
+        })
     }
 
     /// The positive number that every row has in this column.
@@ -173,6 +189,10 @@ impl Worksheet {
         let total = grades.first().map(|grade| grade.max_score);
         if let Some((maximum, total)) = self.maximum.zip(total).filter(|(m, total)| m != total) {
             notes.push(format!("Moodle's grades are scaled from {total} points to its {maximum}."));
+        }
+        if self.maximum.is_none() {
+            notes
+                .push("The worksheet names no maximum grade, so grades are not scaled.".to_owned());
         }
         (sheet::to_bytes(rows), notes)
     }

@@ -8,7 +8,7 @@ use crate::parallel;
 use crate::viewer::{self, Audience};
 
 pub const PAGE: &str = "html";
-pub const FILE: &str = "agon";
+pub const FILE: &str = "replay";
 
 /// A replay to be written.
 pub struct Film {

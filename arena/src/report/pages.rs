@@ -26,7 +26,7 @@ pub struct Pages<'a> {
     templates: Environment<'static>,
     /// Per bot, whom it met, from best to worst.
     opponents: Vec<Vec<(usize, Duels)>>,
-    /// The lowest and the highest end of any interval.
+    /// The lowest and the highest end of any working bot's interval.
     scale: (f64, f64),
 }
 
@@ -77,7 +77,11 @@ impl<'a> Pages<'a> {
         let by_place = slugs(facts.order.iter().map(|bot| facts.bots[*bot].public));
         facts.order.iter().zip(by_place).for_each(|(bot, slug)| by_bot[*bot] = slug);
         let widen = |(low, high): (f64, f64), it: &Rating| (low.min(it.low), high.max(it.high));
-        let scale = ratings.iter().fold((AVERAGE - 1.0, AVERAGE + 1.0), widen);
+        // A bot that forfeits everything lies so far down that it would squeeze all other bars.
+        let working = facts.bots.iter().filter(|it| it.standing.forfeits < it.standing.matches);
+        let scale = working
+            .map(|it| &ratings[it.standing.index])
+            .fold((AVERAGE - 1.0, AVERAGE + 1.0), widen);
         Pages { facts, output, slugs: by_bot, templates, opponents, scale }
     }
 
@@ -87,7 +91,8 @@ impl<'a> Pages<'a> {
 
     /// How far along the scale of all intervals a rating lies, in percent.
     pub fn position(&self, rating: f64) -> f64 {
-        (1000.0 * (rating - self.scale.0) / (self.scale.1 - self.scale.0)).round() / 10.0
+        let (low, high) = self.scale;
+        (1000.0 * (rating.clamp(low, high) - low) / (high - low)).round() / 10.0
     }
 
     /// What everybody may know of a bot.

@@ -54,7 +54,8 @@ fn the_worksheet_is_filled_in_however_it_was_saved() {
 fn a_wrong_worksheet_is_named_before_any_match() {
     let folder = moodle_class();
     let latin: Vec<u8> = WORKSHEET.chars().map(|c| c as u8).collect();
-    let cases: [(&dyn AsRef<[u8]>, &str); 5] = [
+    let cases: [(&dyn AsRef<[u8]>, &str); 6] = [
+        (&WORKSHEET.replacen("10.00", "n/a", 1), "has `10.00`, `n/a`"),
         (&latin, "line 2 is not UTF-8"),
         (&zip(&[("xl/workbook.xml", &"")]), "workbook"),
         (&"First name,Surname,Points\nAda,L,3\n", "Download grading worksheet"),

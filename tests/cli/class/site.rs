@@ -111,8 +111,8 @@ fn a_large_class_gets_a_map_of_bands_and_replays_without_the_others_logs() {
     }
     tournament(&folder, &["hw", "--format", "draw"]).ok();
     assert_mentions(&folder.read("out/site/head-to-head.html"), &["208–210"]);
-    let replay = std::fs::read(folder.path("out/feedback/s007/match-1.agon")).unwrap();
+    let replay = std::fs::read(folder.path("out/feedback/s007/match-1.replay")).unwrap();
     let seats = agon_core::Replay::from_bytes(&replay).unwrap().record.seats;
     assert!(seats.iter().flat_map(|seat| &seat.log).map(|line| line.text.trim()).eq(["log of 7"]));
-    folder.agon(&["replay", "out/feedback/s007/match-1.agon"]).ok();
+    folder.agon(&["replay", "out/feedback/s007/match-1.replay"]).ok();
 }
