@@ -17,5 +17,6 @@ mod snake_model;
 mod store;
 mod tournament;
 mod usage;
+mod viewer;
 mod walk;
 mod workers;

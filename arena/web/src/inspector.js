@@ -23,12 +23,13 @@ export function buildScoreboard({ seats, steps, failure }) {
     return { seat, row, status, score };
   });
   byId("seats").append(...rows.map(({ row }) => row));
+  const isContest = !failure && seats.length > 1;
   const winners = seats.filter(({ rank }) => rank === 1).length;
   return (/** @type {number} */ step) => {
     for (const { seat, status, score } of rows) {
       const place = seat.rank > 1 ? `rank ${seat.rank}` : winners > 1 ? "tied first" : "winner";
       const forfeited = seat.forfeit !== null && seat.forfeit <= step;
-      status.textContent = forfeited ? "forfeit" : step === steps && !failure ? place : "";
+      status.textContent = forfeited ? "forfeit" : step === steps && isContest ? place : "";
       status.classList.toggle("first", seat.rank === 1 && !forfeited);
       score.textContent = `${scoreAt(seat, step) ?? "–"}`;
     }

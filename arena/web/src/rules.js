@@ -36,7 +36,7 @@ export class RulesView {
       const { file, number, source } = this.lines[line];
       const place = button("link", `${file}:${number}`, () => this.reveal(line));
       const made = [...updates].map((update) => element("code", "update", update));
-      const heading = element("div", "rule", element("code", "", source.trim()), place);
+      const heading = element("div", "rule", place, element("code", "", source.trim()));
       return element("div", "firing", heading, ...made);
     });
     if (omitted) blocks.push(element("div", "dim", `and ${omitted} more`));

@@ -48,7 +48,8 @@ function paintChart({ seats, steps }) {
   const margin = 9;
   const [width, height] = [canvas.clientWidth - 2 * margin, canvas.clientHeight - 2 * margin];
   const x = (/** @type {number} */ step) => margin + (width * step) / (steps || 1);
-  const y = (/** @type {number} */ score) => margin + (height * (high - score)) / (high - low || 1);
+  const y = (/** @type {number} */ score) =>
+    margin + height * (high > low ? (high - score) / (high - low) : 0.5);
   seats.forEach(({ scores, colour, emblem }, seat) => {
     context.beginPath();
     scores.forEach(([step, score], n) => {
@@ -57,6 +58,10 @@ function paintChart({ seats, steps }) {
       context.lineTo(x(scores[n + 1]?.[0] ?? steps), y(score));
     });
     context.setLineDash(DASHES[seat % DASHES.length]);
+    // A rim keeps a dark seat's line visible.
+    context.strokeStyle = "#ffffff70";
+    context.lineWidth = 3;
+    context.stroke();
     context.strokeStyle = colour;
     context.lineWidth = 2;
     context.stroke();

@@ -119,7 +119,7 @@ impl Artist {
         let to = given.point("to")?.ok_or("it needs `to`, its far corner, such as (8, 8)")?;
         let stage = &mut picture.stage;
         stage.solid = matches!(given.get("to"), Some(Value::Tuple(fields)) if fields.len() == 3);
-        let from = given.point("from")?.unwrap_or([CELL / self.unit; 3]);
+        let from = given.point("corner")?.unwrap_or([CELL / self.unit; 3]);
         stage.low = zip(from, to, |from, to| from.min(to) - CELL / 2);
         stage.high = zip(from, to, |from, to| from.max(to) + CELL / 2);
         stage.fill = fill.unwrap_or(stage.fill);

@@ -95,7 +95,7 @@ impl Attributes<'_> {
     pub fn kind(&self) -> Reading<Kind> {
         let kind = look_up("shape", &self.shape.kind, &KINDS)?;
         let known: &[&str] = match kind {
-            Kind::Board => &["to", "from", "fill", "pattern", "unit", "pace"],
+            Kind::Board => &["to", "corner", "fill", "pattern", "unit", "pace"],
             Kind::Camera => &["turn", "tilt", "zoom"],
             Kind::Caption | Kind::Event => &["text", "fill"],
             _ => &["at", "fill", "size", "id", "to", "text", "facing", "opacity", "width", "enter"],

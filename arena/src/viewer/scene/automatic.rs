@@ -1,45 +1,39 @@
 //! A board for games that draw none: finds the facts that are about cells, and draws those.
-//!
-//! A fact is read as rows of atoms, one per element if its value is a set. Rows of one name and
-//! length form a relation, and two neighbouring columns of a relation may be coordinates.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use agon_core::{Chance, Fact, Game, Move, Seat, Seats, Seed, Shape, Value};
+use agon_core::{Chance, Fact, Game, Move, Seat, Seats, Seed, Shape, Value, listed};
 
 use super::colour::NAMED;
+use super::relations::{Relation, Row, cell, content, extent, rows};
 
+/// Steps of position to a cell, so that things can share one.
+const UNIT: i64 = 12;
 const FORESEEN_STEPS: usize = 60;
-const MAX_SIDE: i64 = 200;
+/// For things that belong to no seat: paler than any seat's colour.
+const TINTS: [&str; 7] =
+    ["#c9cfdb", "#d9c79e", "#a9cdb5", "#d6aeb8", "#a9c0de", "#c4b3dc", "#9aa08a"];
 /// Fewer cells than this are more likely two counters than a board.
 const MIN_CELLS: usize = 4;
+
+/// A relation's name and length.
+type Key = (Arc<str>, usize);
 
 /// What the facts seen so far say about a board.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
-    relations: BTreeMap<(Arc<str>, usize), Relation>,
+    relations: BTreeMap<Key, Relation>,
     board: Option<Board>,
     has_begun: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Relation {
-    /// For each column, the cells that it forms with the next one, unless some row forms none.
-    pairs: Vec<Option<BTreeSet<[i64; 2]>>>,
-    /// Per column, whether it has held anything but numbers.
-    has_words: Vec<bool>,
-    /// The column at which a pair of numbers begins, which the rules meant as a position.
-    position: Option<usize>,
-    first_rows: Vec<Vec<Value>>,
 }
 
 #[derive(Clone, Debug)]
 struct Board {
     low: [i64; 2],
     high: [i64; 2],
-    /// The relations on the board, with the column of their first coordinate.
-    layers: BTreeMap<(Arc<str>, usize), usize>,
+    /// The relations on the board: the column of their first coordinate, and how far east they lie.
+    layers: BTreeMap<Key, (usize, i64)>,
     /// What the cells of a full board hold at the start, mostly: it stands for nothing.
     blank: Option<String>,
 }
@@ -70,37 +64,29 @@ impl Layout {
 
     /// Learns from one more state. The first one must be the initial state.
     pub fn observe(&mut self, facts: &[Fact]) {
+        let mut state: BTreeMap<Key, Vec<Row>> = BTreeMap::new();
         for fact in facts {
-            for Row { atoms, position } in rows(fact) {
-                let relation = self.relations.entry((fact.name.clone(), atoms.len())).or_default();
-                relation.pairs.resize(atoms.len().saturating_sub(1), Some(BTreeSet::new()));
-                relation.has_words.resize(atoms.len(), false);
-                relation.position = position;
-                for (column, cells) in relation.pairs.iter_mut().enumerate() {
-                    match (cell(&atoms, column), cells.as_mut()) {
-                        (Some(cell), Some(cells)) => drop(cells.insert(cell)),
-                        _ => *cells = None,
-                    }
-                }
-                for (has_words, atom) in relation.has_words.iter_mut().zip(&atoms) {
-                    *has_words |= atom.to_string().parse::<i64>().is_err();
-                }
-                if !self.has_begun {
-                    relation.first_rows.push(atoms);
-                }
+            for row in rows(fact) {
+                state.entry((fact.name.clone(), row.atoms.len())).or_default().push(row);
             }
+        }
+        for (key, rows) in state {
+            self.relations.entry(key).or_default().observe(rows, !self.has_begun);
         }
         self.has_begun = true;
         self.board = self.find_board();
     }
 
-    /// The board with `facts` on it, if the game has one.
+    /// The board with `facts` on it and the others as its caption, if the game has a board.
     pub fn shapes(&self, facts: &[Fact], seats: &[String]) -> Option<Vec<Shape>> {
         let board = self.board.as_ref()?;
         let mut cells: BTreeMap<[i64; 2], Vec<Vec<String>>> = BTreeMap::new();
+        let mut aside = BTreeSet::new();
         for fact in facts {
             for Row { atoms, .. } in rows(fact) {
-                let Some(&column) = board.layers.get(&(fact.name.clone(), atoms.len())) else {
+                let Some(&(column, shift)) = board.layers.get(&(fact.name.clone(), atoms.len()))
+                else {
+                    aside.insert(fact);
                     continue;
                 };
                 let mut words = content(&atoms, column);
@@ -112,14 +98,19 @@ impl Layout {
                     [word] => ["blank", "empty", "none", "false"].contains(&&*word.to_lowercase()),
                     _ => false,
                 };
-                if let Some(at) = cell(&atoms, column).filter(|_| !is_blank) {
-                    cells.entry(at).or_default().push(words);
+                if let Some([x, y]) = cell(&atoms, column).filter(|_| !is_blank) {
+                    cells.entry([x + shift, y]).or_default().push(words);
                 }
             }
         }
-        let corners = [("from", position(board.low, 0)), ("to", position(board.high, 0))];
-        let scale = [("unit", Value::Int(UNIT)), ("pattern", Value::symbol("lines"))];
+        let corners = [("corner", position(board.low, 0)), ("to", position(board.high, 0))];
+        let scale = [
+            ("unit", Value::Int(UNIT)),
+            ("pattern", Value::symbol("lines")),
+            ("fill", Value::symbol("#3a4a68")),
+        ];
         let mut shapes = vec![shape("board", corners.into_iter().chain(scale))];
+        shapes.push(shape("caption", [("text", Value::symbol(&listed(aside, 6)))].into_iter()));
         for (at, things) in cells {
             // Things that share a cell lie side by side.
             let count = things.len().min(3) as i64;
@@ -156,110 +147,27 @@ impl Layout {
         for atoms in &main.first_rows {
             *counts.entry(content(atoms, column).join(" ")).or_default() += 1;
         }
-        let is_full = main.first_rows.len() as i64 * 4 >= area * 3;
+        let is_full = |relation: &Relation| relation.first_rows.len() as i64 * 4 >= area * 3;
         let commonest = counts.into_iter().max_by_key(|(_, count)| *count);
         let blank =
-            commonest.filter(|(_, count)| is_full && count * 3 > area).map(|(word, _)| word);
+            commonest.filter(|(_, count)| is_full(main) && count * 3 > area).map(|(word, _)| word);
 
-        let mut layers = BTreeMap::new();
+        let (mut layers, mut full_boards) = (BTreeMap::new(), 0);
+        let stride = high[0] - low[0] + 2;
         for (key, relation, (column, cells)) in grids() {
             let (own_low, own_high) = extent(cells)?;
             let is_near = (0..2).all(|a| own_low[a] >= low[a] - 1 && own_high[a] <= high[a] + 1);
             if relation.position.is_some() || is_near && cells.len() >= MIN_CELLS {
-                layers.insert(key.clone(), column);
+                // Relations that each fill the board are boards of their own, side by side.
+                let shift = if is_full(relation) { full_boards * stride } else { 0 };
+                full_boards += i64::from(is_full(relation));
+                layers.insert(key.clone(), (column, shift));
                 (low, high) = extent(&BTreeSet::from([low, high, own_low, own_high]))?;
             }
         }
+        high[0] += (full_boards - 1).max(0) * stride;
         Some(Board { low, high, layers, blank })
     }
-}
-
-impl Relation {
-    /// The column of the first coordinate, and every cell seen. Numbers win over letters.
-    fn grid(&self) -> Option<(usize, &BTreeSet<[i64; 2]>)> {
-        let cells = |column: usize| Some((column, self.pairs.get(column)?.as_ref()?));
-        if let Some(column) = self.position {
-            return cells(column).filter(|(_, cells)| extent(cells).is_some());
-        }
-        let spreads = |(_, cells): &(usize, &BTreeSet<[i64; 2]>)| {
-            extent(cells).is_some_and(|(low, high)| low[0] < high[0] && low[1] < high[1])
-        };
-        let words =
-            |column: usize| self.has_words[column..column + 2].iter().filter(|w| **w).count();
-        (0..self.pairs.len()).filter_map(cells).filter(spreads).min_by_key(|(at, _)| words(*at))
-    }
-}
-
-/// Steps of position to a cell, so that things can share one.
-const UNIT: i64 = 12;
-
-#[derive(Clone, Default)]
-struct Row {
-    atoms: Vec<Value>,
-    position: Option<usize>,
-}
-
-impl Row {
-    fn push(&mut self, values: &[Value]) {
-        for value in values {
-            match value {
-                Value::Tuple(fields) => {
-                    if let [Value::Int(_), Value::Int(_)] = fields[..] {
-                        self.position.get_or_insert(self.atoms.len());
-                    }
-                    self.push(fields);
-                }
-                Value::Term(_, arguments) => self.push(arguments),
-                Value::Bool(true) => {}
-                _ => self.atoms.push(value.clone()),
-            }
-        }
-    }
-}
-
-fn rows(fact: &Fact) -> Vec<Row> {
-    let mut start = Row::default();
-    start.push(&fact.arguments);
-    let ending = |value: &Value| {
-        let mut row = start.clone();
-        row.push(std::slice::from_ref(value));
-        row
-    };
-    match &fact.value {
-        Some(Value::Set(elements)) => elements.iter().map(ending).collect(),
-        Some(Value::Bool(false)) => Vec::new(),
-        Some(value) => vec![ending(value)],
-        None => vec![start],
-    }
-}
-
-/// A number, a letter from `a`, or the number that ends a name such as `c3`.
-fn coordinate(atom: &Value) -> Option<i64> {
-    match atom {
-        Value::Int(number) => Some(*number),
-        Value::Symbol(name) => match name.as_bytes() {
-            [letter] if letter.is_ascii_alphabetic() => Some(i64::from(letter & 31)),
-            _ => name.trim_start_matches(char::is_alphabetic).parse().ok(),
-        },
-        _ => None,
-    }
-    .filter(|number| number.unsigned_abs() <= 5000)
-}
-
-fn cell(atoms: &[Value], column: usize) -> Option<[i64; 2]> {
-    Some([coordinate(atoms.get(column)?)?, coordinate(atoms.get(column + 1)?)?])
-}
-
-/// A row without its coordinates.
-fn content(atoms: &[Value], column: usize) -> Vec<String> {
-    atoms[..column].iter().chain(&atoms[column + 2..]).map(Value::to_string).collect()
-}
-
-/// The corners of the board that holds `cells`, unless it would be too large.
-fn extent(cells: &BTreeSet<[i64; 2]>) -> Option<([i64; 2], [i64; 2])> {
-    let ys = || cells.iter().map(|[_, y]| *y);
-    let (low, high) = ([cells.first()?[0], ys().min()?], [cells.last()?[0], ys().max()?]);
-    (0..2).all(|axis| high[axis] - low[axis] < MAX_SIDE).then_some((low, high))
 }
 
 /// The colour and text of a thing: its owner's colour if a word names one, else one of its own.
@@ -273,7 +181,12 @@ fn appearance(mut words: Vec<String>, seats: &[String]) -> [(&'static str, Value
         }
         None => {
             let name = words.iter().find(|word| NAMED.iter().any(|(name, _)| name == word));
-            name.map_or("grey", String::as_str)
+            let letters =
+                words.iter().flat_map(|word| word.bytes()).filter(u8::is_ascii_alphabetic);
+            name.map_or(
+                TINTS[letters.map(usize::from).sum::<usize>() % TINTS.len()],
+                String::as_str,
+            )
         }
     };
     let fill = Value::symbol(fill);
@@ -296,7 +209,7 @@ fn owner(word: &str, seats: &[String]) -> Option<(Seat, String)> {
         .or_else(|| only(&|name| Some(word.strip_prefix(name)?.trim_matches('_').to_owned())))
         .or_else(|| {
             let after_initial = |name: &str| word.strip_prefix(name.chars().next()?);
-            only(&|name| after_initial(name).filter(|rest| rest.len() == 1).map(str::to_owned))
+            only(&|name| after_initial(name).filter(|rest| rest.len() <= 2).map(str::to_owned))
         })
 }
 

@@ -9,6 +9,7 @@ mod emblem;
 mod flatten;
 mod looks;
 mod picture;
+mod relations;
 
 use agon_core::{Fact, GameInfo, Machine, Seat, Shape};
 
