@@ -1,6 +1,6 @@
 //! Changes to a parsed script that Rhai has no setting for.
 //!
-//! They keep the place of a fault, route `**` and `${…}` through the metered library, and take away
+//! They keep the place of a fault, route `**`, `-` and `${…}` past the meter, and take away
 //! some traps: a closure may use `game`, and a function sees the file's constants.
 
 use std::num::NonZeroUsize;
@@ -158,8 +158,8 @@ impl Adapter {
                 self.note_target(&sides.lhs);
                 self.expression(&mut sides.lhs);
                 self.expression(&mut sides.rhs);
-                if operator.get_op_assignment_info().is_some_and(|info| *info.4 == Token::PowerOf) {
-                    sides.rhs = hook(Hook::Exponent, sides.rhs.take(), operator.position());
+                if let Some((.., token, _)) = operator.get_op_assignment_info() {
+                    guard_operand(token, &mut sides.rhs);
                 }
             }
             Stmt::FnCall(call, position) => {
@@ -252,10 +252,10 @@ impl Adapter {
                 let why = Box::new(Expr::StringConstant(why.into(), *position));
                 *node = block(vec![Stmt::Return(Some(why), ASTFlags::BREAK, *position)]);
             }
-            Expr::FnCall(call, position) => {
+            Expr::FnCall(call, _) => {
                 self.call(call, self.functions.contains(&call.name));
-                if call.op_token == Some(Token::PowerOf) {
-                    call.args[1] = hook(Hook::Exponent, call.args[1].take(), *position);
+                if let (Some(operator), [_, right]) = (&call.op_token, &mut call.args[..]) {
+                    guard_operand(operator, right);
                 }
             }
             _ => {}
@@ -268,6 +268,18 @@ impl Adapter {
             call.hashes = FnCallHashes::from_native_only(call.hashes.native());
         }
     }
+}
+
+/// Rhai applies its operators to plain values without asking the library. Two need watching.
+fn guard_operand(operator: &Token, right: &mut Expr) {
+    let guard = match (operator, &*right) {
+        (Token::PowerOf, _) => Hook::Exponent,
+        (_, Expr::IntegerConstant(..) | Expr::FloatConstant(..)) => return,
+        (Token::Minus, _) => Hook::Subtrahend,
+        _ => return,
+    };
+    let position = right.position();
+    *right = hook(guard, right.take(), position);
 }
 
 fn models() -> (FnCallExpr, Namespace) {

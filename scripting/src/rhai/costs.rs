@@ -5,7 +5,7 @@
 //! given checks first that there is room.
 
 use std::any::TypeId;
-use std::ops::{Range, RangeInclusive};
+use std::ops::{Add, Range, RangeInclusive};
 
 use rhai::{Array, Blob, Dynamic, FnPtr, INT, ImmutableString, Map, Position};
 
@@ -15,6 +15,8 @@ use super::values::{State, inner, items};
 
 /// So many items or bytes are moved, compared or searched in the time of one operation.
 const ITEMS_PER_OPERATION: u64 = 16;
+/// The work of the call itself, which may call back into the engine.
+const CALL: u64 = ITEMS_PER_OPERATION;
 /// The deepest value that is turned into text. Each level measures all that it holds.
 const DEEPEST_TEXT: u32 = 100;
 const SLOT: u64 = size_of::<Dynamic>() as u64;
@@ -77,7 +79,7 @@ impl Cost {
         let (work, bytes) = match self {
             Cost::Moves => return Ok(()),
             Cost::Formats => return arguments.iter().try_for_each(|value| pay_for_text(value)),
-            Cost::Linear => (arguments.iter().map(|value| length(value)).sum(), 0),
+            Cost::Linear => (arguments.iter().map(|value| length(value)).fold(CALL, u64::add), 0),
             Cost::Sorts => (first * u64::from((first | 1).ilog2()) * 4, 0),
             Cost::Removes => (first.saturating_mul(first) / 8, 0),
             Cost::Explodes => (first, first * (SLOT * 2 + 64)),
@@ -95,6 +97,12 @@ impl Cost {
     pub fn pay_after(result: &Dynamic) -> Outcome<()> {
         settle(meter::pay(measure(result, &|_| 0) / SLOT / ITEMS_PER_OPERATION))
     }
+}
+
+/// Pays for subtracting `value`. A string or a character is removed all through another string.
+pub fn pay_for_subtracting(value: &Dynamic) -> Outcome<()> {
+    let is_text = value.is_string() || value.is_char();
+    if is_text { settle(meter::pay(meter::LONG_TEXT as u64 / 8)) } else { Ok(()) }
 }
 
 fn settle(paid: Result<(), Halt>) -> Outcome<()> {

@@ -21,7 +21,7 @@ const LARGEST_SMALL_BLOCK: usize = 128;
 
 /// Comparing or indexing a string is one operation however long it is. So while a bot holds a
 /// long one, every operation costs one more for each time that this fits in it.
-const LONG_TEXT: usize = 16 << 10;
+pub const LONG_TEXT: usize = 4 << 10;
 
 /// Rhai's strings are the only blocks with this alignment.
 const TEXT_ALIGNMENT: usize = 2;

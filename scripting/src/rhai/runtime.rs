@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::host::{self, Outcome};
 use super::library::Exponent;
 use super::values::{Converter, State, inner};
-use super::{game, imports, library, meter};
+use super::{costs, game, imports, library, meter};
 use crate::api::Api;
 
 /// Enough for a depth-first search over a large board.
@@ -31,11 +31,12 @@ pub enum Hook {
     Loop,
     Capture,
     Exponent,
+    Subtrahend,
 }
 
 impl Hook {
     pub fn key(self) -> &'static str {
-        ["f", "l", "c", "e"][self as usize]
+        ["f", "l", "c", "e", "s"][self as usize]
     }
 
     fn run(self, context: &mut EvalContext, input: &Expression, state: &Dynamic) -> Outcome {
@@ -51,6 +52,10 @@ impl Hook {
                     Some(_) => Ok(Dynamic::UNIT),
                     None => context.eval_expression_tree(input),
                 }
+            }
+            Hook::Subtrahend => {
+                let value = context.eval_expression_tree(input)?.flatten();
+                costs::pay_for_subtracting(&value).map(|()| value)
             }
             Hook::Exponent => {
                 Ok(Dynamic::from(Exponent(context.eval_expression_tree(input)?.flatten())))
@@ -72,7 +77,7 @@ impl Runtime {
         engine.set_max_call_levels(DEEPEST_CALL).set_max_variables(MOST_VARIABLES);
         engine.on_progress(|_| meter::pay(1).err().map(|_| Dynamic::UNIT));
         engine.on_print(print).on_debug(|text, _, _| print(text));
-        for hook in [Hook::Function, Hook::Loop, Hook::Capture, Hook::Exponent] {
+        for hook in [Hook::Function, Hook::Loop, Hook::Capture, Hook::Exponent, Hook::Subtrahend] {
             engine.register_custom_syntax_with_state_raw(
                 hook.key(),
                 |_, _, _| Ok(None),
