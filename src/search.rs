@@ -31,6 +31,11 @@ impl SizeOptions {
         let growth = states.div_ceil(default.states.max(1));
         Size {
             states,
+            work: if self.max_states.or(self.max_transitions).is_some() {
+                u64::MAX
+            } else {
+                default.work
+            },
             steps: self.max_transitions.unwrap_or(default.steps.saturating_mul(growth)),
             memory: self.max_memory.map_or(default.memory, |megabytes| u64::from(megabytes) << 20),
         }
@@ -56,7 +61,7 @@ pub fn progress() -> impl FnMut(Progress) {
 /// Why a search stopped, and how to let it go further.
 pub fn stop_reason(stopped: Stopped) -> String {
     match stopped {
-        Stopped::States(_) => format!("{stopped} (--max-states)"),
+        Stopped::States(_) | Stopped::Work => format!("{stopped} (--max-states)"),
         Stopped::Steps(_) => format!("{stopped} (--max-transitions)"),
         Stopped::Memory(_) => format!("{stopped} (--max-memory)"),
         Stopped::Moves | Stopped::Overflow => stopped.to_string(),

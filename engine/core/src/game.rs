@@ -110,6 +110,12 @@ pub trait Machine: Send {
     /// What the observer draws for `viewer`: nothing, if the rules have no observer.
     fn scene(&mut self, viewer: Option<Seat>) -> Result<Vec<Shape>, RuleError>;
 
+    /// How much this machine has searched so far, in rows looked at. Rules that run as compiled
+    /// code search nothing; those that are proved step by step can be a thousand times slower.
+    fn proof_work(&self) -> u64 {
+        0
+    }
+
     /// Plays `count` uniformly random matches on from the current state, which it keeps, each for
     /// at most `max_steps` steps. With `batched`, it may play many of them at once.
     fn playouts(

@@ -22,6 +22,10 @@ pub struct Direct {
 }
 
 impl Direct {
+    pub fn work(&self) -> u64 {
+        self.prover.work()
+    }
+
     pub fn new(sheet: Arc<Sheet>) -> Direct {
         let mut prover = Prover::new(sheet.rules.clone());
         Direct {

@@ -217,6 +217,10 @@ impl Machine for GdlMachine {
         Ok(Vec::new())
     }
 
+    fn proof_work(&self) -> u64 {
+        self.direct.as_ref().map_or(0, Direct::work)
+    }
+
     fn playouts(
         &mut self,
         mut count: u64,

@@ -20,6 +20,7 @@ pub(super) fn check(args: &Args) -> anyhow::Result<()> {
         size: args.size.or(usual.size),
         matches: args.count.unwrap_or(usual.matches),
         steps: args.count.map_or(usual.steps, |count| usual.steps.max(u64::from(count) * 1000)),
+        work: args.count.map_or(usual.work, |_| u64::MAX),
         match_steps: args.matches.max_steps.unwrap_or(usual.match_steps),
         seed: args.matches.seed.unwrap_or(usual.seed),
     };

@@ -153,6 +153,7 @@ impl<V: Visitor> Search<'_, '_, V> {
         let mut is_whole = true;
         loop {
             self.meter.step()?;
+            self.meter.allow_work(self.machine.proof_work())?;
             let stepped = match from {
                 None => self.machine.start(&mut self.chance),
                 Some(state) => {

@@ -10,10 +10,13 @@ pub struct Size {
     pub steps: u32,
     /// Bytes held for states and transitions.
     pub memory: u64,
+    /// In units of [`Machine::proof_work`](crate::Machine::proof_work).
+    pub work: u64,
 }
 
 impl Size {
-    pub const DEFAULT: Size = Size { states: 2_000_000, steps: 30_000_000, memory: 1 << 30 };
+    pub const DEFAULT: Size =
+        Size { states: 2_000_000, steps: 30_000_000, memory: 1 << 30, work: u64::MAX };
 }
 
 /// Why a search ended before it had seen everything.
@@ -25,6 +28,8 @@ pub enum Stopped {
     Steps(u32),
     #[error("the search reached its limit of {} MB", .0 >> 20)]
     Memory(u64),
+    #[error("the search reached its limit of work for rules this slow")]
+    Work,
     #[error("a seat has {MAX_LISTED_MOVES} legal moves or more, too many to list")]
     Moves,
     #[error("the next count is 2^128 or more")]
@@ -65,6 +70,10 @@ impl<'a> Meter<'a> {
         }
         self.tick();
         Ok(())
+    }
+
+    pub(super) fn allow_work(&self, work: u64) -> Result<(), Stopped> {
+        if work > self.size.work { Err(Stopped::Work) } else { Ok(()) }
     }
 
     pub(super) fn hold_state(&mut self, snapshot: &[u8]) -> Result<(), Stopped> {

@@ -26,6 +26,8 @@ pub struct Effort {
     pub matches: u32,
     /// No random match starts after this many steps in all. Shortening a replay takes as many.
     pub steps: u64,
+    /// Nor does one start after this much [`Machine::proof_work`].
+    pub work: u64,
     /// A match that is longer than this does not end.
     pub match_steps: u32,
     /// The seed of the first random match; the others count on from it.
@@ -36,8 +38,15 @@ impl Effort {
     /// A few seconds' worth: the heavier a step of the rules, the fewer are made.
     pub fn of(game: &GameInfo) -> Effort {
         let steps = (200_000_000 / game.weight.max(1)).clamp(10_000, 1_000_000);
+        let work = 200_000_000;
         Effort {
-            size: Size { states: steps as u32 / 4, steps: steps as u32, ..Size::DEFAULT },
+            work,
+            size: Size {
+                states: steps as u32 / 4,
+                steps: steps as u32,
+                work: work / 2,
+                ..Size::DEFAULT
+            },
             matches: 10_000,
             steps: steps / 2,
             match_steps: Limits::DEFAULT.steps,
@@ -140,7 +149,8 @@ impl Checker<'_, '_> {
     /// Plays the random matches, and counts them and their steps.
     fn play(&mut self, audit: &mut Audit<'_>) -> (u32, u64) {
         let (mut matches, mut steps) = (0, 0);
-        while matches < self.effort.matches && steps < self.effort.steps {
+        let Effort { matches: most, work, .. } = self.effort;
+        while matches < most && steps < self.effort.steps && self.stage.work() < work {
             let seed = Seed(self.effort.seed.0.wrapping_add(matches.into()));
             let mut script = Script::random(seed);
             // ASM rules can read that a seat forfeited, so some matches try that too.
@@ -181,7 +191,8 @@ impl Checker<'_, '_> {
 
     /// One finding per fault, whether the search or random play met it.
     fn faults(&mut self, flaws: &[Flaw]) -> Vec<Finding> {
-        let budget = self.effort.steps / (flaws.len() + self.faults.len()).max(1) as u64;
+        let shares = (flaws.len() + self.faults.len()).max(1) as u64;
+        let (budget, work) = (self.effort.steps / shares, self.effort.work / shares);
         let mut findings = Vec::new();
         for flaw in flaws {
             match self.stage.reproduce(flaw, self.effort.seed, budget) {
@@ -194,7 +205,7 @@ impl Checker<'_, '_> {
             }
         }
         for (error, attempt) in std::mem::take(&mut self.faults) {
-            let attempt = self.stage.shorten(attempt, &error, budget);
+            let attempt = self.stage.shorten(attempt, &error, budget, work);
             let error = attempt.fault.clone().map_or(error, |error| *error);
             findings.push(attempt.into_finding(error, self.info));
         }

@@ -120,6 +120,10 @@ impl<'a, 'm> Stage<'a, 'm> {
         Stage { game, machine: game.machine(), inspector: Inspector::new(game, drawing), meter }
     }
 
+    pub fn work(&self) -> u64 {
+        self.machine.proof_work()
+    }
+
     /// Plays the script for at most `steps` steps.
     pub fn play(&mut self, script: &Script, steps: u32) -> Attempt {
         let info = self.game.info();
@@ -181,12 +185,20 @@ impl<'a, 'm> Stage<'a, 'm> {
         })
     }
 
-    /// Cuts runs of steps out of a failing match for as long as it still fails, within `budget`.
-    pub fn shorten(&mut self, mut best: Attempt, error: &Diagnostic, mut budget: u64) -> Attempt {
+    /// Cuts runs of steps out of a failing match for as long as it still fails, within a budget
+    /// of steps and of work.
+    pub fn shorten(
+        &mut self,
+        mut best: Attempt,
+        error: &Diagnostic,
+        mut budget: u64,
+        work: u64,
+    ) -> Attempt {
+        let enough = self.work().saturating_add(work);
         let mut count = best.script.steps.len() / 2;
         while count > 0 && budget > 0 {
             let mut first = 0;
-            while first + count <= best.script.steps.len() && budget > 0 {
+            while first + count <= best.script.steps.len() && budget > 0 && self.work() < enough {
                 let script = best.script.without(first, count);
                 budget = budget.saturating_sub(2 * script.steps.len() as u64 + 16);
                 match self.fails(&script, script.steps.len(), error) {
