@@ -22,7 +22,7 @@ module Connect4
 
   -- The cells of the line of four in which c is the k-th. Near an edge there are fewer.
   line(c : Cell, a : Axis, k : 1..4) : set of Cell =
-    { p : i in 1..4, p in {c + (i - k) * along(a)} with p in Cell }
+    Cell & { c + (i - k) * along(a) : i in 1..4 }
 
   agent for each Seat
     let x = drop(self); c = Cell(x, filled(x) + 1); mine = discs(self) + {c} in

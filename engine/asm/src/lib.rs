@@ -1,13 +1,87 @@
 //! Agon's Abstract State Machine language, compiled to WebAssembly.
+//!
+//! The compiler is a row of passes: `syntax` parses, `modules` gathers the files, `check` gives the
+//! `hir`, `lower` gives the `ir`, `emit` gives WebAssembly, and `run` runs that on wasmtime.
+
+mod check;
+mod emit;
+mod hir;
+mod ir;
+mod layout;
+mod lower;
+mod modules;
+mod run;
+mod syntax;
+mod types;
+mod weight;
 
 use std::sync::Arc;
 
 use agon_core::{Diagnostic, Diagnostics, Game, Source, SourceFile};
 
+pub use modules::Finder;
+pub use run::{BotCode, BotFailure, BotMachine, ScenarioResult, Senses};
+
+use run::AsmGame;
+use syntax::ast::DeclarationKind;
+
+/// The most mistakes that one run reports.
+const MAX_ERRORS: usize = 20;
+
 /// Compiles `source`. `find` supplies each module that is neither among its files nor standard.
-pub fn compile(
-    source: Source,
-    _find: &mut dyn FnMut(&str) -> Option<SourceFile>,
-) -> Result<Arc<dyn Game>, Diagnostics> {
-    Err(Diagnostics { files: source.files, items: vec![Diagnostic::error("ASM is not built yet")] })
+pub fn compile(source: Source, find: Finder<'_>) -> Result<Arc<dyn Game>, Diagnostics> {
+    Ok(Arc::new(build(source, find, true)?))
+}
+
+/// Like [`compile`], but proves nothing and takes no short cut. The optimiser is tested against it.
+pub fn compile_unoptimised(source: Source, find: Finder<'_>) -> Result<Arc<dyn Game>, Diagnostics> {
+    Ok(Arc::new(build(source, find, false)?))
+}
+
+/// Runs the scenarios in `source` and the modules that it uses, each with its own parameters.
+pub fn run_scenarios(
+    mut source: Source,
+    find: Finder<'_>,
+) -> Result<Vec<ScenarioResult>, Diagnostics> {
+    let modules = modules::load(&mut source.files, true, find, &mut Vec::new());
+    let mut all_settings = vec![Vec::new()];
+    for declaration in modules.list.iter().flat_map(|module| &module.syntax.declarations) {
+        if let DeclarationKind::Scenario { settings, .. } = &declaration.kind
+            && !all_settings.contains(settings)
+        {
+            all_settings.push(settings.clone());
+        }
+    }
+    let mut results = Vec::new();
+    for settings in all_settings {
+        results.extend(build(Source { settings, ..source.clone() }, find, true)?.run_scenarios());
+    }
+    Ok(results)
+}
+
+fn build(mut source: Source, find: Finder<'_>, optimise: bool) -> Result<AsmGame, Diagnostics> {
+    let mut errors = Vec::new();
+    if source.files.is_empty() {
+        return Err(mistakes(Vec::new(), vec![Diagnostic::error("there are no rules")]));
+    }
+    let modules = modules::load(&mut source.files, true, find, &mut errors);
+    let files = source.files.clone();
+    match check::check_game(&modules, &source.settings, &mut errors) {
+        Some(program) => {
+            AsmGame::new(source, program, optimise).map_err(|error| mistakes(files, vec![*error]))
+        }
+        None => Err(mistakes(files, errors)),
+    }
+}
+
+/// The first few of `items`, in the order of the text.
+fn mistakes(files: Vec<SourceFile>, mut items: Vec<Diagnostic>) -> Diagnostics {
+    items.sort_by_key(|item| item.labels.first().map(|(span, _)| *span));
+    items.truncate(MAX_ERRORS);
+    Diagnostics { files, items }
+}
+
+/// Runs one level of a recursion over users' text, growing the stack if it is nearly full.
+fn with_stack<T>(run: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, run)
 }

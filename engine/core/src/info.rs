@@ -63,6 +63,8 @@ pub struct Function {
     pub is_static: bool,
     /// A seat sees the result only under a condition.
     pub is_hidden: bool,
+    /// The fuel that working it out costs. It depends on the rule text alone.
+    pub weight: u64,
 }
 
 #[derive(Clone, Debug)]

@@ -22,7 +22,7 @@ pub const REFUSAL: u64 = 1000;
 /// Reading a function of the rules, besides [`CALL`] and the elements of its result.
 pub fn function(function: &Function) -> u64 {
     let arguments: usize = function.parameters.iter().map(|given| given.ty.width()).sum();
-    (arguments + function.result.width()) as u64
+    (arguments + function.result.width()) as u64 + function.weight
 }
 
 /// One step of a random playout.

@@ -1,0 +1,220 @@
+//! A bot in ASM: a module with functions of its own, which sees a game only as its seat does.
+
+use std::collections::BTreeMap;
+
+use agon_core::{Diagnostic, Function, GameInfo, Span, Type, Value};
+
+use super::Checker;
+use crate::hir::{Body, BotProgram, Expr, ExprKind, StoredId};
+use crate::modules::Modules;
+use crate::syntax::ast::{Call, DeclarationKind as Kind};
+use crate::types;
+
+/// The names that a game gives its bots.
+pub struct Surroundings<'a> {
+    info: &'a GameInfo,
+    pub seat: Type,
+    types: BTreeMap<String, Type>,
+    /// Where the bot's update of its controlled function lands.
+    wish: StoredId,
+}
+
+impl Surroundings<'_> {
+    pub fn ty(&self, name: &str) -> Option<Type> {
+        self.types.get(name).cloned()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.names().any(|known| known == name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let functions = self.info.functions.iter().map(|function| function.name.as_str());
+        let members = self.types.values().flat_map(|ty| match ty {
+            Type::Enum(members) => members.members.as_slice(),
+            _ => &[],
+        });
+        (functions
+            .chain(self.types.keys().map(String::as_str))
+            .chain(members.map(|member| &**member)))
+        .chain([self.info.controlled.as_str(), "move", "legalMoves"])
+    }
+}
+
+fn collect_types(ty: &Type, named: &mut BTreeMap<String, Type>) {
+    match ty {
+        Type::Enum(members) if members.name != "Text" => {
+            drop(named.insert(members.name.clone(), ty.clone()))
+        }
+        Type::Record(record) => {
+            named.extend(record.name.clone().map(|name| (name, ty.clone())));
+            record.fields.iter().for_each(|field| collect_types(field, named));
+        }
+        Type::Set(element) => collect_types(element, named),
+        _ => {}
+    }
+}
+
+/// The bot, unless there are `errors`. The game's moves have a type.
+pub fn check_bot(
+    modules: &Modules,
+    game: &GameInfo,
+    errors: &mut Vec<Diagnostic>,
+) -> Option<BotProgram> {
+    let mut checker = Checker::new(modules, &[], Some(game), errors);
+    checker.check_every_declaration();
+    let program = checker.bot();
+    program.filter(|_| errors.is_empty())
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn surroundings(&mut self, info: &'a GameInfo) -> Surroundings<'a> {
+        let (seat, move_type) =
+            (types::enumeration("Seat", &info.seats), info.move_type.clone().unwrap_or(Type::Bool));
+        let mut named = BTreeMap::from([("Move".to_owned(), move_type.clone())]);
+        let signatures = info
+            .functions
+            .iter()
+            .flat_map(|f| f.parameters.iter().map(|p| &p.ty).chain([&f.result]));
+        signatures.chain([&seat, &move_type]).for_each(|ty| collect_types(ty, &mut named));
+        // After the game's own functions come the seat itself, its standing move and its legal moves.
+        let extra = [
+            ("self", seat.clone()),
+            ("move", move_type.clone()),
+            ("legalMoves", types::set_of(move_type.clone())),
+        ];
+        let extra = extra.map(|(name, result)| Function {
+            name: name.to_owned(),
+            doc: String::new(),
+            parameters: Vec::new(),
+            result,
+            is_static: false,
+            is_hidden: false,
+            weight: 0,
+        });
+        self.definitions.external = info.functions.iter().cloned().chain(extra).collect();
+        // Wider than a move, so that a number out of range reaches the referee as an illegal move.
+        let wish = self.add_stored(
+            self.main_origin(&info.controlled),
+            &[],
+            types::widen(&move_type),
+            |_| None,
+        );
+        Surroundings { info, seat, types: named, wish }
+    }
+
+    fn external(&mut self, name: &str, arguments: Vec<Expr>, span: Span) -> Option<Expr> {
+        let index = self.definitions.external.iter().position(|function| function.name == name)?;
+        let function = self.definitions.external[index].clone();
+        let types: Vec<Type> =
+            function.parameters.into_iter().map(|parameter| parameter.ty).collect();
+        self.frame.effects.reads_game = Some(span);
+        Some(Expr {
+            span,
+            ty: function.result,
+            kind: ExprKind::External(index, self.fit_all(arguments, &types)),
+        })
+    }
+
+    pub(super) fn own_seat(&mut self, span: Span) -> Expr {
+        self.external("self", Vec::new(), span).unwrap_or_else(|| self.unknown(span))
+    }
+
+    /// A use of one of the game's functions or enum members.
+    pub(super) fn call_game(&mut self, call: &'a Call, span: Span) -> Option<Expr> {
+        let (game, name) = (self.game.as_ref()?, call.name.text.as_str());
+        let info = game.info;
+        let is_member = |ty: &&Type| {
+            matches!(ty, Type::Enum(_)) && ty.ordinal_of(&Value::symbol(name)).is_some()
+        };
+        if let Some(ty) = game.types.values().find(is_member).cloned() {
+            return Some(self.arguments(call, &[], span).map_or_else(
+                || Expr { span, ty: types::unknown(), kind: ExprKind::Undef },
+                |_| self.member(ty, name, span),
+            ));
+        }
+        if name == info.controlled || name == "move" {
+            self.require_own_seat(call, span);
+            return self.external("move", Vec::new(), span);
+        }
+        if let Some(setting) =
+            info.settings.iter().find(|setting| setting.name == name && game.has(name))
+            && let (Value::Int(value), []) = (&setting.value, call.arguments.as_slice())
+        {
+            return Some(super::expressions::number(span, *value));
+        }
+        let function =
+            self.definitions.external.iter().find(|function| function.name == name)?.clone();
+        let names: Vec<&str> =
+            function.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+        match self.arguments(call, &names, span) {
+            Some(arguments) => self.external(name, arguments, span),
+            None => Some(self.unknown(span)),
+        }
+    }
+
+    fn require_own_seat(&mut self, call: &Call, span: Span) {
+        let is_self = |expr: &crate::syntax::ast::Expr| matches!(&expr.kind, crate::syntax::ast::ExprKind::Call(call) if call.name.text == "self");
+        if call.arguments.len() > 1
+            || !call.arguments.iter().all(|argument| is_self(&argument.value))
+        {
+            let error = Diagnostic::error("a bot has only its own seat's move").at(span);
+            self.report(error.hint(format!("write `{}(self)`", call.name.text)));
+        }
+    }
+
+    /// Of the game's functions, a bot may update only its own controlled one.
+    pub(super) fn game_location(
+        &mut self,
+        target: &'a Call,
+        span: Span,
+    ) -> Option<(StoredId, Vec<Expr>)> {
+        let (name, Surroundings { info, wish, .. }) = (&target.name.text, self.game.as_ref()?);
+        let (controlled, wish) = (&info.controlled, *wish);
+        if name != controlled && name != "move" {
+            let error = Diagnostic::error(format!("a bot cannot update the game's `{name}`"))
+                .at(target.name.span);
+            self.report(
+                error.hint(format!(
+                    "it can update `{controlled}(self)` and its own dynamic functions"
+                )),
+            );
+            return None;
+        }
+        self.require_own_seat(target, span);
+        Some((wish, Vec::new()))
+    }
+
+    fn bot(mut self) -> Option<BotProgram> {
+        let for_games = self.select(|declaration| match declaration.kind {
+            Kind::Stored { controlled, .. } => controlled.then_some(()),
+            Kind::Seats { .. }
+            | Kind::Fuel(_)
+            | Kind::Visible { .. }
+            | Kind::AfterStep(_)
+            | Kind::Observer(_)
+            | Kind::Guess { .. }
+            | Kind::Invariant { .. }
+            | Kind::Scenario { .. } => Some(()),
+            _ => None,
+        });
+        for (id, ()) in for_games {
+            let error = Diagnostic::error("this belongs in a game's rules, not in a bot");
+            self.report(
+                error
+                    .at(self.origin(id).span)
+                    .hint("a bot has functions, actions, `init` and one `agent`"),
+            );
+        }
+        let init = self.init();
+        let agent = self.single("agent", |d| {
+            if let Kind::Agent { body, .. } = &d.kind { Some(body) } else { None }
+        });
+        let Some((id, body)) = agent else {
+            self.report_missing("how the bot decides", "agent decide … end");
+            return None;
+        };
+        let decide = self.routine(self.origin(id), &[], |this| Body::Action(this.rule(body)));
+        Some(BotProgram { wish: self.game?.wish, definitions: self.definitions, init, decide })
+    }
+}

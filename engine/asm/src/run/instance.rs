@@ -1,0 +1,295 @@
+//! One running unit: its memory, and the host's side of its events and failures.
+
+use std::sync::Arc;
+
+use agon_core::{
+    Chance, Diagnostic, Fact, Firing, RuleError, Shape, Span, Trace, Type, Value, Word,
+};
+use wasmtime::{Caller, Func, Memory, Store, Trap, TypedFunc};
+
+use super::code::Code;
+use super::ledger::{Clash, Entry, Ledger};
+use crate::hir::{Change, Definitions, StoredId};
+use crate::ir::{Problem, Site, SiteKind};
+use crate::layout::{self, Cells, Layout};
+
+/// The most shapes in one scene.
+const MAX_SHAPES: usize = 200_000;
+
+/// What the host knows of a program's state.
+pub trait Schema: Send + Sync {
+    fn definitions(&self) -> &Definitions;
+    fn layout(&self) -> &Layout;
+
+    /// The location numbered `index` of a stored function, without a value.
+    fn location(&self, stored: StoredId, index: u64) -> Fact {
+        let (stored, mut words) = (&self.definitions().stored[stored], Vec::new());
+        stored.arguments(index, &mut words);
+        Fact {
+            name: stored.name.clone(),
+            arguments: Type::decode_all(&stored.parameters, &words),
+            value: None,
+        }
+    }
+}
+
+/// Answers a bot's question: the words of the function with this number, from and into the cells.
+pub type Question = Box<dyn FnMut(usize, Span, &mut [u8]) -> wasmtime::Result<u64> + Send>;
+
+pub struct Host {
+    schema: Arc<dyn Schema>,
+    code: Arc<Code>,
+    memory: Option<Memory>,
+    ledger: Ledger,
+    failure: Option<Diagnostic>,
+    pub chance: Chance,
+    pub trace: Option<Trace>,
+    pub shapes: Vec<Shape>,
+    pub question: Option<Question>,
+}
+
+pub struct Instance {
+    pub store: Store<Host>,
+    memory: Memory,
+    entries: Vec<TypedFunc<(Word, Word), Word>>,
+}
+
+/// The words in `memory` from `offset` on.
+pub fn words(memory: &[u8], offset: u32) -> impl Iterator<Item = Word> {
+    memory[offset as usize..].as_chunks().0.iter().map(|bytes| Word::from_le_bytes(*bytes))
+}
+
+pub fn put_words(memory: &mut [u8], offset: u32, words: impl IntoIterator<Item = Word>) {
+    for (bytes, word) in memory[offset as usize..].as_chunks_mut().0.iter_mut().zip(words) {
+        *bytes = word.to_le_bytes();
+    }
+}
+
+fn values(
+    site: &Site,
+    payload: &mut impl Iterator<Item = Word>,
+    memory: &[u8],
+) -> Vec<(Arc<str>, Value)> {
+    site.shown.iter().map(|shown| (shown.name.clone(), shown.take(payload, memory))).collect()
+}
+
+impl Instance {
+    pub fn new(schema: Arc<dyn Schema>, code: Arc<Code>) -> Instance {
+        let host = Host {
+            schema,
+            code: code.clone(),
+            memory: None,
+            ledger: Ledger::default(),
+            failure: None,
+            chance: Chance::first_outcome(),
+            trace: None,
+            shapes: Vec::new(),
+            question: None,
+        };
+        let mut store = Store::new(code.module.engine(), host);
+        let event = Func::wrap(&mut store, |mut caller: Caller<'_, Host>, site: Word| {
+            let memory = caller.data().memory.expect("the memory is known before any call");
+            let (memory, host) = memory.data_and_store_mut(&mut caller);
+            match host.event(site as usize, memory)? {
+                0 => Ok(()),
+                fuel => super::bot::charge(&mut caller, fuel),
+            }
+        });
+        let draw = Func::wrap(&mut store, |mut caller: Caller<'_, Host>, count: Word| {
+            caller.data_mut().chance.draw(count as u64) as Word
+        });
+        let instance =
+            wasmtime::Instance::new(&mut store, &code.module, &[event.into(), draw.into()])
+                .expect("there is memory for a machine");
+        let memory =
+            instance.get_memory(&mut store, "memory").expect("every unit exports its memory");
+        store.data_mut().memory = Some(memory);
+        let entry = |number: usize| {
+            instance
+                .get_typed_func(&mut store, &number.to_string())
+                .expect("entries take two words and give one")
+        };
+        let entries = (0..code.entries).map(entry).collect();
+        Instance { store, memory, entries }
+    }
+
+    #[inline]
+    pub fn memory(&mut self) -> &mut [u8] {
+        self.memory.data_mut(&mut self.store)
+    }
+
+    #[inline]
+    pub fn try_call(&mut self, entry: usize, a: Word, b: Word) -> wasmtime::Result<Word> {
+        self.entries[entry].call(&mut self.store, (a, b))
+    }
+
+    #[inline]
+    pub fn call(&mut self, entry: usize, a: Word, b: Word) -> Result<Word, RuleError> {
+        self.try_call(entry, a, b).map_err(|error| self.explain(&error))
+    }
+
+    /// Like `call`, with `choose` drawing from `chance`.
+    #[inline]
+    pub fn call_with(
+        &mut self,
+        entry: usize,
+        a: Word,
+        chance: &mut Chance,
+    ) -> Result<Word, RuleError> {
+        std::mem::swap(&mut self.store.data_mut().chance, chance);
+        let result = self.call(entry, a, 0);
+        std::mem::swap(&mut self.store.data_mut().chance, chance);
+        result
+    }
+
+    /// Why a call failed. The instance is ready for the next one afterwards.
+    #[cold]
+    pub fn explain(&mut self, error: &wasmtime::Error) -> RuleError {
+        let (memory, host) = self.memory.data_and_store_mut(&mut self.store);
+        host.ledger = Ledger::default();
+        let site = words(memory, layout::FAILURE)
+            .next()
+            .and_then(|failure| host.code.sites.get((failure as usize).checked_sub(1)?));
+        put_words(memory, layout::FAILURE, [0]);
+        Box::new(match (host.failure.take(), site) {
+            (Some(failure), _) => failure,
+            (_, Some(site @ Site { kind: SiteKind::Failure(problem), .. })) => {
+                let shown = values(site, &mut words(memory, layout::PAYLOAD), memory);
+                problem.explain(
+                    site.span,
+                    &shown.into_iter().map(|(_, value)| value).collect::<Vec<_>>(),
+                )
+            }
+            _ if error.downcast_ref() == Some(&Trap::StackOverflow) => {
+                let definitions = host.schema.definitions();
+                let recursive = (0..definitions.routines.len())
+                    .find(|id| definitions.effects([*id]).calls.contains(id));
+                let routine = &definitions.routines[recursive.unwrap_or(0)];
+                Problem::TooDeep(routine.name.clone()).explain(routine.span, &[])
+            }
+            _ => Diagnostic::error(format!("the compiled rules failed: {error:#}")),
+        })
+    }
+}
+
+impl Host {
+    /// Handles an event, and gives the fuel that it costs a bot.
+    fn event(&mut self, number: usize, memory: &mut [u8]) -> wasmtime::Result<u64> {
+        let site = &self.code.sites[number];
+        let mut outcome = Ok(());
+        match &site.kind {
+            SiteKind::Update(stored, change) => {
+                let entry = self.entry(number, *stored, *change, memory);
+                if let Some(mut trace) = self.trace.take() {
+                    trace.push(Firing { span: site.span, update: Some(self.describe(&entry).1) });
+                    self.trace = Some(trace);
+                }
+                outcome = self.ledger.add(entry);
+            }
+            SiteKind::Enter => self.ledger.enter(),
+            SiteKind::Apply => self.ledger.apply(memory),
+            SiteKind::Leave => outcome = self.ledger.leave(memory),
+            SiteKind::Discard => self.ledger.forget(),
+            SiteKind::Fired => self
+                .trace
+                .iter_mut()
+                .for_each(|trace| trace.push(Firing { span: site.span, update: None })),
+            SiteKind::Draw(_) if self.shapes.len() == MAX_SHAPES => {
+                self.failure = Some(
+                    Diagnostic::error(format!("this draws more than {MAX_SHAPES} shapes"))
+                        .at(site.span),
+                );
+            }
+            SiteKind::Draw(kind) => {
+                self.shapes.push(Shape {
+                    kind: kind.clone(),
+                    attributes: values(site, &mut words(memory, layout::PAYLOAD), memory),
+                });
+            }
+            SiteKind::External(function) => {
+                return self
+                    .question
+                    .as_mut()
+                    .map_or(Ok(0), |question| question(*function, site.span, memory));
+            }
+            SiteKind::Failure(_) => unreachable!("a failure traps"),
+        }
+        if let Err(clash) = outcome {
+            self.failure = Some(self.explain_clash(clash, memory));
+        }
+        match self.failure {
+            Some(_) => Err(wasmtime::Error::msg("the rules failed")),
+            None => Ok(if self.question.is_some() { super::bot::EVENT_FUEL } else { 0 }),
+        }
+    }
+
+    fn entry(&self, site: usize, stored: StoredId, change: Change, memory: &[u8]) -> Entry {
+        let (region, mut payload) =
+            (self.schema.layout().regions[stored], words(memory, layout::PAYLOAD));
+        let address = region.offset as usize + payload.next().unwrap_or(0) as usize;
+        let is_set = matches!(self.schema.definitions().stored[stored].ty, Type::Set(_));
+        let value = match change {
+            Change::Assign if is_set && region.cells.count > 1 => {
+                region.cells.read(memory, payload.next().unwrap_or(0) as usize).collect()
+            }
+            Change::Assign => payload.by_ref().take(region.cells.count as usize).collect(),
+            _ => payload.by_ref().take(1).collect(),
+        };
+        let bindings = self.code.sites[site].shown.iter().map(|shown| shown.ty.width() + 1).sum();
+        Entry {
+            site,
+            change,
+            cells: region.cells,
+            address,
+            value,
+            bindings: payload.take(bindings).collect(),
+        }
+    }
+
+    /// An update's location, and the whole update, as text.
+    fn describe(&self, entry: &Entry) -> (String, String) {
+        let SiteKind::Update(stored, _) = self.code.sites[entry.site].kind else {
+            unreachable!("entries come from updates")
+        };
+        let (region, ty) =
+            (self.schema.layout().regions[stored], &self.schema.definitions().stored[stored].ty);
+        let index = (entry.address as u32 - region.offset) / region.cells.size();
+        let Fact { name, arguments, .. } = self.schema.location(stored, index.into());
+        let location = if arguments.is_empty() {
+            name.to_string()
+        } else {
+            format!("{name}{}", Value::Tuple(arguments))
+        };
+        let element = || crate::types::element(ty).nth(entry.value[0] as u64);
+        let update = match entry.change {
+            Change::Insert => format!("insert {} into {location}", element()),
+            Change::Remove => format!("remove {} from {location}", element()),
+            Change::Assign => {
+                let mut words = entry.value.clone();
+                Cells::unpack(ty, &mut words);
+                format!("{location} := {}", ty.decode(&words))
+            }
+        };
+        (location, update)
+    }
+
+    fn explain_clash(&self, clash: Clash, memory: &[u8]) -> Diagnostic {
+        let mut error =
+            Diagnostic::error(format!("two updates of {} clash", self.describe(&clash[0]).0));
+        for entry in &*clash {
+            let site = &self.code.sites[entry.site];
+            let bindings = values(site, &mut entry.bindings.iter().copied(), memory);
+            let bindings: Vec<String> =
+                bindings.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+            let context = if bindings.is_empty() {
+                String::new()
+            } else {
+                format!(", where {}", bindings.join(", "))
+            };
+            error = error.label(site.span, format!("{}{context}", self.describe(entry).1));
+        }
+        error.hint(
+            "rules that fire together must agree: let only one fire, or order them with `seq`",
+        )
+    }
+}

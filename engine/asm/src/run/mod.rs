@@ -1,0 +1,13 @@
+//! Runs compiled units on wasmtime, behind the game interface.
+
+mod bot;
+mod code;
+mod game;
+mod instance;
+mod ledger;
+mod machine;
+mod scenarios;
+
+pub use bot::{BotCode, BotFailure, BotMachine, Senses};
+pub use game::AsmGame;
+pub use scenarios::ScenarioResult;

@@ -1,0 +1,117 @@
+//! Runs a game's scenarios.
+
+use agon_core::{Chance, Diagnostic, Machine, Move, RuleError, Seats, Seed, Span, Value, listed};
+
+use super::game::{AsmGame, Side};
+use super::instance::words;
+use super::machine::AsmMachine;
+use crate::hir::{RoutineId, Scenario, ScenarioPart};
+use crate::layout;
+use crate::lower::Extra;
+
+/// A scenario must hold whatever chance does, so with chance it runs on this many seeds.
+const SEEDS: u128 = 20;
+
+pub struct ScenarioResult {
+    pub title: String,
+    /// Why it failed, rendered with its source lines.
+    pub failure: Option<String>,
+}
+
+struct Run {
+    machine: AsmMachine,
+    chance: Chance,
+    /// The entry of the scenario's next routine.
+    entry: usize,
+}
+
+impl AsmGame {
+    pub fn run_scenarios(&self) -> Vec<ScenarioResult> {
+        let mut run =
+            Run { machine: self.asm_machine(), chance: Chance::first_outcome(), entry: 0 };
+        let mut first = Extra::Scenario as usize;
+        let result = |scenario: &Scenario| {
+            let outcome = (0..SEEDS).try_for_each(|seed| {
+                (run.chance, run.entry) = (Chance::of_match(Seed(seed)), first);
+                run.machine.start(&mut run.chance)?;
+                scenario.parts.iter().try_for_each(|part| run.part(part))
+            });
+            first += scenario.parts.iter().map(|part| part.routines().len()).sum::<usize>();
+            ScenarioResult {
+                title: scenario.title.clone(),
+                failure: outcome.err().map(|error| error.render(&self.0.info.source.files)),
+            }
+        };
+        self.0.program.scenarios.iter().map(result).collect()
+    }
+}
+
+impl Run {
+    fn value(&mut self, routine: RoutineId) -> Result<Value, RuleError> {
+        let (game, entry) = (self.machine.game.clone(), self.entry);
+        let ty = &game.program.definitions.routines[routine].result;
+        self.entry += 1;
+        self.machine.on(Side::Extra, false, |instance| {
+            instance.call(entry, 0, 0)?;
+            Ok(ty.decode(
+                &words(instance.memory(), layout::EXCHANGE).take(ty.width()).collect::<Vec<_>>(),
+            ))
+        })
+    }
+
+    fn part(&mut self, part: &ScenarioPart) -> Result<(), RuleError> {
+        let game = self.machine.game.clone();
+        let span = |routine: &RoutineId| game.program.definitions.routines[*routine].span;
+        match part {
+            ScenarioPart::Given(_) => {
+                self.entry += 1;
+                self.machine.on(Side::Extra, true, |instance| {
+                    instance.call_with(self.entry - 1, 0, &mut self.chance).map(drop)
+                })
+            }
+            ScenarioPart::Move(span, moves) => self.step(*span, moves),
+            ScenarioPart::Expect(condition, sides) => {
+                if self.value(*condition)? == Value::Bool(true) {
+                    self.entry += sides.len();
+                    return Ok(());
+                }
+                let mut error = Diagnostic::error("this is not so").at(span(condition));
+                for side in sides {
+                    error = error.label(span(side), format!("this is {}", self.value(*side)?));
+                }
+                Err(error.into())
+            }
+        }
+    }
+
+    fn step(&mut self, span: Span, given: &[RoutineId]) -> Result<(), RuleError> {
+        let (game, acting) = (self.machine.game.clone(), self.machine.acting());
+        let refuse = |message: String| Err(Diagnostic::error(message).at(span).into());
+        if self.machine.is_terminal() {
+            return refuse("the match is already over".to_owned());
+        }
+        if acting.len() != given.len() {
+            return refuse(match acting.is_empty() {
+                true => "no seat acts now, so write `step`".to_owned(),
+                false => format!(
+                    "this needs a move for each of: {}",
+                    listed(acting.iter().map(|seat| &game.info.seats[seat]), 64)
+                ),
+            });
+        }
+        let mut moves = vec![Move::default(); game.info.seats.len()];
+        for (seat, routine) in acting.iter().zip(given) {
+            let value = self.value(*routine)?;
+            match game.move_type.ordinal_of(&value).map(Move) {
+                Some(mv) if self.machine.is_legal(seat, mv)? => moves[seat] = mv,
+                _ => {
+                    return refuse(format!(
+                        "{value} is not a legal move for {}",
+                        game.info.seats[seat]
+                    ));
+                }
+            }
+        }
+        self.machine.step(&moves, Seats::NONE, &mut self.chance)
+    }
+}
