@@ -19,7 +19,7 @@ pub fn read(path: &Path) -> Result<Entry, BotError> {
         Some(_) => path.to_owned(),
         None => path.canonicalize().map_err(unreadable(path))?,
     };
-    let own_name = whole.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let own_name = whole.file_name().unwrap_or(whole.as_os_str()).to_string_lossy().into_owned();
     if !path.is_dir() {
         let own_name = own_name.trim_start_matches('.').to_owned();
         if !is_code(&own_name) {

@@ -69,7 +69,7 @@ pub enum Problem {
     NoMatch(u64),
     #[error("{0}")]
     Sqlite(rusqlite::Error),
-    #[error("{0}")]
+    #[error("cannot keep results here: {0}; --out names a folder that you may write to")]
     Io(#[from] std::io::Error),
 }
 

@@ -2,8 +2,7 @@
 //!
 //! Steps count from 1. Step 0 is the start, when bots load.
 
-use std::fmt;
-use std::io::Write;
+use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
@@ -171,12 +170,20 @@ impl Digest {
     }
 
     pub fn state(&mut self, facts: &[Fact]) {
+        let mut all = String::with_capacity(32 * facts.len());
+        let write = |fact: &Fact| {
+            let start = all.len();
+            let _ = write!(all, "{fact}");
+            start..all.len()
+        };
+        let mut lines: Vec<_> = facts.iter().map(write).collect();
         // Sorted as text, so that the digest does not depend on a language's order of facts.
-        let mut lines: Vec<String> = facts.iter().map(Fact::to_string).collect();
-        lines.sort_unstable();
+        let all = all.as_bytes();
+        lines.sort_unstable_by_key(|line| &all[line.clone()]);
         self.text.clear();
         for line in lines {
-            let _ = writeln!(self.text, "{line}");
+            self.text.extend_from_slice(&all[line]);
+            self.text.push(b'\n');
         }
         self.hasher.update(&self.text).update(b"\n");
     }
