@@ -15,6 +15,14 @@ pub const GAMES: &[(&str, &str)] = files![
     "tictactoe_gdl.kif",
 ];
 
+/// The scenarios of the ASM games.
+const SCENARIOS: &[(&str, &str)] = files!["snake.test.asm",];
+
+/// The file name and text of the scenarios of the game called `name`.
+pub fn scenarios(name: &str) -> Option<(&'static str, &'static str)> {
+    SCENARIOS.iter().copied().find(|(file, _)| stem(stem(file)) == name)
+}
+
 /// The names of the games.
 pub fn names() -> impl Iterator<Item = &'static str> {
     GAMES.iter().map(|(file, _)| stem(file))

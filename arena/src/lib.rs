@@ -16,6 +16,7 @@ pub mod result;
 pub mod rules;
 pub mod runner;
 pub mod scaffold;
+pub mod scenarios;
 mod sheet;
 pub mod slurm;
 pub mod text;

@@ -4,6 +4,7 @@
 //! match. All that a bot can do with `game` is in [`api`]; a language only converts values.
 
 pub mod api;
+mod asm;
 mod lua;
 mod rhai;
 mod sandbox;

@@ -47,7 +47,7 @@ impl Sandbox {
                 let built = wasm::build(&submission, self.api.info())?;
                 wasm::compile(self.api.clone(), Rc::new(built))
             }
-            Some(language) => Err(refuse(format!("this build cannot run {language:?} bots"))),
+            Some(BotLanguage::Asm) => crate::asm::compile(self.api.clone(), submission),
             None => {
                 let endings = BotLanguage::ENDINGS.map(|(ending, _)| format!(".{ending}"));
                 Err(refuse(format!("a bot's file ends in one of {}", listed(endings, 9))))

@@ -32,6 +32,7 @@ mod replay;
 mod rerun;
 mod resume;
 mod solve;
+mod test;
 mod tournament;
 mod walk;
 mod watch;
@@ -50,6 +51,7 @@ commands! {
     new => New,
     describe => Describe,
     check => Check,
+    test => Test,
     walk => Walk,
     graph => Graph,
     solve => Solve,

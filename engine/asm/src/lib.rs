@@ -17,10 +17,10 @@ mod weight;
 
 use std::sync::Arc;
 
-use agon_core::{Diagnostic, Diagnostics, Game, Source, SourceFile};
+use agon_core::{Diagnostic, Diagnostics, Game, GameInfo, Source, SourceFile};
 
 pub use modules::Finder;
-pub use run::{BotCode, BotFailure, BotMachine, ScenarioResult, Senses};
+pub use run::{BotCode, BotFailure, BotMachine, Decision, ScenarioResult, Senses};
 
 use run::AsmGame;
 use syntax::ast::DeclarationKind;
@@ -30,12 +30,12 @@ const MAX_ERRORS: usize = 20;
 
 /// Compiles `source`. `find` supplies each module that is neither among its files nor standard.
 pub fn compile(source: Source, find: Finder<'_>) -> Result<Arc<dyn Game>, Diagnostics> {
-    Ok(Arc::new(build(source, find, true)?))
+    Ok(Arc::new(build(source, find, true, None)?))
 }
 
 /// Like [`compile`], but proves nothing and takes no short cut. The optimiser is tested against it.
 pub fn compile_unoptimised(source: Source, find: Finder<'_>) -> Result<Arc<dyn Game>, Diagnostics> {
-    Ok(Arc::new(build(source, find, false)?))
+    Ok(Arc::new(build(source, find, false, None)?))
 }
 
 /// Runs the scenarios in `source` and the modules that it uses, each with its own parameters.
@@ -44,7 +44,7 @@ pub fn run_scenarios(
     find: Finder<'_>,
 ) -> Result<Vec<ScenarioResult>, Diagnostics> {
     let modules = modules::load(&mut source.files, true, find, &mut Vec::new());
-    let mut all_settings = vec![Vec::new()];
+    let mut all_settings = Vec::new();
     for declaration in modules.list.iter().flat_map(|module| &module.syntax.declarations) {
         if let DeclarationKind::Scenario { settings, .. } = &declaration.kind
             && !all_settings.contains(settings)
@@ -52,21 +52,53 @@ pub fn run_scenarios(
             all_settings.push(settings.clone());
         }
     }
+    if all_settings.is_empty() {
+        all_settings.push(Vec::new());
+    }
     let mut results = Vec::new();
     for settings in all_settings {
-        results.extend(build(Source { settings, ..source.clone() }, find, true)?.run_scenarios());
+        let all = Source { settings: [&source.settings[..], &settings].concat(), ..source.clone() };
+        results.extend(build(all, find, true, Some(&settings))?.run_scenarios());
     }
     Ok(results)
 }
 
-fn build(mut source: Source, find: Finder<'_>, optimise: bool) -> Result<AsmGame, Diagnostics> {
+/// Compiles the bot in `file` for `game`.
+pub fn compile_bot(
+    file: SourceFile,
+    game: &GameInfo,
+    find: Finder<'_>,
+) -> Result<BotCode, Diagnostics> {
+    let (mut files, mut errors) = (vec![file], Vec::new());
+    if game.move_type.is_none() {
+        return Err(mistakes(
+            files,
+            vec![Diagnostic::error("a bot in ASM plays only games in ASM")],
+        ));
+    }
+    let modules = modules::load(&mut files, false, find, &mut errors);
+    match check::check_bot(&modules, game, &mut errors) {
+        Some(program) => {
+            BotCode::new(program, files.clone()).map_err(|error| mistakes(files, vec![*error]))
+        }
+        None => Err(mistakes(files, errors)),
+    }
+}
+
+/// With `scenarios`, the game includes the scenarios that have just those settings.
+fn build(
+    mut source: Source,
+    find: Finder<'_>,
+    optimise: bool,
+    scenarios: Option<&[(String, String)]>,
+) -> Result<AsmGame, Diagnostics> {
     let mut errors = Vec::new();
     if source.files.is_empty() {
         return Err(mistakes(Vec::new(), vec![Diagnostic::error("there are no rules")]));
     }
     let modules = modules::load(&mut source.files, true, find, &mut errors);
     let files = source.files.clone();
-    match check::check_game(&modules, &source.settings, &mut errors) {
+    match check::check_game(&modules, &source.settings, scenarios, &mut errors) {
         Some(program) => {
             AsmGame::new(source, program, optimise).map_err(|error| mistakes(files, vec![*error]))
         }

@@ -39,7 +39,7 @@ struct Loader<'a, 'b> {
     modules: Modules,
 }
 
-/// Parses `files[0]` and what it uses, leaving in `files` just those. With `schedule`, rules that
+/// Parses `files[0]`, any `.test.asm` files and what they use, leaving in `files` just those. With `schedule`, rules that
 /// have none get the fair one.
 pub fn load(
     files: &mut Vec<SourceFile>,
@@ -52,6 +52,14 @@ pub fn load(
     let main = given.remove(0);
     let mut loader = Loader { given, files, find, errors, modules };
     loader.add(main);
+    for tests in loader
+        .given
+        .extract_if(.., |file| file.name.to_lowercase().ends_with(".test.asm"))
+        .collect::<Vec<_>>()
+    {
+        let tests = loader.add(tests);
+        loader.modules.list[tests].uses.push(0);
+    }
     let mut declarations =
         loader.modules.list.iter().flat_map(|module| &module.syntax.declarations);
     let is_schedule = |declaration: &ast::Declaration| {

@@ -11,7 +11,7 @@ use super::{Refusal, tariff};
 const ATTRIBUTES: usize = 16;
 const VALUES: u64 = 2048;
 /// The values in all shapes that are kept per bot and match.
-pub(super) const VALUES_PER_MATCH: u64 = 200_000;
+pub(crate) const VALUES_PER_MATCH: u64 = 200_000;
 
 /// Reads the arguments of `draw(kind, attributes)`.
 /// Also gives the number of values in it.

@@ -23,9 +23,11 @@ use rustc_hash::FxHashMap;
 
 pub use forms::{Form, Kind, Symbol, Symbols};
 pub use given::{Given, View, show, text_of};
+pub(crate) use marks::VALUES_PER_MATCH;
 pub(crate) use members::of as members_of;
 pub use members::{BUILTINS, Builtin, BuiltinInfo, Member};
 pub use refusal::Refusal;
+pub(crate) use session::failed_call;
 pub use session::{Answer, Session};
 
 /// The names and types of one game's `game` object.

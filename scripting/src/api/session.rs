@@ -337,7 +337,12 @@ fn wrong_count(call: &str, wanted: usize, given: usize) -> String {
 }
 
 #[cold]
-fn failed_call(api: &Api, function: usize, arguments: &[Word], error: CallError) -> Refusal {
+pub(crate) fn failed_call(
+    api: &Api,
+    function: usize,
+    arguments: &[Word],
+    error: CallError,
+) -> Refusal {
     let function = &api.info().functions[function];
     let values = Type::decode_all(function.parameters.iter().map(|one| &one.ty), arguments);
     let call = match values.len() {

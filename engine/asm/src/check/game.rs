@@ -17,11 +17,12 @@ const MAX_RESTRICTED_MOVES: u64 = 1 << 24;
 pub fn check_game(
     modules: &Modules,
     settings: &[(String, String)],
+    scenarios: Option<&[(String, String)]>,
     errors: &mut Vec<Diagnostic>,
 ) -> Option<Program> {
     let mut checker = Checker::new(modules, settings, None, errors);
     checker.check_every_declaration();
-    let program = checker.program();
+    let program = checker.program(scenarios);
     program.filter(|_| errors.is_empty())
 }
 
@@ -41,7 +42,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn program(mut self) -> Option<Program> {
+    fn program(mut self, scenarios: Option<&[(String, String)]>) -> Option<Program> {
         let (seat, agent) = (self.seat_type(), self.agents().ty);
         let settings = self.settings();
         let (controlled, move_type) = self.controlled(&seat).unzip();
@@ -94,7 +95,7 @@ impl<'a> Checker<'a> {
         });
         let range = self
             .select(|d| if let Kind::Seats { range, .. } = d.kind { Some(range) } else { None });
-        let (offered, scenarios) = (self.offered(), self.scenarios(&move_type));
+        let (offered, scenarios) = (self.offered(), self.scenarios(scenarios, &move_type));
         let forget = self.forget_routine();
 
         let mut others = vec![fire, active, after_step, forget];

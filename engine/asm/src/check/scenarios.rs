@@ -7,10 +7,14 @@ use crate::hir::{Body, Scenario, ScenarioPart};
 use crate::syntax::ast::{self, DeclarationKind as Kind, ExprKind, Operator};
 
 impl<'a> Checker<'a> {
-    /// The scenarios that are written for this game's parameters.
-    pub(super) fn scenarios(&mut self, move_type: &Type) -> Vec<Scenario> {
+    /// The scenarios that have the `wanted` settings.
+    pub(super) fn scenarios(
+        &mut self,
+        wanted: Option<&[(String, String)]>,
+        move_type: &Type,
+    ) -> Vec<Scenario> {
         let declared = self.select(|declaration| match &declaration.kind {
-            Kind::Scenario { title, settings, parts } if settings == self.settings => {
+            Kind::Scenario { title, settings, parts } if Some(&settings[..]) == wanted => {
                 Some((title, parts))
             }
             _ => None,

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use agon_core::{
-    Chance, Diagnostic, Fact, Firing, RuleError, Shape, Span, Trace, Type, Value, Word,
-};
+use agon_core::{Chance, Diagnostic, Fact, Firing, RuleError, Shape, Trace, Type, Value, Word};
 use wasmtime::{Caller, Func, Memory, Store, Trap, TypedFunc};
 
 use super::code::Code;
@@ -33,19 +31,16 @@ pub trait Schema: Send + Sync {
     }
 }
 
-/// Answers a bot's question: the words of the function with this number, from and into the cells.
-pub type Question = Box<dyn FnMut(usize, Span, &mut [u8]) -> wasmtime::Result<u64> + Send>;
-
 pub struct Host {
-    schema: Arc<dyn Schema>,
-    code: Arc<Code>,
+    pub schema: Arc<dyn Schema>,
+    pub code: Arc<Code>,
     memory: Option<Memory>,
     ledger: Ledger,
     failure: Option<Diagnostic>,
     pub chance: Chance,
     pub trace: Option<Trace>,
     pub shapes: Vec<Shape>,
-    pub question: Option<Question>,
+    pub is_bot: bool,
 }
 
 pub struct Instance {
@@ -84,16 +79,17 @@ impl Instance {
             chance: Chance::first_outcome(),
             trace: None,
             shapes: Vec::new(),
-            question: None,
+            is_bot: false,
         };
         let mut store = Store::new(code.module.engine(), host);
         let event = Func::wrap(&mut store, |mut caller: Caller<'_, Host>, site: Word| {
             let memory = caller.data().memory.expect("the memory is known before any call");
             let (memory, host) = memory.data_and_store_mut(&mut caller);
-            match host.event(site as usize, memory)? {
-                0 => Ok(()),
-                fuel => super::bot::charge(&mut caller, fuel),
+            if !host.is_bot {
+                return host.event(site as usize, memory);
             }
+            let fuel = super::bot::event(host, site as usize, memory)?;
+            super::bot::charge(&mut caller, fuel)
         });
         let draw = Func::wrap(&mut store, |mut caller: Caller<'_, Host>, count: Word| {
             caller.data_mut().chance.draw(count as u64) as Word
@@ -173,8 +169,7 @@ impl Instance {
 }
 
 impl Host {
-    /// Handles an event, and gives the fuel that it costs a bot.
-    fn event(&mut self, number: usize, memory: &mut [u8]) -> wasmtime::Result<u64> {
+    pub fn event(&mut self, number: usize, memory: &mut [u8]) -> wasmtime::Result<()> {
         let site = &self.code.sites[number];
         let mut outcome = Ok(());
         match &site.kind {
@@ -206,20 +201,16 @@ impl Host {
                     attributes: values(site, &mut words(memory, layout::PAYLOAD), memory),
                 });
             }
-            SiteKind::External(function) => {
-                return self
-                    .question
-                    .as_mut()
-                    .map_or(Ok(0), |question| question(*function, site.span, memory));
+            SiteKind::Failure(_) | SiteKind::External(_) => {
+                unreachable!("a failure traps, and bots ask elsewhere")
             }
-            SiteKind::Failure(_) => unreachable!("a failure traps"),
         }
         if let Err(clash) = outcome {
             self.failure = Some(self.explain_clash(clash, memory));
         }
         match self.failure {
             Some(_) => Err(wasmtime::Error::msg("the rules failed")),
-            None => Ok(if self.question.is_some() { super::bot::EVENT_FUEL } else { 0 }),
+            None => Ok(()),
         }
     }
 

@@ -8,6 +8,6 @@ mod ledger;
 mod machine;
 mod scenarios;
 
-pub use bot::{BotCode, BotFailure, BotMachine, Senses};
+pub use bot::{BotCode, BotFailure, BotMachine, Decision, Senses};
 pub use game::AsmGame;
 pub use scenarios::ScenarioResult;
