@@ -116,15 +116,16 @@ impl Reasoner for Direct {
         self.enter(self.next)
     }
 
-    fn goals(&mut self, goals: &mut Vec<(Seat, Value)>) -> Result<(), RuleError> {
-        goals.clear();
+    fn goals(&mut self) -> Result<Vec<Vec<Value>>, RuleError> {
         let rules = self.sheet.rules.clone();
-        for (seat, role) in rules.roles.iter().enumerate() {
-            for goal in self.list(self.goal, &[*role])? {
-                goals.push((seat, self.prover.terms().value(goal, &rules.vocabulary)));
-            }
-        }
-        Ok(())
+        let of_role = |role: &Term| {
+            let goals = self.list(self.goal, &[*role])?;
+            Ok(goals
+                .iter()
+                .map(|goal| self.prover.terms().value(*goal, &rules.vocabulary))
+                .collect())
+        };
+        rules.roles.iter().map(of_role).collect()
     }
 
     fn save(&mut self, code: &mut Vec<u8>) {

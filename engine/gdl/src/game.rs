@@ -12,7 +12,7 @@ use crate::kif::{self, Expr};
 use crate::machine::GdlMachine;
 use crate::moves::Moves;
 use crate::network::Network;
-use crate::rules::{GOAL, LEGAL, RelationId, Rules};
+use crate::rules::{GOAL, LEGAL, ROLE, RelationId, Rules};
 use crate::terms::Pattern;
 use crate::vocabulary::constant;
 
@@ -78,13 +78,14 @@ impl Sheet {
     }
 
     /// The seat's points, given the goals that hold in a state.
-    pub fn points(
+    #[inline]
+    pub fn points<'a>(
         &self,
         seat: Seat,
-        goals: &[(Seat, Value)],
+        goals: impl Iterator<Item = &'a Value> + Clone,
         is_end: bool,
     ) -> Result<i64, RuleError> {
-        let own = || goals.iter().filter(|(owner, _)| *owner == seat).map(|(_, goal)| goal);
+        let own = || goals.clone();
         let number = |goal: &Value| match goal {
             Value::Int(points) => Some(*points),
             Value::Symbol(digits) => digits.parse().ok(),
@@ -115,7 +116,7 @@ impl Sheet {
             own.map(|head| head.span).collect::<std::collections::BTreeSet<_>>()
         };
         let spans = Some(heads(keyword)).filter(|spans| !spans.is_empty());
-        let spans = spans.unwrap_or_else(|| heads(crate::rules::ROLE));
+        let spans = spans.unwrap_or_else(|| heads(ROLE));
         spans.into_iter().take(4).fold(error, Diagnostic::at).into()
     }
 }

@@ -101,7 +101,11 @@ fn read<'a>(tokens: &mut logos::Lexer<'a, Token>) -> Result<Option<Expr<'a>>, Ru
 
 /// The comment at the head of a sheet, without its semicolons and ruled lines.
 pub fn heading(text: &str) -> String {
-    let lines = text.trim_start().lines().map_while(|line| line.trim().strip_prefix(';'));
+    let lines = text
+        .trim_start_matches('\u{feff}')
+        .trim_start()
+        .lines()
+        .map_while(|line| line.trim().strip_prefix(';'));
     let lines: Vec<&str> = lines.map(|line| line.trim_matches(';').trim()).collect();
     lines.join("\n").trim().to_owned()
 }

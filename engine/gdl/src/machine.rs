@@ -164,9 +164,8 @@ impl Machine for GdlMachine {
     }
 
     fn scores(&mut self) -> Result<Vec<Score>, RuleError> {
-        let mut goals = Vec::new();
-        self.reasoner().goals(&mut goals)?;
-        let points = |seat| self.sheet.points(seat, &goals, self.is_terminal());
+        let goals = self.reasoner().goals()?;
+        let points = |seat: Seat| self.sheet.points(seat, goals[seat].iter(), self.is_terminal());
         (0..self.legal.len()).map(|seat| Ok(Score { points: points(seat)?, tiebreak: 0 })).collect()
     }
 

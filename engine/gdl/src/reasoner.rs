@@ -13,8 +13,8 @@ pub trait Reasoner: Send {
 
     fn step(&mut self, moves: &[Move]) -> Result<(), RuleError>;
 
-    /// Replaces `goals` with those that hold for each seat.
-    fn goals(&mut self, goals: &mut Vec<(Seat, Value)>) -> Result<(), RuleError>;
+    /// The goals that hold for each seat.
+    fn goals(&mut self) -> Result<Vec<Vec<Value>>, RuleError>;
 
     /// Appends the code of each fact.
     fn save(&mut self, code: &mut Vec<u8>);

@@ -17,7 +17,9 @@ pub type Row = SmallVec<[u32; 12]>;
 pub const NONE: u32 = u32::MAX;
 
 /// The deepest term that rules may build. It bounds every recursion over terms.
-pub const MAX_DEPTH: u32 = 1000;
+pub const MAX_DEPTH: u32 = 500;
+/// The longest term. One that doubles in every step is small here, but not when written out.
+pub const MAX_NAMES: u32 = 100_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Pattern {
@@ -63,8 +65,11 @@ impl Pattern {
 pub struct Terms {
     /// Each term's functor, then its arguments.
     rows: Rows,
-    depths: Vec<u32>,
-    deepest: u32,
+    /// Each term's depth and number of names.
+    extents: Vec<(u32, u32)>,
+    has_outsize: bool,
+    /// Grows with the effort of adding terms, for whoever keeps a budget to collect.
+    pub work: u64,
 }
 
 impl Terms {
@@ -72,8 +77,8 @@ impl Terms {
         self.rows.size()
     }
 
-    pub fn is_too_deep(&self) -> bool {
-        self.deepest > MAX_DEPTH
+    pub fn has_outsize(&self) -> bool {
+        self.has_outsize
     }
 
     pub fn functor(&self, term: Term) -> Functor {
@@ -87,10 +92,14 @@ impl Terms {
     pub fn add(&mut self, functor: Functor, arguments: &[Term]) -> Term {
         let row: Row = [functor].into_iter().chain(arguments.iter().copied()).collect();
         let (term, is_new) = self.rows.intern(&row);
+        self.work += if is_new { 10 } else { 2 };
         if is_new {
-            let depth = arguments.iter().map(|term| self.depths[*term as usize] + 1).max();
-            self.depths.push(depth.unwrap_or(0));
-            self.deepest = self.deepest.max(depth.unwrap_or(0));
+            let parts = arguments.iter().map(|term| self.extents[*term as usize]);
+            let (depth, names) = parts.fold((0, 1_u32), |all, part| {
+                (all.0.max(part.0 + 1), all.1.saturating_add(part.1))
+            });
+            self.extents.push((depth, names));
+            self.has_outsize |= depth > MAX_DEPTH || names > MAX_NAMES;
         }
         term
     }
@@ -132,6 +141,23 @@ impl Terms {
     fn matches_parts(&self, name: Functor, parts: &[Pattern], term: Term, to: &mut [Term]) -> bool {
         let row = self.rows.get(term);
         row[0] == name && self.matches(parts, &row[1..], to)
+    }
+
+    /// False if no values of their variables can make the patterns equal.
+    pub fn may_unify(&self, a: &Pattern, b: &Pattern) -> bool {
+        match (a, b) {
+            (Pattern::Ground(a), Pattern::Ground(b)) => a == b,
+            (Pattern::Compound(f, a), Pattern::Compound(g, b)) => {
+                f == g && a.iter().zip(b).all(|(a, b)| self.may_unify(a, b))
+            }
+            (Pattern::Compound(functor, parts), Pattern::Ground(term))
+            | (Pattern::Ground(term), Pattern::Compound(functor, parts)) => {
+                let mut pairs = parts.iter().zip(self.arguments(*term));
+                *functor == self.functor(*term)
+                    && pairs.all(|(part, term)| self.may_unify(part, &Pattern::Ground(*term)))
+            }
+            _ => true,
+        }
     }
 
     /// The order of the terms' values.

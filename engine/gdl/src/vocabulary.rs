@@ -14,7 +14,7 @@ pub type Name = u32;
 /// A name with a number of arguments. A constant has none.
 pub type Functor = u32;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
     /// Each name in lower case, and as the sheet first spells it.
     names: IndexMap<String, Arc<str>, FxBuildHasher>,

@@ -2,10 +2,11 @@
 
 use agon_core::{Playouts, RuleError, Value};
 
+use super::Network;
+use super::phase::Choice;
 use super::program::Program;
 use super::vectors::{Lanes, widest};
 use super::wiring::ones;
-use super::{Choice, Network};
 use crate::game::Sheet;
 use crate::reasoner::Dice;
 
@@ -131,29 +132,27 @@ impl Batch {
         unfinished: Lanes,
         totals: &mut Playouts,
     ) -> Result<(), RuleError> {
-        let goals = || {
-            let held = |(at, goal)| (network.goal_program.output(at, &self.values), goal);
-            network.goals.iter().enumerate().map(held)
-        };
         for (seat, total) in totals.points.iter_mut().enumerate() {
-            let own = || goals().filter(|(_, (owner, _))| *owner == seat);
+            let goals = network.goals[seat].iter();
+            let own =
+                goals.map(|(at, goal)| (network.goal_program.output(*at, &self.values), goal));
             let (mut some, mut odd) = (Lanes::NONE, Lanes::NONE);
-            for (held, (_, goal)) in own() {
+            for (held, goal) in own.clone() {
                 odd = odd | held & if matches!(goal, Value::Int(_)) { some } else { held };
                 some = some | held;
             }
             let plain = lanes & some & !odd;
-            for (held, (_, goal)) in own() {
+            for (held, goal) in own.clone() {
                 if let Value::Int(points) = goal {
                     *total =
                         total.saturating_add(points.saturating_mul((held & plain).count().into()));
                 }
             }
             for lane in ones(&(lanes & !plain).0) {
-                let held = own().filter(|(held, _)| held.contains(lane));
-                let held: Vec<_> = held.map(|(_, goal)| goal.clone()).collect();
+                let held =
+                    own.clone().filter(|(held, _)| held.contains(lane)).map(|(_, goal)| goal);
                 *total =
-                    total.saturating_add(sheet.points(seat, &held, !unfinished.contains(lane))?);
+                    total.saturating_add(sheet.points(seat, held, !unfinished.contains(lane))?);
             }
         }
         Ok(())

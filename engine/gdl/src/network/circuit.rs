@@ -22,6 +22,11 @@ impl Signal {
         Signal::of(1 + input)
     }
 
+    /// The fact's input, or a constant if its value is `known`.
+    pub fn fact(fact: usize, known: Option<bool>) -> Signal {
+        known.map_or(Signal::input(fact), |holds| Signal::FALSE.negated_if(holds))
+    }
+
     #[inline(always)]
     pub fn node(self) -> usize {
         self.0 as usize / 2
@@ -51,13 +56,16 @@ pub struct Circuit {
     gates: Rows,
     /// Sets of inputs of which exactly one holds: a seat's moves. They ascend without overlap.
     choices: Vec<Vec<Signal>>,
+    /// What holds whenever a move is made, because it is legal.
+    implied: FxHashMap<Signal, Vec<Signal>>,
     /// How many signals have been handled.
     pub work: usize,
 }
 
 impl Circuit {
     pub fn new(inputs: usize) -> Circuit {
-        Circuit { inputs, gates: Rows::default(), choices: Vec::new(), work: 0 }
+        let (gates, choices, implied) = Default::default();
+        Circuit { inputs, gates, choices, implied, work: 0 }
     }
 
     pub fn nodes(&self) -> usize {
@@ -72,8 +80,18 @@ impl Circuit {
             .map(|signal| Signal(*signal))
     }
 
-    pub fn add_choice(&mut self, inputs: Vec<Signal>) {
-        self.choices.push(inputs);
+    /// The signals whose conjunction is `signal`, in ascending order.
+    pub fn conditions(&self, signal: Signal) -> Vec<Signal> {
+        let operands = self.operands(signal.node());
+        if signal.is_negated() || operands.len() == 0 { vec![signal] } else { operands.collect() }
+    }
+
+    /// Declares a seat's moves: the input of each, and when it is legal.
+    pub fn add_choice(&mut self, moves: &[(Signal, Signal)]) {
+        self.choices.push(moves.iter().map(|(input, _)| *input).collect());
+        for (input, legal) in moves {
+            self.implied.insert(*input, self.conditions(*legal));
+        }
     }
 
     fn is_move(&self, signal: Signal) -> bool {
@@ -130,6 +148,11 @@ impl Circuit {
     /// The disjunction of conjunctions, with the signals that several share factored out.
     pub fn sum(&mut self, mut products: Vec<Vec<Signal>>) -> Signal {
         products.retain_mut(normalise);
+        for product in products.iter_mut().filter(|_| !self.choices.is_empty()) {
+            if let Some(implied) = product.iter().find_map(|signal| self.implied.get(signal)) {
+                product.retain(|signal| implied.binary_search(signal).is_err());
+            }
+        }
         self.factor(products)
     }
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use agon_core::{Move, Playouts, RuleError, Seat, Value};
 
+use super::phase::Choice;
 use super::wiring::{Changes, Levels, ones};
-use super::{Choice, Network, Phase, vectors};
+use super::{Network, vectors};
 use crate::game::Sheet;
 use crate::reasoner::{Dice, Reasoner};
 
@@ -31,11 +32,25 @@ impl Position {
         network.phases[phase].wiring.set(&self.facts, &mut self.levels[phase], changes);
     }
 
-    /// Ends a step whose moves have been flipped on.
+    /// Makes a step with these inputs of moves.
     #[inline(always)]
-    fn advance(&mut self, network: &Network, changes: &mut Changes) {
-        let levels = &mut self.levels[self.phase];
-        network.phases[self.phase].wiring.settle(levels, changes);
+    fn advance(
+        &mut self,
+        moves: &[usize],
+        network: &Network,
+        trial: &mut Levels,
+        changes: &mut Changes,
+    ) {
+        let (wiring, mut levels) =
+            (&network.phases[self.phase].wiring, &mut self.levels[self.phase]);
+        if levels.is_worth_copying() {
+            trial.copy_from(levels);
+            levels = trial;
+        }
+        for input in moves {
+            wiring.flip(*input, levels, changes);
+        }
+        wiring.settle(levels, changes);
         levels.outputs(0, &mut self.facts);
         self.enter(network.after(self.phase), network, changes);
     }
@@ -52,11 +67,12 @@ pub struct Single {
     /// Where playouts start.
     root: Position,
     changes: Changes,
+    trial: Levels,
+    moves: Vec<usize>,
     goals: Levels,
     /// The snapshot that was loaded last, with its facts and phase. Searches come back to it.
     loaded: Option<(Vec<u8>, Vec<u64>, usize)>,
     legal: Vec<u64>,
-    held_goals: Vec<(Seat, Value)>,
 }
 
 impl Single {
@@ -69,9 +85,10 @@ impl Single {
             now,
             changes: Changes::new(wirings()),
             goals: network.goal_wiring.levels(),
+            trial: Levels::default(),
+            moves: Vec::new(),
             loaded: None,
             legal: vec![0; network.moves.len().div_ceil(64)],
-            held_goals: Vec::new(),
             network,
         }
     }
@@ -111,40 +128,30 @@ impl Single {
         dice: &mut Dice,
         totals: &mut Playouts,
     ) -> Result<(), RuleError> {
-        let Single { network, now, changes, legal, .. } = self;
+        let Single { network, now, changes, legal, goals, moves, trial, .. } = self;
         let network = &**network;
         let mut steps = 0;
         while steps < max_steps && !now.is_terminal(network) {
-            let Phase { wiring, choices, .. } = &network.phases[now.phase];
-            let levels = &mut now.levels[now.phase];
-            for (seat, choice) in choices.iter().enumerate() {
-                match pick(choice, levels, legal, dice) {
+            moves.clear();
+            for (seat, choice) in network.phases[now.phase].choices.iter().enumerate() {
+                match pick(choice, &now.levels[now.phase], legal, dice) {
                     Some(_) if choice.moves.len() == 1 => {}
-                    Some(place) => wiring.flip(network.input(choice.moves[place]), levels, changes),
-                    None => {
-                        wiring.settle(levels, changes);
-                        return Err(sheet.no_legal_move(seat));
-                    }
+                    Some(place) => moves.push(network.input(choice.moves[place])),
+                    None => return Err(sheet.no_legal_move(seat)),
                 }
             }
-            now.advance(network, changes);
+            now.advance(moves, network, trial, changes);
             steps += 1;
         }
         totals.steps += u64::from(steps);
         let is_end = now.is_terminal(network);
-        self.find_goals();
+        network.goal_wiring.evaluate(&now.facts, goals);
         for (seat, total) in totals.points.iter_mut().enumerate() {
-            *total = total.saturating_add(sheet.points(seat, &self.held_goals, is_end)?);
+            let held = network.goals[seat].iter().filter(|(output, _)| goals.output(*output));
+            *total =
+                total.saturating_add(sheet.points(seat, held.map(|(_, goal)| goal), is_end)?);
         }
         Ok(())
-    }
-
-    fn find_goals(&mut self) {
-        self.network.goal_wiring.evaluate(&self.now.facts, &mut self.goals);
-        let goals = self.network.goals.iter().enumerate();
-        self.held_goals.clear();
-        self.held_goals
-            .extend(goals.filter(|(at, _)| self.goals.output(*at)).map(|(_, g)| g.clone()));
     }
 }
 
@@ -154,15 +161,14 @@ fn pick(choice: &Choice, levels: &Levels, legal: &mut [u64], dice: &mut Dice) ->
     if choice.moves.len() == 1 {
         return levels.output(choice.first_output).then_some(0);
     }
-    let legal = &mut legal[..choice.moves.len().div_ceil(64)];
-    levels.outputs(choice.first_output, legal);
+    let legal = choice.legal(levels, legal);
     let count = legal.iter().map(|word| word.count_ones() as usize).sum();
     if count == 0 {
         return None;
     }
     let rank = dice.pick(count) as u32;
     let (mut index, mut before, mut so_far) = (0, 0, 0);
-    for word in legal.iter() {
+    for word in legal {
         so_far += word.count_ones();
         index += usize::from(so_far <= rank);
         before = std::hint::select_unpredictable(so_far <= rank, so_far, before);
@@ -194,28 +200,29 @@ impl Reasoner for Single {
 
     fn legal(&mut self, seat: Seat, moves: &mut Vec<Move>) -> Result<(), RuleError> {
         let choice = &self.network.phases[self.now.phase].choices[seat];
-        let legal = &mut self.legal[..choice.moves.len().div_ceil(64)];
-        self.now.levels[self.now.phase].outputs(choice.first_output, legal);
+        let legal = choice.legal(&self.now.levels[self.now.phase], &mut self.legal);
         moves.extend(ones(legal).map(|place| self.network.moves[choice.moves[place] as usize]));
         Ok(())
     }
 
     fn step(&mut self, moves: &[Move]) -> Result<(), RuleError> {
-        let Single { network, now, changes, .. } = self;
-        for (seat, mv) in moves.iter().enumerate() {
-            if let Some(index) = network.move_indices.get(&(seat, *mv)) {
-                let levels = &mut now.levels[now.phase];
-                network.phases[now.phase].wiring.flip(network.input(*index), levels, changes);
-            }
-        }
-        now.advance(network, changes);
+        let network = &*self.network;
+        let known =
+            moves.iter().copied().enumerate().filter_map(|mv| network.move_indices.get(&mv));
+        self.moves.clear();
+        self.moves.extend(known.map(|mv| network.input(*mv)));
+        self.now.advance(&self.moves, network, &mut self.trial, &mut self.changes);
         Ok(())
     }
 
-    fn goals(&mut self, goals: &mut Vec<(Seat, Value)>) -> Result<(), RuleError> {
-        self.find_goals();
-        goals.clone_from(&self.held_goals);
-        Ok(())
+    fn goals(&mut self) -> Result<Vec<Vec<Value>>, RuleError> {
+        self.network.goal_wiring.evaluate(&self.now.facts, &mut self.goals);
+        let of_seat = |seat: Seat| {
+            let held =
+                self.network.goals[seat].iter().filter(|(output, _)| self.goals.output(*output));
+            held.map(|(_, goal)| goal.clone()).collect()
+        };
+        Ok((0..self.network.goals.len()).map(of_seat).collect())
     }
 
     fn save(&mut self, code: &mut Vec<u8>) {

@@ -98,8 +98,7 @@ impl<'a> Translator<'a> {
         };
 
         for (input, fact) in self.facts.iter().enumerate() {
-            let signal =
-                known[input].map_or(Signal::input(input), |is| Signal::FALSE.negated_if(is));
+            let signal = Signal::fact(input, known[input]);
             signals[atom(&[TRUE as u32, *fact])?] = signal;
             if let Some(row) = spread_fact(*fact, self.rules, &self.ground.terms) {
                 signals[atom(&row)?] = signal;
@@ -119,7 +118,8 @@ impl<'a> Translator<'a> {
                 signals[atom(&row(DOES, &self.moves[*mv]))?] = signal;
             }
             if possible.len() > 1 {
-                circuit.add_choice(possible.iter().map(input).collect());
+                circuit
+                    .add_choice(&Vec::from_iter(possible.iter().map(|mv| (input(mv), legal[*mv]))));
             }
         }
         self.define(|scope| scope == Scope::Step, &mut circuit, &mut signals)?;

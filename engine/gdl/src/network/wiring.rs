@@ -10,8 +10,8 @@ use super::netlist::Netlist;
 pub struct Wiring {
     first_gate: usize,
     first_input: usize,
-    /// Where each node's part of `wires` starts.
-    starts: Vec<u32>,
+    /// Where each node's wires start, where those to gates follow those to outputs, and the end.
+    bounds: Vec<[u32; 3]>,
     /// Twice the reading node, plus one if it reads the signal itself and not its negation.
     wires: Vec<u32>,
     /// The counters when no input is true.
@@ -19,7 +19,7 @@ pub struct Wiring {
 }
 
 /// The state of one [`Wiring`].
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Levels {
     counters: Vec<u8>,
     inputs: Vec<u64>,
@@ -28,8 +28,14 @@ pub struct Levels {
 impl Levels {
     #[inline(always)]
     pub fn copy_from(&mut self, other: &Levels) {
-        self.counters.copy_from_slice(&other.counters);
-        self.inputs.copy_from_slice(&other.inputs);
+        self.counters.clone_from(&other.counters);
+        self.inputs.clone_from(&other.inputs);
+    }
+
+    /// Whether trying a change on a copy is likely to beat taking it back.
+    #[inline(always)]
+    pub fn is_worth_copying(&self) -> bool {
+        self.counters.len() < 16 << 10
     }
 
     #[inline(always)]
@@ -56,9 +62,17 @@ pub struct Changes {
 
 impl Changes {
     pub fn new<'a>(wirings: impl Iterator<Item = &'a Wiring>) -> Changes {
-        let room = wirings.map(|wiring| 2 * wiring.starts.len()).max();
+        let room = wirings.map(|wiring| 2 * wiring.bounds.len()).max();
         Changes { queue: vec![0; room.unwrap_or(0)], len: 0 }
     }
+}
+
+pub fn bits(flags: impl ExactSizeIterator<Item = bool>) -> Vec<u64> {
+    let mut words = vec![0; flags.len().div_ceil(64)];
+    flags
+        .enumerate()
+        .for_each(|(index, flag)| words[index / 64] |= u64::from(flag) << (index % 64));
+    words
 }
 
 /// The positions of the ones in `words`.
@@ -114,22 +128,19 @@ impl Wiring {
             }
             resting[node] = if is_negated { 0x7f + failing } else { 0x80 - failing };
         }
-        let mut starts = vec![0];
-        starts.extend(readers.iter().scan(0, |end, wires| {
-            *end += wires.len() as u32;
-            Some(*end)
-        }));
-        Wiring { first_gate, first_input, starts, wires: readers.concat(), resting }
+        let (mut bounds, mut wires) = (Vec::new(), Vec::new());
+        for mut own in readers {
+            own.sort_unstable();
+            let to_outputs = own.partition_point(|wire| (*wire as usize) < 2 * first_gate);
+            bounds.push([0, to_outputs, own.len()].map(|offset| (wires.len() + offset) as u32));
+            wires.append(&mut own);
+        }
+        Wiring { first_gate, first_input, bounds, wires, resting }
     }
 
     pub fn levels(&self) -> Levels {
-        let inputs = self.starts.len() - 1 - self.first_input;
+        let inputs = self.bounds.len() - self.first_input;
         Levels { counters: self.resting.clone(), inputs: vec![0; inputs.div_ceil(64)] }
-    }
-
-    #[inline(always)]
-    fn wires_of(&self, node: usize) -> &[u32] {
-        &self.wires[self.starts[node] as usize..self.starts[node + 1] as usize]
     }
 
     /// Flips an input. [`Wiring::settle`] must follow.
@@ -159,23 +170,24 @@ impl Wiring {
     pub fn settle(&self, levels: &mut Levels, changes: &mut Changes) {
         let (queue, counters) = (&mut changes.queue[..], &mut levels.counters[..]);
         let (mut done, mut len) = (0, std::mem::take(&mut changes.len));
-        let first_gate = 2 * self.first_gate as u32;
+        let (bounds, wires) = (&self.bounds[..], &self.wires[..]);
         while done < len {
             let change = queue[done];
             done += 1;
-            let wires = self.wires_of(change as usize / 2);
-            if len + wires.len() >= queue.len() {
+            let [start, middle, end] = bounds[change as usize / 2].map(|at| at as usize);
+            for wire in &wires[start..middle] {
+                count(counters, wire ^ (change & 1));
+            }
+            if len + end - middle >= queue.len() {
                 // Changes that race down paths of different lengths can multiply without bound.
                 return self.sweep(levels);
             }
-            for wire in wires {
+            for wire in &wires[middle..end] {
                 let rises = wire ^ (change & 1);
-                let counter = &mut counters[*wire as usize / 2];
-                let before = *counter;
-                *counter = before.wrapping_add(2 * (rises as u8 & 1)).wrapping_sub(1);
+                let has_flipped = count(counters, rises);
                 // Written always and kept seldom: a branch here would be a coin toss.
                 queue[len] = rises ^ 1;
-                len += usize::from(((before ^ *counter) >= 0x80) & (*wire >= first_gate));
+                len += usize::from(has_flipped);
             }
         }
     }
@@ -190,18 +202,31 @@ impl Wiring {
     fn sweep(&self, levels: &mut Levels) {
         let Levels { counters, inputs } = levels;
         counters.copy_from_slice(&self.resting);
-        let pass_on = |counters: &mut [u8], node: usize, fell: bool| {
-            for wire in self.wires_of(node) {
-                let counter = &mut counters[*wire as usize / 2];
-                let rises = (*wire as u8 ^ u8::from(fell)) & 1;
-                *counter = counter.wrapping_add(2 * rises).wrapping_sub(1);
-            }
-        };
-        ones(inputs).for_each(|input| pass_on(counters, self.first_input + input, false));
-        for gate in self.first_gate..self.first_input {
-            if counters[gate] ^ self.resting[gate] >= 0x80 {
-                pass_on(counters, gate, self.resting[gate] >= 0x80);
+        let counters = &mut counters[..];
+        for input in ones(inputs) {
+            self.pass_on(self.first_input + input, false, counters);
+        }
+        for (gate, resting) in self.resting.iter().enumerate().skip(self.first_gate) {
+            if counters[gate] ^ resting >= 0x80 {
+                self.pass_on(gate, *resting >= 0x80, counters);
             }
         }
     }
+
+    #[inline(always)]
+    fn pass_on(&self, node: usize, fell: bool, counters: &mut [u8]) {
+        let [start, _, end] = self.bounds[node];
+        for wire in &self.wires[start as usize..end as usize] {
+            count(counters, wire ^ u32::from(fell));
+        }
+    }
+}
+
+/// Counts a node up if `rises`, twice the node, is odd, else down. True if its value flips.
+#[inline(always)]
+fn count(counters: &mut [u8], rises: u32) -> bool {
+    let counter = &mut counters[rises as usize / 2];
+    let before = *counter;
+    *counter = before.wrapping_add(2 * (rises as u8 & 1)).wrapping_sub(1);
+    before ^ *counter >= 0x80
 }

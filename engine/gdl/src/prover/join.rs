@@ -7,6 +7,9 @@ use super::tables::{Cursor, Progress, TableId, Tables};
 use crate::rules::{Key, Rules, Scope, negation_cycle};
 use crate::terms::{NONE, Pattern, Term, Terms};
 
+/// What a new table or answer counts for, in steps: it mostly misses the cache.
+pub const GROWTH_WORK: u64 = 10;
+
 /// A call in progress.
 pub struct Frame {
     pub mode: ModeId,
@@ -149,7 +152,10 @@ impl Memory {
                         self.found += 1;
                         return Ok(Some(Pause::Proved));
                     }
-                    self.found += u64::from(tables.add(&self.row));
+                    if tables.add(&self.row) {
+                        self.found += 1;
+                        self.work += GROWTH_WORK;
+                    }
                     at = plan.deciding;
                     false
                 }
@@ -172,6 +178,7 @@ impl Memory {
         self.row.clear();
         self.row.push(first);
         self.row.extend(patterns.iter().map(|pattern| self.terms.build(pattern, values)));
+        self.work += std::mem::take(&mut self.terms.work) + patterns.len() as u64 / 4;
     }
 
     /// The table that answers `ask`, unless it is empty; or as the inner error, one to fill first.

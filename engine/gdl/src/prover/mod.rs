@@ -14,14 +14,14 @@ use agon_core::{Diagnostic, RuleError};
 pub use plan::{Ask, ModeId, proving_order};
 pub use tables::{Cursor, Tables};
 
-use crate::rules::{ClauseId, RelationId, Rules, Scope};
-use crate::terms::{MAX_DEPTH, Row, Term, Terms};
-use join::{Frame, Memory, Pause};
+use crate::rules::{Atom, ClauseId, RelationId, Rules, Scope};
+use crate::terms::{MAX_DEPTH, MAX_NAMES, Row, Term, Terms};
+use join::{Frame, GROWTH_WORK, Memory, Pause};
 use plan::{Mode, Modes, Question};
 use tables::{Progress, TableId};
 
 /// The most steps that one question may take.
-const MAX_WORK: u64 = 1 << 30;
+const MAX_WORK: u64 = 1 << 29;
 /// The most words that terms and tables may take.
 const MAX_SIZE: usize = 160 << 20;
 /// Beyond this many words, what was learnt in earlier states is forgotten.
@@ -51,13 +51,13 @@ impl Prover {
 
     /// The steps taken so far.
     pub fn work(&self) -> u64 {
-        self.memory.work
+        self.memory.work + self.memory.terms.work
     }
 
     /// Whether a new prover should take over, to bound memory over a long run.
     pub fn is_worn(&self) -> bool {
         let Memory { terms, scopes, .. } = &self.memory;
-        terms.is_too_deep() || terms.size() + scopes[Scope::Game as usize].size() > KEPT_SIZE
+        terms.has_outsize() || terms.size() + scopes[Scope::Game as usize].size() > KEPT_SIZE
     }
 
     pub fn state(&self) -> &[Term] {
@@ -77,11 +77,11 @@ impl Prover {
     }
 
     pub fn mode(&mut self, relation: RelationId, given: &[bool]) -> ModeId {
-        self.modes.of_relation(relation, given.to_vec(), &self.rules)
+        self.modes.of_relation(relation, given.to_vec(), &[], &self.rules)
     }
 
     /// See [`Modes::ask`].
-    pub fn prepare(&mut self, atom: &crate::rules::Atom, bound: &mut [bool]) -> Ask {
+    pub fn prepare(&mut self, atom: &Atom, bound: &mut [bool]) -> Ask {
         self.modes.ask(atom, bound, &self.rules)
     }
 
@@ -135,7 +135,7 @@ impl Prover {
         if *self.memory.progress(scope, table) == Progress::Complete {
             return Ok(());
         }
-        let deadline = self.memory.work + self.allowance;
+        let deadline = self.work() + self.allowance;
         self.memory.pause_at = self.memory.work;
         self.enter(mode, table);
         while let Some(frame) = self.frames.last_mut() {
@@ -154,8 +154,8 @@ impl Prover {
         memory.pause_at = memory.work + 500;
         let stacks = 16 * self.frames.len() + memory.values.len() + 2 * memory.cursors.len();
         let tables: usize = memory.scopes.iter().map(Tables::size).sum();
-        let problem = if memory.terms.is_too_deep() {
-            format!("the rules build a term that nests more than {MAX_DEPTH} deep")
+        let problem = if memory.terms.has_outsize() {
+            format!("the rules build a term more than {MAX_DEPTH} deep or {MAX_NAMES} names long")
         } else if memory.work > deadline || memory.terms.size() + tables + stacks > MAX_SIZE {
             "the rules take too much work or memory in this state".to_owned()
         } else {
@@ -172,7 +172,7 @@ impl Prover {
     /// Points at the first rule of the relation that was asked.
     fn blame(&self, error: Diagnostic, mode: ModeId) -> RuleError {
         let clause = match self.modes.question(mode) {
-            Question::Derive(relation, _) => self.rules.relations[*relation].rules[0],
+            Question::Derive(_, _, rules) => rules[0],
             Question::Witness(clause, _) => *clause,
             Question::Lookup(..) => return error.into(),
         };
@@ -185,6 +185,7 @@ impl Prover {
         let height = self.open.len() as u32;
         *self.memory.progress(scope, table) = Progress::Open(height);
         self.open.push((scope, table));
+        self.memory.work += GROWTH_WORK;
         self.frames.push(self.memory.frame(mode, scope, table, height));
     }
 

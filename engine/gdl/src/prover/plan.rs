@@ -13,7 +13,8 @@ pub type ModeId = u32;
 pub enum Question {
     /// Of the listed rows: the sheet's facts, the state or the joint move.
     Lookup(RelationId, Vec<bool>),
-    Derive(RelationId, Vec<bool>),
+    /// By the relation's facts and these of its rules.
+    Derive(RelationId, Vec<bool>, Vec<ClauseId>),
     /// Given a clause's head: all of its variables, wherever its first so many steps succeed.
     Witness(ClauseId, usize),
 }
@@ -61,7 +62,7 @@ impl Modes {
             Question::Lookup(relation, _) if !rules.relations[relation].facts.is_empty() => {
                 Scope::Game
             }
-            Question::Lookup(id, _) | Question::Derive(id, _) => rules.relations[id].scope,
+            Question::Lookup(id, _) | Question::Derive(id, ..) => rules.relations[id].scope,
             Question::Witness(clause, _) => {
                 rules.relations[rules.clauses[clause].head.relation].scope
             }
@@ -73,12 +74,25 @@ impl Modes {
         id as ModeId
     }
 
-    pub fn of_relation(&mut self, relation: RelationId, given: Vec<bool>, rules: &Rules) -> ModeId {
-        let is_listed = rules.relations[relation].rules.is_empty();
-        self.add(
-            if is_listed { Question::Lookup } else { Question::Derive }(relation, given),
-            rules,
-        )
+    /// Asks only the rules whose heads could fit `arguments`. That is more than a saving: `noop` may
+    /// be legal unless some `(legal ?role (move ?x))` holds, which must not ask about `noop` again.
+    pub fn of_relation(
+        &mut self,
+        relation: RelationId,
+        given: Vec<bool>,
+        arguments: &[Pattern],
+        rules: &Rules,
+    ) -> ModeId {
+        let fits = |rule: &ClauseId| {
+            let pairs = arguments.iter().zip(&rules.clauses[*rule].head.arguments).zip(&given);
+            pairs.into_iter().all(|((a, b), is_given)| *is_given || rules.terms.may_unify(a, b))
+        };
+        let fitting = Vec::from_iter(rules.relations[relation].rules.iter().copied().filter(fits));
+        let question = match fitting.is_empty() {
+            true => Question::Lookup(relation, given),
+            false => Question::Derive(relation, given, fitting),
+        };
+        self.add(question, rules)
     }
 
     pub fn question(&self, mode: ModeId) -> &Question {
@@ -92,11 +106,11 @@ impl Modes {
         let mut plans = Vec::new();
         match self.question(mode).clone() {
             Question::Lookup(..) => {}
-            Question::Derive(relation, given) => {
+            Question::Derive(relation, given, fitting) => {
                 if !rules.relations[relation].facts.is_empty() {
                     plans.push(self.plan_facts(relation, &given, rules));
                 }
-                for rule in &rules.relations[relation].rules {
+                for rule in &fitting {
                     let clause = &rules.clauses[*rule];
                     let (inputs, outputs) = split(&clause.head.arguments, &given);
                     plans.push(self.plan(clause, &inputs, Some(outputs), usize::MAX, rules));
@@ -176,7 +190,7 @@ impl Modes {
         let given: Vec<bool> = atom.arguments.iter().map(|a| a.is_bound(bound)).collect();
         let (inputs, outputs) = split(&atom.arguments, &given);
         let outputs = outputs.iter().map(|output| output.binding(bound)).collect();
-        let mode = self.of_relation(atom.relation, given, rules);
+        let mode = self.of_relation(atom.relation, given, &atom.arguments, rules);
         let Mode { scope, is_lookup, .. } = self.0[mode as usize];
         Ask { mode, scope, is_lookup, inputs, outputs, negated: None, once: false }
     }

@@ -59,16 +59,18 @@ impl Search<'_> {
                 return Some(if is_direct { error } else { error.label(span, "which needs this") });
             }
             if seen.insert(sentence.clone()) {
-                self.expand(&sentence, &mut pending)?;
+                self.expand(&sentence, &head, &mut pending)?;
             }
         }
         None
     }
 
-    /// Adds the conditions in the same cycle of relations whose arguments the head decides.
+    /// Adds the conditions in the same cycle of relations whose arguments the head decides, and
+    /// `origin` for a condition that asks for anything like it.
     fn expand(
         &mut self,
         (relation, arguments): &(RelationId, Row),
+        origin: &(RelationId, Row),
         pending: &mut Vec<((RelationId, Row), Span)>,
     ) -> Option<()> {
         for rule in &self.rules.relations[*relation].rules {
@@ -88,6 +90,13 @@ impl Search<'_> {
                 if self.component[atom.relation] == self.component[*relation] {
                     let arguments = self.terms.build_all(&atom.arguments, &values);
                     pending.push(((atom.relation, arguments), atom.span));
+                }
+            }
+            let mut undecided = clause.body.iter().filter(|literal| !literal.is_bound(&bound));
+            if let (Some(Literal::Holds(atom)), None) = (undecided.next(), undecided.next()) {
+                let open: Vec<_> = atom.arguments.iter().map(|a| a.binding(&mut bound)).collect();
+                if atom.relation == origin.0 && self.terms.matches(&open, &origin.1, &mut values) {
+                    pending.push((origin.clone(), atom.span));
                 }
             }
         }

@@ -5,6 +5,7 @@ mod cycles;
 mod lower;
 mod order;
 mod show;
+mod split;
 mod warnings;
 
 use std::sync::Arc;
@@ -17,7 +18,7 @@ pub use cycles::negation_cycle;
 pub use order::{Statistics, order};
 
 use crate::kif;
-use crate::terms::{Pattern, Term, Terms, Variable};
+use crate::terms::{Pattern, Row, Term, Terms, Variable};
 use crate::vocabulary::{Functor, Name, Vocabulary};
 
 pub type RelationId = usize;
@@ -45,7 +46,7 @@ pub enum Key {
     /// `(true ?fact)`.
     AnyFact,
     Does,
-    /// A part of a rule that was cut up because its `or`s had too many combinations.
+    /// A part of a rule that was cut up because it had too many combinations.
     Link(usize),
 }
 
@@ -58,7 +59,7 @@ pub enum Scope {
     Step,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Relation {
     /// The clauses without a body.
     pub facts: Vec<ClauseId>,
@@ -137,7 +138,7 @@ impl Clause {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Rules {
     pub vocabulary: Vocabulary,
     /// The ground terms of the text. Every evaluator continues from a copy.
@@ -167,7 +168,7 @@ impl Rules {
     }
 
     /// The arguments of each of the relation's facts.
-    pub fn fact_rows(&self, relation: RelationId) -> impl Iterator<Item = crate::terms::Row> {
+    pub fn fact_rows(&self, relation: RelationId) -> impl Iterator<Item = Row> {
         let ground = |pattern: &Pattern| match pattern {
             Pattern::Ground(term) => *term,
             _ => unreachable!("a fact with a variable is unsafe"),

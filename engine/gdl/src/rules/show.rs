@@ -22,6 +22,7 @@ impl Rules {
             Key::Fact(name) => {
                 apply("true", &[apply(self.vocabulary.functor_name(name), arguments)])
             }
+            Key::Link(_) => "(or …)".to_owned(),
             _ => apply(self.relation_name(relation), arguments),
         }
     }

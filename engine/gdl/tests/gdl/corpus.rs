@@ -1,15 +1,16 @@
 //! Public games against the results of an independent reasoner.
 //!
-//! `AGON_GDL_ONLY` narrows a run to the games whose names contain it.
+//! `AGON_GDL_ONLY` narrows a run to the games whose names contain one of its comma-separated parts.
 
-#![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
+#![allow(clippy::disallowed_methods, clippy::disallowed_macros)]
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::time::Instant;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
+use agon_core::{Playouts, RuleError};
 use agon_gdl::Path;
 use serde_json::Value as Json;
 
@@ -62,42 +63,80 @@ fn compare(table: &mut Table, expected: &Json) {
         assert_eq!(folded(table.facts()), folded(texts(&playout["final"])));
         let points: Vec<u64> = table.points().iter().map(|points| *points as u64).collect();
         assert_eq!(points, numbers(&playout["goals"]));
+        let batch = table.playouts(100, 10, true, 0).unwrap();
+        assert_eq!(batch.points, Vec::from_iter(points.iter().map(|points| 100 * *points as i64)));
     }
 }
 
-/// Runs `check` on every game, and names all that fail.
-fn each_game(check: impl Fn(&str, &Json)) {
+/// Runs `check` on every game, and names all that fail. Returns the number of games.
+fn each_game(check: impl Fn(&str, &Json)) -> usize {
     let only = std::env::var("AGON_GDL_ONLY").unwrap_or_default();
     let mut games = sheets("games");
     games.retain(|(name, _)| only.split(',').any(|part| name.contains(part)));
-    assert!(!games.is_empty());
+    let count = games.len();
+    assert!(count > 0);
     games.retain(|(name, text)| {
         let expected = fs::read(folder("expected").join(format!("{name}.json"))).unwrap();
         let expected = serde_json::from_slice(&expected).unwrap();
-        let start = Instant::now();
-        let outcome = catch_unwind(AssertUnwindSafe(|| check(text, &expected)));
-        println!("{name}: {} ms", start.elapsed().as_millis());
-        outcome.is_err()
+        println!("{name}");
+        catch_unwind(AssertUnwindSafe(|| check(text, &expected))).is_err()
     });
     assert!(games.is_empty(), "{:?}", Vec::from_iter(games.iter().map(|(name, _)| name)));
+    count
+}
+
+/// Batches cannot be told their moves, so they are held to the statistics of single playouts.
+fn compare_batches(table: &mut Table) {
+    const SINGLES: u128 = 64;
+    const STEPS: u32 = 300;
+    let figures = |totals: Playouts| [totals.steps as i64].into_iter().chain(totals.points);
+    let singles = (0..SINGLES)
+        .map(|seed| Ok(Vec::from_iter(figures(table.playouts(1, STEPS, false, seed)?))));
+    let singles: Result<Vec<Vec<i64>>, RuleError> = singles.collect();
+    let (singles, batch) = match (singles, table.playouts(512, STEPS, true, 0)) {
+        (Ok(singles), Ok(batch)) => (singles, batch),
+        (_, Err(fault)) => {
+            // Some public games do end without a goal. Then single playouts must get there too.
+            let again = table.playouts(20_000, STEPS, false, 0).expect_err(&fault.message);
+            return println!("faulty rules: {}", again.message);
+        }
+        (Err(fault), Ok(_)) => return println!("rarely faulty rules: {}", fault.message),
+    };
+    for (figure, total) in figures(batch).enumerate() {
+        let sample = || singles.iter().map(|figures| figures[figure] as f64);
+        let mean = sample().sum::<f64>() / SINGLES as f64;
+        let variance = sample().map(|one| (one - mean).powi(2)).sum::<f64>() / SINGLES as f64;
+        // The constant allows for outcomes too rare to be in the sample.
+        let tolerance =
+            5.0 * (variance / SINGLES as f64).sqrt() + if figure == 0 { 0.05 * mean } else { 5.0 };
+        let batch_mean = total as f64 / 512.0;
+        assert!((batch_mean - mean).abs() <= tolerance, "figure {figure}: {batch_mean} for {mean}");
+    }
 }
 
 #[test]
 #[ignore = "needs AGON_SHARED"]
 fn the_prover_agrees_on_every_game() {
-    each_game(|text, expected| {
-        let game = agon_gdl::compile_for(source(text), Path::Prover);
-        compare(&mut Table::new(game.unwrap_or_else(|errors| panic!("{errors}"))), expected);
-    });
+    each_game(|text, expected| compare(&mut Table::on(Path::Prover, text), expected));
 }
 
 #[test]
 #[ignore = "needs AGON_SHARED"]
 fn the_network_agrees_on_every_game_that_has_one() {
-    each_game(|text, expected| match agon_gdl::compile_for(source(text), Path::Network) {
-        Ok(game) => compare(&mut Table::new(game), expected),
-        Err(_) => println!("no network for"),
+    let grounded = AtomicUsize::new(0);
+    let games = each_game(|text, expected| {
+        let Ok(game) = agon_gdl::compile_for(source(text), Path::Network) else {
+            return println!("no network");
+        };
+        grounded.fetch_add(1, Ordering::Relaxed);
+        let mut table = Table::new(game);
+        compare(&mut table, expected);
+        table.restart();
+        let proved = Table::on(Path::Prover, text).playouts(2, 300, false, 1);
+        assert_eq!(table.playouts(2, 300, false, 1), proved);
+        compare_batches(&mut table);
     });
+    assert!(grounded.into_inner() >= games * 9 / 10, "nine games in ten have a network");
 }
 
 #[test]

@@ -1,13 +1,27 @@
 //! Tests of the GDL engine through its public interface.
 
 mod corpus;
+mod explanations;
+mod mistakes;
+mod play;
+mod random_sheets;
 
 use std::sync::Arc;
 
-use agon_core::{Chance, Game, Language, Machine, Move, Seats, Source};
+use agon_core::{Chance, Game, Language, Machine, Move, Playouts, RuleError, Seats, Seed, Source};
+use agon_gdl::Path;
 
 fn source(text: &str) -> Source {
     Source::new(Language::Gdl, "game.kif", text)
+}
+
+fn bundled(name: &str) -> &'static str {
+    agon_games::find(name).unwrap().1
+}
+
+/// The sheet's initial state on each path.
+fn tables(text: &str) -> [Table; 2] {
+    [Path::Prover, Path::Network].map(|path| Table::on(path, text))
 }
 
 /// A game and one of its machines, with moves and facts as text.
@@ -21,6 +35,25 @@ impl Table {
         let mut table = Table { machine: game.machine(), game };
         table.restart();
         table
+    }
+
+    fn on(path: Path, text: &str) -> Table {
+        let game = agon_gdl::compile_for(source(text), path);
+        Table::new(game.unwrap_or_else(|errors| panic!("{errors}")))
+    }
+
+    fn playouts(
+        &mut self,
+        count: u64,
+        steps: u32,
+        batched: bool,
+        seed: u128,
+    ) -> Result<Playouts, RuleError> {
+        self.machine.playouts(count, steps, batched, &mut Seed(seed).stream("test", 0))
+    }
+
+    fn legal_texts(&mut self, seat: usize) -> Vec<String> {
+        self.legal()[seat].iter().map(|mv| self.game.move_value(*mv).to_string()).collect()
     }
 
     fn restart(&mut self) {

@@ -4,25 +4,24 @@
 //! and ignores negated conditions on the state. Each new atom is joined with the earlier ones, so
 //! every instance comes up exactly once. What does not depend on the state is left to the prover.
 
+mod plan;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::prover::{Ask, Cursor, Prover, Tables};
+use crate::prover::{Cursor, Prover, Tables};
 use crate::rows::Rows;
 use crate::rules::{
-    Atom, Clause, DOES, GOAL, INIT, Key, LEGAL, Literal, NEXT, RelationId, Rules, Scope,
-    Statistics, TERMINAL, TRUE, order,
+    Atom, Clause, DOES, GOAL, INIT, Key, LEGAL, NEXT, RelationId, Rules, Scope, Statistics,
+    TERMINAL, TRUE,
 };
-use crate::terms::{NONE, Pattern, Row, Term, Terms, Variable};
+use crate::terms::{NONE, Row, Term, Terms};
+use plan::{Occurrence, Step};
 
 /// Grounding gives up after this many steps, or this many words of instances.
-const MAX_WORK: u64 = 40_000_000;
+const MAX_WORK: u64 = 30_000_000;
 const MAX_WORDS: usize = 8_000_000;
-/// The steps that may go into sizing up one static relation.
-const SIZING_WORK: u64 = 100_000;
-/// The longest clause. It bounds the recursion of joining and factoring.
-const MAX_CONDITIONS: usize = 256;
 
 pub type AtomId = u32;
 
@@ -34,27 +33,6 @@ pub struct Grounding {
     /// Each instance's head, then twice each condition's atom, plus one if it is negated.
     pub instances: Rows,
     pub initial: Vec<Term>,
-}
-
-/// A positive condition that depends on the state or the moves.
-struct Occurrence<'a> {
-    clause: &'a Clause,
-    relation: RelationId,
-    patterns: Vec<Pattern>,
-    variables: Vec<Variable>,
-    /// The clause's occurrences, this one included.
-    siblings: std::ops::Range<usize>,
-    /// The rest of the clause, once an atom has matched here.
-    steps: Vec<Step<'a>>,
-    /// The indexes of its matches, and which of `variables` are their keys.
-    indexes: Vec<(u32, Vec<bool>)>,
-}
-
-enum Step<'a> {
-    Compare(&'a Literal),
-    Static { ask: Ask, holds: bool },
-    Match { index: u32, keys: Vec<Variable>, binds: Vec<Variable> },
-    Negate(&'a Atom),
 }
 
 struct Grounder<'a> {
@@ -118,114 +96,13 @@ pub fn ground(rules: &Arc<Rules>) -> Option<Grounding> {
     })
 }
 
-impl<'a> Grounder<'a> {
+impl Grounder<'_> {
     fn spend(&mut self, work: usize) -> Option<()> {
         self.work += work as u64;
         let left = MAX_WORK.checked_sub(self.work + self.prover.work())?;
         self.prover.allowance = left;
         (self.instances.size() + self.atoms.size() + self.matches.size() / 4 < MAX_WORDS)
             .then_some(())
-    }
-
-    fn is_static(&self, atom: &Atom) -> bool {
-        self.rules.relations[atom.relation].scope == Scope::Game
-    }
-
-    fn size_up(&mut self, clauses: impl Iterator<Item = &'a Clause>) {
-        let mut is_seen = vec![false; self.rules.relations.len()];
-        self.prover.allowance = SIZING_WORK;
-        for atom in clauses.flat_map(Clause::atoms) {
-            let is_new = !std::mem::replace(&mut is_seen[atom.relation], true);
-            if is_new && self.is_static(atom) && self.prover.work() < MAX_WORK / 8 {
-                let mode = self.prover.mode(atom.relation, &vec![false; atom.arguments.len()]);
-                if let Ok(rows) = self.prover.answers(mode, &[]) {
-                    self.statistics.insert(atom.relation, Statistics::of(rows.into_iter()));
-                }
-            }
-        }
-    }
-
-    fn add_clause(&mut self, clause: &'a Clause, all: &mut Vec<Occurrence<'a>>) -> Option<()> {
-        (clause.body.len() <= MAX_CONDITIONS).then_some(())?;
-        let unbound = vec![false; clause.variables.len()];
-        self.values.resize(self.values.len().max(unbound.len()), NONE);
-        let is_dynamic = |index: &usize| matches!(&clause.body[*index], Literal::Holds(atom) if !self.is_static(atom));
-        let literals: Vec<usize> = (0..clause.body.len()).filter(is_dynamic).collect();
-        self.spend((literals.len() + 1) * clause.body.len().pow(2))?;
-        if literals.is_empty() {
-            let steps = self.plan(clause, None, unbound, &[], &mut []);
-            return self.join(clause, &steps);
-        }
-        let siblings = all.len()..all.len() + literals.len();
-        let mut bindings = Vec::new();
-        for literal in &literals {
-            let mut bound = unbound.clone();
-            let patterns = clause.body[*literal].patterns().iter();
-            let patterns = patterns.map(|pattern| pattern.binding(&mut bound)).collect();
-            let variables = (0..bound.len()).filter(|variable| bound[*variable]).collect();
-            let (siblings, steps, indexes) = (siblings.clone(), Vec::new(), Vec::new());
-            let relation = clause.body[*literal].atom()?.relation;
-            all.push(Occurrence {
-                clause,
-                relation,
-                patterns,
-                variables,
-                siblings,
-                steps,
-                indexes,
-            });
-            bindings.push(bound);
-        }
-        let own = &mut all[siblings];
-        for (place, bound) in bindings.into_iter().enumerate() {
-            own[place].steps = self.plan(clause, Some(literals[place]), bound, &literals, own);
-        }
-        Some(())
-    }
-
-    /// The steps for all literals but `first`. `own` are the occurrences of the `dynamic` ones.
-    fn plan(
-        &mut self,
-        clause: &'a Clause,
-        first: Option<usize>,
-        mut bound: Vec<bool>,
-        dynamic: &[usize],
-        own: &mut [Occurrence<'a>],
-    ) -> Vec<Step<'a>> {
-        let literals = order(clause, &bound, |atom, bound| match self.is_static(atom) {
-            true => Some(self.statistics.get(&atom.relation)?.estimate(atom, bound)),
-            false => Some(atom.guess(bound) * 2.0),
-        });
-        let (mut steps, mut negations) = (Vec::new(), Vec::new());
-        for index in literals.into_iter().filter(|index| Some(*index) != first) {
-            let literal = &clause.body[index];
-            let holds = matches!(literal, Literal::Holds(_));
-            match (literal.atom(), dynamic.binary_search(&index)) {
-                (None, _) => steps.push(Step::Compare(literal)),
-                (Some(_), Ok(place)) => steps.push(self.lookup(&mut own[place], &mut bound)),
-                (Some(atom), _) if self.is_static(atom) => {
-                    steps.push(Step::Static { ask: self.prover.prepare(atom, &mut bound), holds });
-                }
-                (Some(atom), _) => negations.push(Step::Negate(atom)),
-            }
-        }
-        steps.append(&mut negations);
-        steps
-    }
-
-    fn lookup(&mut self, occurrence: &mut Occurrence, bound: &mut [bool]) -> Step<'a> {
-        let (keys, binds): (Vec<_>, _) = occurrence.variables.iter().partition(|v| bound[**v]);
-        // The last column of a match is its atom.
-        let given: Vec<bool> =
-            occurrence.variables.iter().map(|v| bound[*v]).chain([false]).collect();
-        binds.iter().for_each(|variable| bound[*variable] = true);
-        let known = occurrence.indexes.iter().find(|(_, other)| *other == given);
-        let index = known.map(|(index, _)| *index).unwrap_or_else(|| {
-            self.indexes += 1;
-            occurrence.indexes.push((self.indexes, given));
-            self.indexes
-        });
-        Step::Match { index, keys, binds }
     }
 
     fn saturate(&mut self, occurrences: &[Occurrence]) -> Option<()> {
@@ -245,7 +122,7 @@ impl<'a> Grounder<'a> {
                 }
                 _ => {}
             }
-            (!self.prover.terms().is_too_deep()).then_some(())?;
+            (!self.prover.terms().has_outsize()).then_some(())?;
             self.spend(1 + readers[row[0] as usize].len() / 4)?;
             for id in &readers[row[0] as usize] {
                 let occurrence = &occurrences[*id];

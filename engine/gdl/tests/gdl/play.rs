@@ -1,0 +1,198 @@
+//! What valid sheets mean, on every path.
+
+use agon_core::{Chance, Seats, Value};
+use agon_gdl::Path;
+
+use crate::{Table, bundled, source, tables};
+
+#[test]
+fn tic_tac_toe_has_its_known_game_tree() {
+    for mut table in tables(bundled("tictactoe_gdl")) {
+        let paths = [9, 72, 504, 3024, 15_120, 54_720, 148_176, 200_448, 127_872, 0];
+        assert_eq!(table.perft(10), paths);
+    }
+}
+
+#[test]
+fn the_river_is_crossed_in_seven_moves() {
+    for mut table in tables(bundled("river")) {
+        assert_eq!(
+            table.legal_texts(0),
+            ["row", "(carry cabbage)", "(carry goat)", "(carry wolf)"]
+        );
+        for mv in table.read("(carry goat) row (carry wolf) (carry goat) (carry cabbage) row") {
+            table.step(&[mv]);
+            assert!(!table.machine.is_terminal());
+        }
+        table.play("(CARRY\tGoat )");
+        assert_eq!((table.machine.acting(), table.points()), (Seats::NONE, vec![100]));
+    }
+}
+
+#[test]
+fn conditions_mean_what_gdl_says() {
+    let many_ors = "(or (n ?x) (true no)) (or (true no) (true (e 1 ?x))) ".repeat(15);
+    for (rules, expected) in [
+        ("(<= (legal a ?x) (distinct ?x 2) (not (true (e ?x 2))) (n ?x))", "3 10"),
+        ("(<= (legal a ?x) (n ?x) (not (distinct ?x 3)))", "3"),
+        ("(<= (legal a ?x) (or (true (e ?x 3)) (true (e 2 ?x))))", "2 3"),
+        ("(<= (legal a ?x) (n ?x) (not (or (true (e ?x 2)) (and (n ?x) (distinct ?x 10)))))", "10"),
+        (&format!("(<= (legal a ?x) (n ?x) {many_ors})"), "2"),
+        ("(<= (legal a ?fact) (true ?fact))", "(e 1 2) (e 2 3) (e 3 1)"),
+        ("(legal a Go) (legal A GO) (legal a 007) (legal a -1) (legal a (go))", "-1 (Go) 007 Go"),
+        ("(p 1) (p 2 3) (<= (legal a ?x) (p ?x)) (<= (terminal) (p 5))", "1"),
+        // Recursion through a cycle, to the left and to the right.
+        (
+            "(<= (r ?x ?y) (true (e ?x ?y))) (<= (r ?x ?z) (r ?x ?y) (r ?y ?z)) (<= (legal a ?x) (r 2 ?x))",
+            "1 2 3",
+        ),
+        ("(<= (r ?x) (true (e ?x ?y)) (r ?y)) (<= (legal a ?x) (n ?x) (not (r ?x)))", "1 2 3 10"),
+        // Negation within one relation.
+        (
+            "(<= (legal a (to ?x)) (true (e 1 ?x))) (<= can (legal a (to ?x))) (<= (legal a pass) (not can))",
+            "(to 2)",
+        ),
+        ("(s 1 2) (s 2 3) (<= (legal a ?y) (s ?x ?y) (not (legal a ?x)))", "2"),
+        ("(sees a 1) (<= (legal a ?x) (sees a ?x))", "1"),
+    ] {
+        let base = "(role a) (n 1) (n 2) (n 3) (n 10) (init (e 1 2)) (init (e 2 3)) (init (e 3 1))";
+        for mut table in tables(&format!("{base} {rules}")) {
+            assert_eq!(
+                table.legal_texts(0).join(" ").to_lowercase(),
+                expected.to_lowercase(),
+                "{rules}"
+            );
+        }
+    }
+}
+
+#[test]
+fn names_keep_their_first_spelling_and_numbers_their_digits() {
+    let text = "\u{feff}; Title\r\n(ROLE Ann) (init (Cell 7 07 ++)) (init (cell 10 x x)) ; end\r(legal ann go)";
+    let mut table = Table::on(Path::Adaptive, text);
+    assert_eq!((&table.game.info().seats[0][..], &table.game.info().doc[..]), ("Ann", "Title"));
+    assert_eq!(table.facts(), ["(Cell 7 07 ++)", "(Cell 10 x x)"]);
+    let arguments = &table.machine.facts(None).unwrap()[0].arguments;
+    assert_eq!(arguments[..2], [Value::Int(7), Value::symbol("07")]);
+    assert_eq!(table.read("GO (cell 1) go").len(), 1);
+}
+
+#[test]
+fn deep_recursion_needs_no_deep_stack() {
+    let chain: String = (0..20_000).map(|n| format!("(s {n} {})", n + 1)).collect();
+    let rules =
+        "(role a) (init (at 20000)) (<= (r ?x) (true (at ?x))) (<= (r ?x) (s ?x ?y) (r ?y))";
+    for mut table in tables(&format!("{chain} {rules} (<= (legal a go) (r 0))")) {
+        assert_eq!(table.legal_texts(0), ["go"]);
+    }
+}
+
+#[test]
+fn moves_and_snapshots_pass_between_machines_threads_and_paths() {
+    let text = "(role a) (d 0) (d 1) (init (last none)) (<= (next (last ?m)) (does a ?m))
+        (<= (legal a (long 0 0 0 0 0 0 0 0 ?x ?y)) (d ?x) (d ?y) (not (true (last (long 0 0 0 0 0 0 0 0 ?x ?y)))))";
+    let mut first = Table::on(Path::Adaptive, text);
+    first.play("(long 0 0 0 0 0 0 0 0 1 0)");
+    let (early, moves) = (first.snapshot(), first.legal());
+    let game = first.game.clone();
+    let walk = move || {
+        // It goes on for long enough to change over to the network.
+        let mut table = Table::new(game);
+        for _ in 0..1500 {
+            let mv = table.legal()[0][0];
+            table.step(&[mv]);
+        }
+        table.play("(long 0 0 0 0 0 0 0 0 1 0)");
+        (table.snapshot(), table.legal())
+    };
+    assert_eq!(std::thread::spawn(walk).join().unwrap(), (early.clone(), moves.clone()));
+    let mut late = Table::new(first.game.clone());
+    late.machine.load(&early);
+    assert_eq!((late.facts(), late.legal()), (first.facts(), moves));
+}
+
+#[test]
+fn playouts_keep_the_state_and_do_not_depend_on_the_path() {
+    let [proved, wired] = tables(bundled("tictactoe_gdl")).map(|mut table| {
+        table.play("(mark 2 2) noop");
+        let before = table.snapshot();
+        let totals = [100, 3].map(|steps| table.playouts(50, steps, false, 7).unwrap());
+        table.playouts(600, 100, true, 7).unwrap();
+        assert_eq!(table.snapshot(), before);
+        totals
+    });
+    assert_eq!(proved, wired);
+    assert_eq!(proved[1].steps, 150);
+}
+
+#[test]
+fn random_play_has_the_exact_odds_of_tic_tac_toe() {
+    let mut table = Table::on(Path::Network, bundled("tictactoe_gdl"));
+    for (count, batched) in [(30_000, false), (100_100, true)] {
+        let totals = table.playouts(count, 100, batched, 1).unwrap();
+        // The first player wins 737 of 1260 random games, and draws 160.
+        let expected = (737.0 * 100.0 + 160.0 * 50.0) / 1260.0;
+        assert!((totals.points[0] as f64 / count as f64 - expected).abs() < 1.0, "{totals:?}");
+        assert_eq!(totals.points[0] + totals.points[1], 100 * count as i64);
+    }
+}
+
+#[test]
+fn every_legal_move_is_equally_likely() {
+    // The first move decides how many the second has, so lanes differ. Each role scores one pair.
+    let sizes = [1, 2, 3, 8, 9, 70];
+    let pairs: Vec<(u32, u32)> =
+        sizes.iter().flat_map(|n| [(*n, 1), (*n, n / 2 + 1), (*n, *n)]).collect();
+    let mut text = "(role a) (goal a 0) (init start) (<= terminal (true (picked ?n ?k)))
+        (<= (legal a ?n) (true start) (below ?n 1)) (<= (next (size ?n)) (true start) (does a ?n))
+        (<= (legal a ?k) (true (size ?n)) (below ?n ?k))
+        (<= (next (picked ?n ?k)) (true (size ?n)) (does a ?k))"
+        .to_owned();
+    text.extend(sizes.iter().flat_map(|n| (1..=*n).map(move |k| format!("(below {n} {k})"))));
+    for (role, (n, k)) in pairs.iter().enumerate() {
+        text += &format!(
+            "(role r{role}) (legal r{role} noop) (<= (goal r{role} 1) (true (picked {n} {k})))
+            (<= (goal r{role} 0) (not (true (picked {n} {k}))))"
+        );
+    }
+    let mut table = Table::on(Path::Network, &text);
+    for (count, batched) in [(20_000, false), (100_000, true)] {
+        let totals = table.playouts(count, 10, batched, 3).unwrap();
+        assert_eq!(totals.steps, 2 * count);
+        for ((n, k), seen) in pairs.iter().zip(&totals.points[1..]) {
+            let expected = count as f64 / sizes.len() as f64 / f64::from(*n);
+            assert!((*seen as f64 - expected).abs() < 4.5 * expected.sqrt(), "{k} of {n}: {seen}");
+        }
+    }
+}
+
+#[test]
+fn seeded_playouts_are_the_same_on_every_processor() {
+    let mut table = Table::on(Path::Adaptive, bundled("tictactoe_gdl"));
+    let totals = table.playouts(1030, 100, true, 1).unwrap();
+    // Bots see these totals, so they must not change with the vector width, or between releases.
+    assert_eq!((totals.steps, totals.points), (7869, vec![66_300, 36_700]));
+}
+
+#[test]
+fn a_traced_step_lists_the_next_rules_that_fired() {
+    let text = "(role a) (legal a go) (init (n 1)) (init (n 2))
+        (<= (next (n ?x)) (true (n ?x)))
+        (<= (next (n 2)) (or (does a go) (true (n 1))))
+        (<= (next never) (does a stop))";
+    for mut table in tables(text) {
+        let (moves, mut trace) = (table.read("go"), Vec::new());
+        table
+            .machine
+            .traced_step(&moves, Seats::NONE, &mut Chance::first_outcome(), &mut trace)
+            .unwrap();
+        let files = source(text).files;
+        let lines =
+            trace.into_iter().map(|f| format!("{}: {}", f.span.line(&files), f.update.unwrap()));
+        assert_eq!(
+            Vec::from_iter(lines),
+            ["2: (next (n 1))", "2: (next (n 2))", "3: (next (n 2))"]
+        );
+        assert_eq!(table.facts(), ["(n 1)", "(n 2)"]);
+    }
+}
