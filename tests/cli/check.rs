@@ -76,9 +76,9 @@ fn it_says_whether_it_was_exhaustive_and_who_has_the_advantage() {
 fn it_finds_the_slides_own_tail_clash() {
     let seeded = Seeded::new("snake", " or p = getTail(self) then", " then", &[]);
     // The shortest way is to turn back twice: once into the neck, and then into the tail.
-    let clash = seeded.fault("size(", 3);
-    assert_mentions(&seeded.lines(clash), &["size(s) := size(s) + 1", "size(s) := length"]);
-    assert_mentions(&seeded.walk_fails(clash), &["size(", "step 4"]);
+    let clash = seeded.fault("clash", 3);
+    assert_mentions(&seeded.lines(clash), &["cell(s, i) := undef", "cell(s, i) := cell(s, i - 1)"]);
+    assert_mentions(&seeded.walk_fails(clash), &["clash", "step 4"]);
 }
 
 #[test]

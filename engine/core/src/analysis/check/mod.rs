@@ -91,7 +91,7 @@ pub struct Report {
     pub steps: u64,
     /// Errors come first.
     pub findings: Vec<Finding>,
-    /// Empty if no match counted.
+    /// Empty if no match ended, or if faults cut some short.
     pub seats: Vec<SeatResult>,
     /// The seat that wins most, if the shares differ by more than chance explains.
     pub favoured: Option<Seat>,
@@ -124,12 +124,13 @@ pub fn check(
     let mut findings = checker.faults(&graph.flaws);
     let rules_failed = !findings.is_empty();
     findings.extend(checker.endlessness(&graph));
-    // After a fault much of the game was never reached, so what did not happen proves nothing.
+    // After a fault much of the game was never reached, so what did not happen proves nothing,
+    // and the matches that did end are no fair sample.
     if !rules_failed {
         findings.extend(audit.conclude(graph.stopped.is_none(), &mut checker.stage));
     }
     findings.sort_by_key(|finding| finding.diagnostic.severity != Severity::Error);
-    let (seats, favoured) = checker.tally.results();
+    let (seats, favoured) = if rules_failed { (Vec::new(), None) } else { checker.tally.results() };
     let (states, transitions, stopped) = (graph.states(), graph.transitions(), graph.stopped);
     Report { states, transitions, stopped, matches, steps, findings, seats, favoured }
 }
