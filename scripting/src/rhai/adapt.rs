@@ -348,7 +348,8 @@ fn only_value(value: Expr) -> Expr {
 }
 
 pub fn block(statements: Vec<Stmt>) -> Expr {
-    Expr::Stmt(StmtBlock::new(statements, Position::NONE, Position::NONE).into())
+    let start = statements.first().map_or(Position::NONE, Stmt::position);
+    Expr::Stmt(StmtBlock::new(statements, start, Position::NONE).into())
 }
 
 fn statement(value: Expr) -> Stmt {

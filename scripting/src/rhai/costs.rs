@@ -90,12 +90,14 @@ impl Cost {
                 (bytes, bytes.saturating_mul(2))
             }
         };
-        settle(meter::reserve(bytes).and_then(|()| meter::pay(work / ITEMS_PER_OPERATION)))
+        // Each comparison of a sort may be between long strings.
+        let pay = if self == Cost::Sorts { meter::pay } else { meter::pay_measured };
+        settle(meter::reserve(bytes).and_then(|()| pay(work / ITEMS_PER_OPERATION)))
     }
 
     /// Pays for what a call gave.
     pub fn pay_after(result: &Dynamic) -> Outcome<()> {
-        settle(meter::pay(measure(result, &|_| 0) / SLOT / ITEMS_PER_OPERATION))
+        settle(meter::pay_measured(measure(result, &|_| 0) / SLOT / ITEMS_PER_OPERATION))
     }
 }
 
@@ -154,6 +156,10 @@ fn measure(value: &Dynamic, extra: &impl Fn(&Dynamic) -> u64) -> u64 {
     if value.is_shared() || value.is_int() || value.is_string() {
         return SLOT;
     }
+    // Copies of a record share its parts.
+    if value.is_variant() {
+        return SLOT + extra(value);
+    }
     let mut bytes = SLOT + extra(value);
     for part in contents(value) {
         bytes += measure(part, extra);
@@ -185,7 +191,7 @@ pub fn pay_for_text(value: &Dynamic) -> Outcome<()> {
     }
     let mut bytes = 0;
     add_text(value, DEEPEST_TEXT, &mut bytes)?;
-    settle(meter::pay(bytes / ITEMS_PER_OPERATION))
+    settle(meter::pay_measured(bytes / ITEMS_PER_OPERATION))
 }
 
 fn add_text(value: &Dynamic, depth: u32, bytes: &mut u64) -> Outcome<()> {

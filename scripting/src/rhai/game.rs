@@ -126,9 +126,11 @@ fn call(
     arguments: &[&mut Dynamic],
     position: Position,
 ) -> Outcome {
-    serve(position, |session, turn| {
-        let given: SmallVec<[Held; 4]> = arguments.iter().map(|value| Held(value)).collect();
-        Ok(converter.answer(&session.call(turn, bytes(state), member, &given)?))
+    let mut given = SmallVec::<[Held; MOST_ARGUMENTS]>::new();
+    arguments.iter().for_each(|value| given.push(Held(value)));
+    serve(position, |session, turn| match session.call(turn, bytes(state), member, &given) {
+        Ok(ref answer) => Ok(converter.answer(answer)),
+        Err(refusal) => Err(refusal),
     })
 }
 
@@ -193,8 +195,8 @@ fn record(value: &Dynamic) -> &Record {
 /// The part of a record with this name or position.
 fn part<'a>(record: &'a Record, key: &Dynamic) -> Option<&'a Dynamic> {
     match key.as_int() {
-        Ok(index @ 0..) => record.parts.get(index as usize),
-        Ok(from_end) => record.parts.iter().nth_back(!from_end as usize),
+        Ok(index @ 0..) => record.parts().get(index as usize),
+        Ok(from_end) => record.parts().iter().nth_back(!from_end as usize),
         Err(_) => record.field(|name| *name.text == *text(key)),
     }
 }
@@ -203,7 +205,7 @@ fn part<'a>(record: &'a Record, key: &Dynamic) -> Option<&'a Dynamic> {
 fn no_such_part(record: &Record, key: &dyn std::fmt::Display, position: Position) -> Outcome {
     serve(position, |_, _| {
         let has = match record.names() {
-            [] => format!("its parts are numbered from 0 to {}", record.parts.len() as INT - 1),
+            [] => format!("its parts are numbered from 0 to {}", record.parts().len() as INT - 1),
             names => format!("it has {}", agon_core::listed(names.iter().map(|n| &n.text), 20)),
         };
         Err(Refusal::error(format!("{record} has no `{key:.60}`; {has}")))
@@ -227,12 +229,9 @@ fn define_records(module: &mut Module, converter: &Converter) {
         });
     }
     for name in [named("len"), FuncRegistration::new_getter("len")] {
-        define(
-            module,
-            name,
-            &[RECORD],
-            |_, given| Ok((record(given[0]).parts.len() as INT).into()),
-        );
+        define(module, name, &[RECORD], |_, given| {
+            Ok((record(given[0]).parts().len() as INT).into())
+        });
     }
     for name in converter.field_names() {
         let (getter, name) = (FuncRegistration::new_getter(&name.text), name.clone());
@@ -255,5 +254,5 @@ fn define_records(module: &mut Module, converter: &Converter) {
             });
         }
     }
-    module.set_iter(RECORD, |value| Box::new(value.cast::<Record>().parts.into_iter()));
+    module.set_iter(RECORD, |value| Box::new(Vec::from(record(&value).parts()).into_iter()));
 }

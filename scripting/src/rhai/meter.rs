@@ -195,6 +195,13 @@ pub fn pay(operations: u64) -> Result<(), Halt> {
     METER.with(|meter| meter.pay(operations))
 }
 
+/// Pays for work that was measured, and so is no dearer for long strings.
+pub fn pay_measured(operations: u64) -> Result<(), Halt> {
+    let price = operations.saturating_mul(TICKS_PER_OPERATION);
+    METER.with(|meter| meter.ticks.update(|ticks| ticks.saturating_sub_unsigned(price)));
+    pay(0)
+}
+
 /// Checks that so many more bytes would fit, before a library function allocates them at once.
 pub fn reserve(bytes: u64) -> Result<(), Halt> {
     METER.with(|meter| match meter.room.get().saturating_sub_unsigned(bytes) {
@@ -280,10 +287,13 @@ unsafe impl GlobalAlloc for CountingAllocator {
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        METER.with(|meter| {
-            meter.note(layout.size(), layout.align(), -1);
-            meter.note(size, layout.align(), 1);
-        });
+        // Rhai's strings ask for the size that they already have at every append.
+        if size != layout.size() {
+            METER.with(|meter| {
+                meter.note(layout.size(), layout.align(), -1);
+                meter.note(size, layout.align(), 1);
+            });
+        }
         unsafe { System.realloc(block, layout, size) }
     }
 }

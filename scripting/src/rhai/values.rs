@@ -17,12 +17,13 @@ pub struct State(pub Option<Rc<[u8]>>);
 
 /// A record, tuple or term of the rules. A map would accept edits, and this does not.
 #[derive(Clone)]
-pub struct Record {
-    pub parts: SmallVec<[Dynamic; 3]>,
+pub struct Record(Rc<Contents>);
+
+struct Contents {
+    parts: SmallVec<[Dynamic; 3]>,
     shape: Shape,
 }
 
-#[derive(Clone)]
 enum Shape {
     /// The names of the parts. A tuple has none.
     Fields(Rc<[Symbol]>),
@@ -31,24 +32,38 @@ enum Shape {
 }
 
 impl Record {
+    #[inline]
+    fn make(shape: Shape, parts: impl Iterator<Item = Dynamic>) -> Dynamic {
+        // Filled where it will stay, since moving it costs as much as making it.
+        let mut record = Rc::new(Contents { parts: SmallVec::new(), shape });
+        if let Some(contents) = Rc::get_mut(&mut record) {
+            parts.for_each(|part| contents.parts.push(part));
+        }
+        Dynamic::from(Record(record))
+    }
+
+    pub fn parts(&self) -> &[Dynamic] {
+        &self.0.parts
+    }
+
     pub fn names(&self) -> &[Symbol] {
-        match &self.shape {
+        match &self.0.shape {
             Shape::Fields(names) => names,
             Shape::Term(_) => &[],
         }
     }
 
     pub fn field(&self, is_wanted: impl Fn(&Symbol) -> bool) -> Option<&Dynamic> {
-        self.parts.get(self.names().iter().position(is_wanted)?)
+        self.parts().get(self.names().iter().position(is_wanted)?)
     }
 }
 
 /// As the rules write it: `(3, 4)` or `(mark 1 1)`.
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let gap = if matches!(self.shape, Shape::Term(_)) { " " } else { ", " };
+        let gap = if matches!(self.0.shape, Shape::Term(_)) { " " } else { ", " };
         f.write_str("(")?;
-        for (index, part) in self.parts.iter().enumerate() {
+        for (index, part) in self.parts().iter().enumerate() {
             f.write_str(if index > 0 { gap } else { "" })?;
             match inner::<Record>(part) {
                 Some(record) => record.fmt(f)?,
@@ -74,6 +89,8 @@ pub fn inner<T: Any + Clone>(value: &Dynamic) -> Option<&T> {
 /// Whether a value of the game equals one of the bot's, which may be a map or an array instead.
 pub fn equal(ours: &Dynamic, theirs: &Dynamic) -> bool {
     let Some(parts) = items(ours) else { return Held(ours).view() == Held(theirs).view() };
+    // The next operation notices if this was too much.
+    let _ = meter::pay_measured(parts.len() as u64 / 4);
     let names = inner::<Record>(ours).map_or(&[][..], Record::names);
     if let Some(map) = inner::<Map>(theirs) {
         let has = |(name, part): (&Symbol, _)| map.get(&*name.text).is_some_and(|v| equal(part, v));
@@ -88,7 +105,7 @@ pub fn equal(ours: &Dynamic, theirs: &Dynamic) -> bool {
 pub fn items(value: &Dynamic) -> Option<&[Dynamic]> {
     match inner::<Array>(value) {
         Some(array) => Some(array),
-        None => Some(&inner::<Record>(value)?.parts),
+        None => Some(inner::<Record>(value)?.parts()),
     }
 }
 
@@ -145,7 +162,7 @@ impl Given for Held<'_> {
     fn fields(&self, most: usize) -> Vec<(String, Self)> {
         let named = |name: &str, value| (name[..name.floor_char_boundary(200)].into(), Held(value));
         if let Some(record) = inner::<Record>(self.0) {
-            let fields = record.names().iter().zip(&record.parts).take(most);
+            let fields = record.names().iter().zip(record.parts()).take(most);
             return fields.map(|(name, part)| named(&name.text, part)).collect();
         }
         let fields = inner::<Map>(self.0).into_iter().flatten().take(most);
@@ -158,7 +175,7 @@ impl Given for Held<'_> {
     }
 
     fn known_move(&self) -> Option<Move> {
-        match inner::<Record>(self.0)?.shape {
+        match inner::<Record>(self.0)?.0.shape {
             Shape::Term(mv) => mv,
             Shape::Fields(_) => None,
         }
@@ -225,8 +242,7 @@ impl Converter {
                     words = &words[field.width..];
                     part
                 };
-                let parts = fields.iter().map(part).collect();
-                Dynamic::from(Record { parts, shape: Shape::Fields(self.names[*layout].clone()) })
+                Record::make(Shape::Fields(self.names[*layout].clone()), fields.iter().map(part))
             }
         }
     }
@@ -258,14 +274,12 @@ impl Converter {
             Value::Symbol(text) => (**text).into(),
             Value::Set(elements) => Dynamic::from_array(elements.iter().map(part).collect()),
             Value::Tuple(parts) => {
-                let parts = parts.iter().map(part).collect();
-                Dynamic::from(Record { parts, shape: Shape::Fields(self.no_names.clone()) })
+                Record::make(Shape::Fields(self.no_names.clone()), parts.iter().map(part))
             }
-            Value::Term(name, parts) => {
-                let parts =
-                    std::iter::once((**name).into()).chain(parts.iter().map(part)).collect();
-                Dynamic::from(Record { parts, shape: Shape::Term(mv) })
-            }
+            Value::Term(name, parts) => Record::make(
+                Shape::Term(mv),
+                std::iter::once((**name).into()).chain(parts.iter().map(part)),
+            ),
         }
     }
 }

@@ -109,8 +109,9 @@ fn lay_out(work: &Path, submission: &Submission, game: &GameInfo, is_cpp: bool) 
         write("include", name, text.as_bytes())?;
     }
     write("include", "agon_support.c", SUPPORT.as_bytes())?;
-    let mut own = submission.files.iter().filter(|(path, _)| !is_generated(path));
-    own.try_for_each(|(path, contents)| write("source", path, contents))
+    submission.files.iter().try_for_each(|(path, contents)| {
+        write("source", path, if is_generated(path) { b"#include <agon.h>\n" } else { contents })
+    })
 }
 
 fn arguments(units: &[&str], is_cpp: bool) -> Vec<String> {

@@ -12,7 +12,7 @@ use super::values::{KnownMoves, Reply};
 use crate::api::{Api, Refusal, Session};
 
 /// An instruction of WebAssembly does less than one of Lua.
-pub const INSTRUCTIONS_PER_FUEL: u64 = 3;
+pub const INSTRUCTIONS_PER_FUEL: u64 = 2;
 
 /// One instance's side of the host.
 pub struct Host {

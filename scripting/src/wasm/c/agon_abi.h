@@ -149,12 +149,12 @@ AGON_INLINE AgonValue agon_pack_double(double number, AgonValue *parts) {
     return list;                                                                                   \
   }
 
-/* The game, or a state forked from it. Give a forked one to game_free when you are done. */
+/* The game, or a state forked from it. Give a forked one to agon_free when you are done. */
 typedef struct {
   int id;
 } Game;
 
-AGON_INLINE void game_free(Game state) { agon_release(state.id); }
+AGON_INLINE void agon_free(Game state) { agon_release(state.id); }
 
 #else
 
