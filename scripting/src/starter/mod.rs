@@ -27,9 +27,11 @@ pub fn files(
         BotLanguage::Rhai => ("bot.rhai", include_str!("bot.rhai.in"), Vec::new()),
         BotLanguage::C => ("bot.c", include_str!("bot.c.in"), c_files(false)),
         BotLanguage::Cpp => ("bot.cpp", include_str!("bot.cpp.in"), c_files(true)),
-        BotLanguage::Asm | BotLanguage::Wasm => {
-            return Err(format!("there is no starter for {language:?} bots"));
+        BotLanguage::Asm if game.move_type.is_none() => {
+            return Err("a bot in ASM plays only games in ASM; choose another `--lang`".to_owned());
         }
+        BotLanguage::Asm => ("bot.asm", include_str!("bot.asm.in"), Vec::new()),
+        BotLanguage::Wasm => return Err("WebAssembly is compiled from C or C++".to_owned()),
     };
     let can_look_ahead = !game.has_secrets || game.can_guess;
     let lines =
