@@ -72,6 +72,10 @@ impl<'a> Checker<'a> {
         if let Some(ty) = self.builtin_type(name) {
             return self.construct(ty, call, span);
         }
+        if name.strip_prefix("seat").is_some_and(|number| number.parse::<u8>().is_ok()) {
+            let seat = self.seat_type();
+            return self.member(seat, name, span);
+        }
         let parameters: &[&str] = match name {
             "seats" | "self" => &[],
             "viewer" if self.game.is_none() => &[],

@@ -85,6 +85,7 @@ impl<'a> Checker<'a> {
         let scales =
             matches!(operation, Arithmetic::Multiply | Arithmetic::Divide | Arithmetic::Modulo);
         match (&left.ty, &right.ty) {
+            (a, b) if types::is_unknown(a) || types::is_unknown(b) => self.unknown(span),
             (Type::Record(_), Type::Record(_)) => {
                 let (left, right, ty) = self.unify(left, right);
                 self.by_fields(operation, left, right, &ty, span)

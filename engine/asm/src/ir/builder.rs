@@ -45,6 +45,15 @@ impl Builder {
         self.block.extend(block);
     }
 
+    /// How long the current block is.
+    pub fn position(&self) -> usize {
+        self.block.len()
+    }
+
+    pub fn since(&self, position: usize) -> &[Statement] {
+        &self.block[position..]
+    }
+
     pub fn open(&mut self) -> Opened {
         Opened(std::mem::take(&mut self.block), self.undo.len())
     }

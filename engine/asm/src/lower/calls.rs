@@ -174,7 +174,8 @@ impl<'a> Lower<'a> {
             this.charge(span)?;
             this.b.append(body);
             cells.ok_or(Stop::Dead)
-        })?;
+        })
+        .inspect_err(|_| self.outlined.retain(|_, own| *own < index))?;
         Ok(index)
     }
 }

@@ -99,7 +99,7 @@ impl<'a> Lower<'a> {
                 visit(self, carried, value)
             }
             ExprKind::Filter(variable, inner, condition) => {
-                if let Some(set) = self.filter_by_lanes(*variable, inner, &[condition])? {
+                if let Some(set) = self.filter_by_lanes(*variable, inner, condition)? {
                     return self.fold_set(&set, carried, fold, visit);
                 }
                 let fold =

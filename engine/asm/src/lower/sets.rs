@@ -110,7 +110,7 @@ impl<'a> Lower<'a> {
         let set = match &expr.kind {
             ExprKind::Everything if is_own => Set::full(target.shape),
             ExprKind::Filter(variable, domain, condition)
-                if let Some(set) = self.filter_by_lanes(*variable, domain, &[condition])? =>
+                if let Some(set) = self.filter_by_lanes(*variable, domain, condition)? =>
             {
                 set
             }

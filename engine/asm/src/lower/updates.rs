@@ -144,6 +144,7 @@ impl<'a> Lower<'a> {
                 exhibits.insert(0, (name.clone(), ty, value.clone()));
             }
         }
+        exhibits.sort_by_key(|(name, ..)| &**name != "self");
         let exhibits: Vec<_> =
             exhibits.iter().map(|(name, ty, value)| (name.clone(), *ty, value)).collect();
         let (site, bindings) = self.site(span, SiteKind::Update(stored, change), &exhibits)?;
