@@ -29,19 +29,25 @@ static inline void ask(lua_State *L, int request, const TValue *self, const TVal
   }
 }
 
-/* A function of the host. Its upvalues are the request and the object that it was read from. */
-static int call_member(lua_State *L) {
-  const TValue *upvalues = clCvalue(s2v(L->ci->func.p))->upvalue, *self = &upvalues[1];
-  StkId first = L->ci->func.p + 1;
+/* Calls a function of the host, without the frame that other C functions get. Its upvalues are
+   the request and the object that it was read from. */
+static int agon_call_host(lua_State *L, StkId function, int wanted) {
+  const TValue *upvalues = clCvalue(s2v(function))->upvalue, *self = &upvalues[1];
+  ptrdiff_t position = savestack(L, function);
+  StkId first = function + 1;
   if (first < L->top.p && rawtt(s2v(first)) == rawtt(self) && gcvalue(s2v(first)) == gcvalue(self))
     first++; /* game:f(x) */
   ask(L, (int)ivalue(&upvalues[0]), self, s2v(first), L->top.p - first);
+  moveresults(L, restorestack(L, position), 1, wanted);
   return 1;
 }
 
+/* Only marks the closures that go to `agon_call_host`. */
+static int agon_member(lua_State *L) { return luaL_error(L, "a member of `game` was not diverted"); }
+
 void agon_new_member(lua_State *L, int request, const TValue *self, TValue *result) {
   CClosure *closure = luaF_newCclosure(L, 2);
-  closure->f = call_member;
+  closure->f = agon_member;
   setivalue(&closure->upvalue[0], request);
   setobj2n(L, &closure->upvalue[1], self);
   setclCvalue(L, result, closure);

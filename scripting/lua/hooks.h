@@ -45,6 +45,27 @@ static void agon_guard(lua_State *L, const TValue *table);
     vmbreak; \
   }
 
+static int agon_member(lua_State *L);
+static int agon_call_host(lua_State *L, StkId function, int wanted);
+
+/* One round of `for ... in ipairs(t)` without a call, if no metamethod can take part. */
+static int ipairsaux(lua_State *L);
+#define shortcut_ipairs(ra) \
+  if (ttislcf(s2v(ra)) && fvalue(s2v(ra)) == ipairsaux && ttistable(s2v(ra + 1)) && \
+      hvalue(s2v(ra + 1))->metatable == NULL && ttisinteger(s2v(ra + 2)) && GETARG_C(i) == 2) { \
+    lua_Integer index = intop(+, ivalue(s2v(ra + 2)), 1); \
+    const TValue *item; \
+    if (luaV_fastgeti(L, s2v(ra + 1), index, item)) { \
+      setivalue(s2v(ra + 4), index); \
+      setobj2s(L, ra + 5, item); \
+    } else { \
+      setnilvalue(s2v(ra + 4)); \
+    } \
+    charge(3); \
+    i = *(pc++); \
+    goto l_tforloop; \
+  }
+
 static inline TValue *agon_integer(TValue *slot, lua_Integer number) {
   setivalue(slot, number);
   return slot;

@@ -4,7 +4,7 @@ use std::ffi::{CString, c_int, c_void};
 use std::rc::Rc;
 
 use agon_core::{FaultKind, Place, Stop, listed};
-use mlua_sys as lua;
+use mlua::ffi as lua;
 
 use super::faults;
 use super::ffi::{self, Raw, lua_State};

@@ -146,9 +146,9 @@ impl LuaBot {
         host.turn.spend(budget.saturating_sub(left) as u64);
         let refusal = match status {
             _ if exhausted => Refusal::fuel(),
-            mlua_sys::LUA_OK if result.is_nil() || host.turn.step() == 0 => return Ok(()),
-            mlua_sys::LUA_ERRMEM => Refusal::memory(),
-            mlua_sys::LUA_OK => {
+            mlua::ffi::LUA_OK if result.is_nil() || host.turn.step() == 0 => return Ok(()),
+            mlua::ffi::LUA_ERRMEM => Refusal::memory(),
+            mlua::ffi::LUA_OK => {
                 let known = Known { symbols: &state.symbols, terms: &host.memory.terms };
                 // SAFETY: Lua has not run since it gave the result.
                 let result = unsafe { Argument::new(result, &known) };

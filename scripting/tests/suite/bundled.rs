@@ -1,0 +1,85 @@
+//! The bots that come with Agon.
+
+use agon_core::{Language, Source};
+
+use crate::support::*;
+
+#[test]
+fn every_bot_plays_every_game_that_it_is_for_without_a_fault() {
+    for name in agon_games::names() {
+        let mut table = Table::new(&compile(source(name)));
+        table.limits.steps = 12;
+        for bot in agon_bots::for_game(name) {
+            let submission = agon_scripting::Submission::single(bot.file(), bot.text);
+            assert_eq!(table.alone(&submission, 1).faults, [], "{} in {name}", bot.path);
+        }
+    }
+}
+
+#[test]
+fn general_bots_cope_with_a_huge_move_type() {
+    let game = asm("module Lottery
+          seats 2
+          dynamic rounds : 0..4 = 0
+          controlled ticket : Seat -> (a : 1..1000, b : 1..1000, c : 1..1000)
+          agent for each Seat rounds := rounds + 1 end
+          terminal = rounds = 4
+          score(s) = 0
+        end");
+    let table = Table::new(&game);
+    for name in ["random", "mcts", "alphabeta"] {
+        let record = table.play(&[&table.bundled(name), &table.bundled("random")], 1);
+        assert_eq!((record.seats[0].faults.len(), record.move_texts.len()), (0, 4), "{name}");
+    }
+}
+
+#[test]
+fn the_snake_bots_form_a_ladder() {
+    let table = Table::new(&compile(source("snake").with("seats", 2)));
+    for pair in ["random", "greedy", "pathfinder", "hunter"].windows(2) {
+        let [wins, _, losses] = table.duel(&table.bundled(pair[1]), &table.bundled(pair[0]), 40);
+        assert!(wins >= 2 * losses.max(10), "{pair:?}: {wins} to {losses}");
+    }
+}
+
+#[track_caller]
+fn mcts_beats_random(rules: Source) {
+    let table = Table::new(&compile(rules));
+    let [wins, ..] = table.duel(&table.bundled("mcts"), &table.bundled("random"), 40);
+    assert!(wins >= 38, "{wins} of 40");
+}
+
+#[test]
+fn mcts_wins_connect_four() {
+    mcts_beats_random(source("connect4"));
+}
+
+#[test]
+#[ignore = "needs AGON_SHARED"]
+fn mcts_wins_connect_four_in_gdl() {
+    let path = format!("{}/gdl/games/connect4.kif", std::env::var("AGON_SHARED").unwrap());
+    let text = std::fs::read_to_string(path).unwrap();
+    mcts_beats_random(Source::new(Language::Gdl, "connect4.kif", &text));
+}
+
+#[test]
+fn alpha_beta_never_loses_tic_tac_toe() {
+    for name in ["tictactoe", "tictactoe_gdl"] {
+        let table = Table::new(&compile(source(name)));
+        let alphabeta = table.bundled("alphabeta");
+        for (opponent, matches) in [("random", 40), ("mcts", 10), ("alphabeta", 10)] {
+            let [_, _, losses] = table.duel(&alphabeta, &table.bundled(opponent), matches);
+            assert_eq!(losses, 0, "{name} against {opponent}");
+        }
+    }
+}
+
+#[test]
+fn searching_bots_spread_a_cap_over_the_match() {
+    let mut table = Table::new(&compile(source("connect4")));
+    table.limits.match_fuel = Some(2_000_000);
+    for name in ["mcts", "alphabeta"] {
+        let [wins, ..] = table.duel(&table.bundled(name), &table.bundled("random"), 6);
+        assert!(wins >= 5, "{name}");
+    }
+}

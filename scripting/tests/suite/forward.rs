@@ -1,0 +1,103 @@
+//! Looking ahead.
+
+use agon_core::FaultKind::{Error, Fuel};
+
+use crate::support::*;
+
+/// Counts the paths of four moves, and the different states at their ends.
+const COUNT: &str = "
+    if game.step > 1 then return end
+    local paths, states, seen = 0, 0, {}
+    local function walk(state, depth)
+      if depth == 0 then
+        paths = paths + 1
+        if not seen[state.hash()] then seen[state.hash()], states = true, states + 1 end
+      else
+        for _, move in ipairs(state.legal()) do walk(state.after(move), depth - 1) end
+      end
+    end
+    walk(game.fork(), 4)
+    print(paths, states)";
+
+#[test]
+fn search_sees_the_same_game_in_both_rule_languages() {
+    for name in ["tictactoe", "tictactoe_gdl"] {
+        let mut table = Table::new(&compile(source(name)));
+        table.limits.fuel = 100_000_000;
+        assert_eq!(printed(&table.alone(&deciding(COUNT), 1)), "3024 756", "{name}");
+    }
+}
+
+#[test]
+fn a_state_has_the_games_functions_and_never_changes() {
+    let body = "
+        if game.step > 1 then return end
+        local start = game.fork()
+        local one, other = start.after(4), start:after(2)
+        local won = one.after(1).after(4).after(1).after(4).after(1).after(4)
+        print(one.filled(4), other.filled(4), start.filled(4), game.filled(4), one.turn, one.me)
+        print(won.terminal, won.turn, #won.legal(), won.winner, won.score(), won.score('yellow'))
+        print(won.playouts(3).red, one.discs('red')[1], start.hash() == game.hash())";
+    let expected = "1 0 0 0 yellow red\ntrue nil 0 red 100 0\n100.0 (4, 1) true";
+    prints(&compile(source("connect4")), body, expected);
+}
+
+#[test]
+fn simultaneous_seats_each_take_a_move() {
+    let tron = compile(source("tron"));
+    let body = "
+        local both, one = game.after('north', 'south'), game.after('north')
+        print(#game.acting, both.head('blue'), both.head('orange'), one.head('blue'), one.turn)";
+    prints(&tron, body, "2 (5, 12) (17, 10) (5, 12) blue");
+    faults(
+        &tron,
+        "game.after('north', 'north', 'north')",
+        Error,
+        "one for each acting seat: blue, orange",
+    );
+}
+
+#[test]
+fn a_wrong_simulated_move_is_only_an_error() {
+    let connect4 = compile(source("connect4"));
+    faults(&connect4, "game.after(9)", Error, "9 is not a legal move for red in this state");
+    faults(&connect4, "local s = game while true do s = s.after() end", Error, "the match is over");
+    faults(&connect4, "game.playouts(0)", Error, "`count` must be an integer from 1 up, not 0");
+    prints(&connect4, "print((pcall(game.after, 9)))", "false");
+}
+
+#[test]
+fn playouts_give_mean_scores_and_cost_fuel() {
+    // Under random play the first player wins 58.49% of tic-tac-toe and draws 12.70%.
+    for name in ["tictactoe", "tictactoe_gdl"] {
+        let mut table = Table::new(&compile(source(name)));
+        table.limits.fuel = 1 << 40;
+        let bot = deciding("if game.step == 1 then print(game.playouts(20000).x) end");
+        let seat = table.alone(&bot, 1);
+        let mean: f64 = printed(&seat).parse().unwrap();
+        assert!((mean - 64.84).abs() < 1.5, "{name}: {mean}");
+        assert!(seat.decisions[0] > 20_000 * 7 * table.game.info().weight);
+        faults(&table.game, "game.playouts(1 << 60)", Fuel, "out of fuel");
+    }
+}
+
+#[test]
+fn a_fork_does_not_know_future_chance() {
+    let dice = asm("module Dice
+          seats 1
+          public dynamic rolled : 1..1000
+          controlled roll : Seat -> Bool
+          agent for each Seat choose n in 1..1000 do rolled := n end end
+          terminal = rolled != undef
+          score(s) = if rolled = undef then 0 else rolled end
+        end");
+    let table = Table::new(&dice);
+    let (seer, blind) = (deciding("print(game.after(true).rolled)"), deciding(""));
+    let mut foreseen = 0;
+    for seed in 0..30 {
+        let seat = table.alone(&seer, seed);
+        foreseen += u32::from(printed(&seat) == seat.score.points.to_string());
+        assert_eq!(seat.score, table.alone(&blind, seed).score, "looking ahead changed the roll");
+    }
+    assert!(foreseen <= 1);
+}
