@@ -4,6 +4,7 @@
 -- also averages over chance and over guesses at what this seat cannot see.
 
 local EXPLORATION = 0.7    -- how readily a move that looks worse gets another try
+local RIVALRY = 0.9        -- below 1, so that it also wants points that all seats get
 local PLAYOUT_STEPS = 200  -- a longer playout is scored where it stands
 
 local lowest, highest = math.huge, -math.huge   -- the range of the leads seen so far
@@ -14,7 +15,7 @@ local function lead(scores, seat)
   for other, score in pairs(scores) do
     if other ~= seat then sum, others = sum + score, others + 1 end
   end
-  return scores[seat] - sum / math.max(others, 1)
+  return scores[seat] - RIVALRY * sum / math.max(others, 1)
 end
 
 -- The move to try next: one that is new, or else the best by the UCB1 formula.
@@ -51,18 +52,32 @@ local function explore(node, state)
   return scores
 end
 
-function decide(game)
-  game.move = game.randomMove()
-  if #game.legal() == 1 then return end
+-- The move that was tried most, and of several the one that scored best.
+local function favourite(node)
+  local best, bestChild = nil, { visits = 0 }
+  for move, child in pairs(node.children) do
+    local isTie = child.visits == bestChild.visits
+    if child.visits > bestChild.visits or (isTie and child.total > bestChild.total) then
+      best, bestChild = move, child
+    end
+  end
+  return best
+end
 
-  -- Running out of fuel is how the search ends: the last move that it set stands.
+-- Running out of fuel is how the search ends: the last move that it set stands.
+local function think(game)
   local reserve = game.matchFuel and game.matchFuel * 0.95
   local root = { visits = 1, children = {} }
   while not reserve or game.matchFuel > reserve do
     for _ = 1, 1 + root.visits // 16 do explore(root, game.fork()) end
-    local most = 0
-    for move, child in pairs(root.children) do
-      if child.visits > most then game.move, most = move, child.visits end
-    end
+    game.move = favourite(root)
   end
+end
+
+function decide(game)
+  game.move = game.randomMove()
+  if #game.legal() == 1 then return end
+  -- Rules with secrets need not allow looking ahead.
+  local finished, why = pcall(think, game)
+  if not finished then print("no search:", why) end
 end

@@ -6,27 +6,64 @@
 
 _Static_assert(sizeof(TValue) == 16 && sizeof(StackValue) == 16, "ffi.rs mirrors this layout");
 
-enum Verdict { ANSWERED, FAILED, OUT_OF_FUEL };
+enum Verdict { ANSWERED, ANSWERED_FOR_DECISION, ANSWERED_FOR_MATCH, FAILED, OUT_OF_FUEL };
 /* Requests other than for a member of `game`, which go by their position. */
 enum Request { ASSIGN = -1, UNKNOWN = -2 };
 
-int agon_host(void *host, lua_State *L, int request, const TValue *self, const TValue *arguments,
-              size_t count, TValue *answer);
+typedef struct Reply {
+  int verdict;
+  /* What the tariff asked for it. */
+  uint32_t price;
+} Reply;
 
-/* Pushes the host's answer, or raises its error. */
-static inline void ask(lua_State *L, int request, const TValue *self, const TValue *arguments,
-                       size_t count) {
+Reply agon_host(void *host, lua_State *L, int request, const TValue *self, const TValue *arguments,
+                size_t count, TValue *answer);
+
+/* Pushes the host's answer, or raises its error. The caller goes on to `collect_answers`. */
+static inline Reply push_answer(lua_State *L, int request, const TValue *self,
+                                const TValue *arguments, size_t count) {
   meter.in_host = 1;
-  int verdict = agon_host(meter.host, L, request, self, arguments, count, s2v(L->top.p));
+  Reply reply = agon_host(meter.host, L, request, self, arguments, count, s2v(L->top.p));
   meter.in_host = 0;
-  if (l_unlikely(verdict == OUT_OF_FUEL)) agon_out_of_fuel(L);
+  if (l_unlikely(reply.verdict == OUT_OF_FUEL)) agon_out_of_fuel(L);
   L->top.p++;
-  if (l_unlikely(verdict == FAILED)) luaG_errormsg(L);
+  if (l_unlikely(reply.verdict == FAILED)) luaG_errormsg(L);
+  return reply;
+}
+
+/* Does the collecting and refusing that had to wait while the host allocated. */
+static inline void collect_answers(lua_State *L) {
   if (l_unlikely(G(L)->GCdebt > 0)) {
     luaC_step(L);
     if (!has_room(heap_of(G(L)), 0)) luaC_fullgc(L, 1);
     if (!has_room(heap_of(G(L)), 0)) luaM_error(L);
   }
+}
+
+/* Pushes the answer to a request, from the host or from an earlier answer. */
+static inline void ask(lua_State *L, int request, const TValue *self, const TValue *arguments,
+                       size_t count) {
+  Recall *recall = &heap_of(G(L))->recall;
+  Recalled *slot = NULL;
+  Question question;
+  TValue *answer = s2v(L->top.p);
+  if (request >= 0 && ttistable(self) && pose(&question, request, arguments, count)) {
+    slot = slot_for(recall, question);
+    if (answers(recall, slot, question)) {
+      spend(L, slot->price);
+      answer->value_ = slot->value;
+      settt_(answer, slot->type);
+      L->top.p++;
+      return;
+    }
+  }
+  Reply reply = push_answer(L, request, self, arguments, count);
+  if (slot != NULL && reply.verdict != ANSWERED) {
+    uint32_t era = reply.verdict == ANSWERED_FOR_MATCH ? recall->match : recall->decision;
+    *slot = (Recalled){question.arguments, question.form, era,
+                       answer->value_,     reply.price,   rawtt(answer)};
+  }
+  collect_answers(L);
 }
 
 /* Calls a function of the host, without the frame that other C functions get. Its upvalues are
@@ -72,8 +109,11 @@ int agon_index(lua_State *L) {
 }
 
 static void agon_write(lua_State *L, const TValue *table, const TValue *key, const TValue *value) {
-  TValue arguments[2] = {*key, *value};
-  ask(L, ASSIGN, table, arguments, 2);
+  TValue arguments[2];
+  setobj(L, &arguments[0], key);
+  setobj(L, &arguments[1], value);
+  push_answer(L, ASSIGN, table, arguments, 2);
+  collect_answers(L);
   L->top.p--;
 }
 
@@ -93,13 +133,15 @@ static void agon_guard(lua_State *L, const TValue *table) {
 int agon_run(lua_State *L, const TValue *function, const TValue *argument, TValue *result) {
   meter.exhausted = meter.starved = meter.line = 0;
   meter.returned_from = NULL;
+  forget_decision(&heap_of(G(L))->recall);
   StkId start = L->top.p;
   setobj2s(L, start, function);
   setobj2s(L, start + 1, argument);
   L->top.p += 2;
   struct CallS call = {start, 1};
   int status = luaD_pcall(L, f_call, &call, savestack(L, start), 0);
-  *result = *s2v(--L->top.p);
+  L->top.p--;
+  setobj(L, result, s2v(L->top.p));
   return status;
 }
 

@@ -26,6 +26,7 @@ typedef struct Heap {
   Block blocks;
   char *base, *image;
   size_t base_size, image_size, image_live;
+  Recall recall;
 } Heap;
 
 #define grains(size) (((size) + GRAIN - 1) / GRAIN)
@@ -121,6 +122,8 @@ static l_mem agon_threshold(global_State *g, l_mem usual) {
 /* Whether collections come more often than the price of allocation covers. */
 static int agon_is_crowded(global_State *g) { return g->GCestimate > heap_of(g)->limit / 2; }
 
+static void agon_before_sweep(global_State *g) { forget_all(&heap_of(g)->recall); }
+
 static void free_blocks(Heap *heap) {
   while (heap->blocks.next != &heap->blocks) free(unlink_block(heap, heap->blocks.next + 1, 0));
   heap->taken = 0;
@@ -154,6 +157,8 @@ int agon_seal(lua_State *L) {
   Heap *heap = heap_of(G(L));
   if (heap->taken > 0) return 0;
   lua_gc(L, LUA_GCRESTART);
+  /* Lua leaves this unset until its first collection has ended. */
+  G(L)->GCestimate = gettotalbytes(G(L));
   luaE_setdebt(G(L), -LEAST_GARBAGE);
   heap->image_size = heap->next - heap->base;
   heap->image_live = heap->live;
@@ -171,6 +176,7 @@ void agon_reset(lua_State *L) {
   heap->next = heap->base + heap->image_size;
   heap->end = heap->base + heap->base_size;
   heap->live = heap->image_live;
+  reset_recall(&heap->recall);
 }
 
 void agon_limit_memory(lua_State *L, size_t bytes) {

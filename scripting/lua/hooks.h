@@ -28,6 +28,11 @@ static l_noret agon_out_of_fuel(lua_State *L);
 /* A chain of colliding keys is free only while it has an ordinary length. */
 #define charge_hop(hops) (l_unlikely(++(hops) > 8) ? charge(2) : (void)0)
 
+/* Only the outermost function is sure to be there still when the run has ended. */
+#define note_return(L, ci, function, pc) \
+  if ((ci)->previous == &G(L)->mainthread->base_ci) \
+    (meter.returned_from = (function), meter.returned_at = (pc))
+
 static void agon_note_throw(lua_State *L, int status);
 static const char *agon_find(lua_State *L, const char *text, size_t size, const char *word,
                              size_t length);
@@ -35,6 +40,7 @@ static int agon_compare(const TString *a, const TString *b);
 static const void *agon_identity(const TValue *value);
 static l_mem agon_threshold(global_State *g, l_mem usual);
 static int agon_is_crowded(global_State *g);
+static void agon_before_sweep(global_State *g);
 
 #define agon_is_frozen(value) l_unlikely(ttistable(value) && hvalue(value)->frozen)
 static void agon_write(lua_State *L, const TValue *table, const TValue *key, const TValue *value);

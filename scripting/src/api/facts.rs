@@ -9,7 +9,7 @@ use agon_core::{Fact, Move, Turn, Value};
 
 use super::given::{Given, View, items, show, text_of};
 use super::session::pay;
-use super::{Api, Refusal, Session, forward, tariff};
+use super::{Api, Refusal, Session, Symbol, forward, tariff};
 
 /// How deep a bot's term may be, and how many parts it may have.
 const DEPTH: u32 = 64;
@@ -38,6 +38,7 @@ pub(super) fn with_numbers(value: Value) -> Value {
         Value::Term(name, parts) => {
             Value::Term(name, parts.into_iter().map(with_numbers).collect())
         }
+        Value::Tuple(parts) => Value::Tuple(parts.into_iter().map(with_numbers).collect()),
         other => other,
     }
 }
@@ -62,9 +63,15 @@ fn size(value: &Value) -> u64 {
     1 + parts(value).iter().map(size).sum::<u64>()
 }
 
-/// Reads any plain value: tables become tuples, with named items in the order of their names.
+/// Reads any plain value. Tables become tuples, with named items in the order of the layout that
+/// has those names, or else in that of the alphabet.
 /// `None` if it holds anything else, or more than `room` parts.
-pub(super) fn read_value<G: Given>(given: &G, depth: u32, room: &mut u64) -> Option<Value> {
+pub(super) fn read_value<G: Given>(
+    given: &G,
+    layouts: &[Vec<Symbol>],
+    depth: u32,
+    room: &mut u64,
+) -> Option<Value> {
     *room = room.checked_sub(1)?;
     Some(match given.view() {
         View::Nothing => Value::Undef,
@@ -74,23 +81,34 @@ pub(super) fn read_value<G: Given>(given: &G, depth: u32, room: &mut u64) -> Opt
             view.integer().map_or_else(|| Value::symbol(&format!("{number:?}")), Value::Int)
         }
         View::Text(text) => {
-            *room = room.checked_sub(text.len() as u64 / 16)?;
+            *room = room.checked_sub(text.len() as u64 / 8)?;
             Value::symbol(&text_of(text, text.len()))
         }
         View::Other(_) => return None,
         View::Table => {
             let depth = depth.checked_sub(1)?;
             let mut fields = if given.item(0).is_none() { given.fields(16) } else { Vec::new() };
-            fields.sort_by(|a, b| a.0.cmp(&b.0));
+            let place =
+                |layout: &[Symbol], name: &str| layout.iter().position(|own| *own.text == *name);
+            let layout = layouts.iter().find(|layout| {
+                layout.len() == fields.len()
+                    && fields.iter().all(|(name, _)| place(layout, name).is_some())
+            });
+            match layout {
+                Some(layout) => fields.sort_by_key(|(name, _)| place(layout, name)),
+                None => fields.sort_by(|a, b| a.0.cmp(&b.0)),
+            }
             let all = items(given).chain(fields.into_iter().map(|(_, value)| value));
-            Value::Tuple(all.map(|part| read_value(&part, depth, room)).collect::<Option<_>>()?)
+            Value::Tuple(
+                all.map(|part| read_value(&part, layouts, depth, room)).collect::<Option<_>>()?,
+            )
         }
     })
 }
 
-fn read_paid<G: Given>(given: &G, fuel: &mut i64) -> Result<Option<Value>, Refusal> {
+fn read_paid<G: Given>(api: &Api, given: &G, fuel: &mut i64) -> Result<Option<Value>, Refusal> {
     let mut room = PARTS;
-    let value = read_value(given, DEPTH, &mut room);
+    let value = read_value(given, api.symbols.layout_names(), DEPTH, &mut room);
     pay(fuel, (PARTS - room) * 2 * tariff::ITEM)?;
     Ok(value)
 }
@@ -113,11 +131,36 @@ pub(super) fn read_move<G: Given>(
     if let Some(mv) = given.known_move() {
         return Ok(Some(mv));
     }
-    Ok(read_paid(given, fuel)?.and_then(|value| {
+    Ok(read_paid(api, given, fuel)?.and_then(|value| {
         let text = term(value).to_string();
         let mut rest = text.as_str();
         api.game.read_move(&mut rest).filter(|_| rest.trim().is_empty())
     }))
+}
+
+/// The pattern that a text such as `(cell ?x ?x b)` spells. Any other value is its own pattern.
+fn spelt_out(pattern: Value) -> Option<Value> {
+    let text = match &pattern {
+        Value::Symbol(text) if text.starts_with('(') => {
+            text.replace('(', " ( ").replace(')', " ) ")
+        }
+        _ => return Some(pattern),
+    };
+    let mut open = vec![Vec::new()];
+    for word in text.split_whitespace() {
+        let part = match word {
+            "(" if open.len() > DEPTH as usize => return None,
+            "(" => {
+                open.push(Vec::new());
+                continue;
+            }
+            ")" => Value::Tuple(open.pop()?),
+            _ => Value::symbol(word),
+        };
+        open.last_mut()?.push(part);
+    }
+    let [mut outermost] = <[Vec<Value>; 1]>::try_from(open).ok()?;
+    outermost.pop().filter(|_| outermost.is_empty())
 }
 
 /// What the named variables of a pattern have matched so far.
@@ -184,9 +227,10 @@ impl Session {
     ) -> Result<Vec<&Value>, Refusal> {
         let mut patterns = Vec::with_capacity(given.len());
         for part in given {
-            let pattern = read_paid(part, &mut self.fuel)?.ok_or_else(|| {
-                Refusal::error(format!("{} cannot be part of a pattern", show(part)))
-            })?;
+            let pattern =
+                read_paid(&self.api, part, &mut self.fuel)?.and_then(spelt_out).ok_or_else(
+                    || Refusal::error(format!("{} cannot be part of a pattern", show(part))),
+                )?;
             patterns.push(with_numbers(pattern));
         }
         if let [Value::Tuple(whole)] = &mut patterns[..] {
@@ -201,9 +245,7 @@ impl Session {
             bound.clear();
             matches_term(&patterns, term, true, &mut bound)
         });
-        let found: Vec<usize> =
-            found.take(most).filter_map(|term| terms.element_offset(term)).collect();
-        let found: Vec<&Value> = found.into_iter().map(|index| &terms[index]).collect();
+        let found: Vec<&Value> = found.take(most).collect();
         pay(&mut self.fuel, found.iter().map(|term| size(term)).sum::<u64>() * tariff::ITEM)?;
         Ok(found)
     }
@@ -216,7 +258,9 @@ impl Session {
         let facts = match state {
             None => turn.facts(),
             Some(state) => {
-                self.forward.enter(state).facts(Some(turn.seat())).map_err(forward::failed)?
+                pay(&mut self.fuel, 8 * tariff::copy(state))?;
+                let machine = self.forward.enter(state, &mut self.fuel)?;
+                machine.facts(Some(turn.seat())).map_err(forward::failed)?
             }
         };
         let terms: Vec<Value> = facts.into_iter().map(term_of).collect();

@@ -62,13 +62,14 @@ impl Forward {
     }
 
     /// The scratch machine, in `state`.
-    pub fn enter(&mut self, state: &[u8]) -> &mut dyn Machine {
-        let is_there = self.current.replace(number(state)) == Some(number(state));
+    pub fn enter(&mut self, state: &[u8], fuel: &mut i64) -> Result<&mut dyn Machine, Refusal> {
         let machine = scratch(&self.api, &mut self.machine);
-        if !is_there {
+        if self.current != Some(number(state)) {
+            pay(fuel, tariff::copy(state))?;
             machine.load(&state[HEADER..]);
+            self.current = Some(number(state));
         }
-        machine
+        Ok(machine)
     }
 
     /// The scratch machine in `state`, or in a new fork of the real state.
@@ -79,7 +80,7 @@ impl Forward {
         fuel: &mut i64,
     ) -> Result<&mut dyn Machine, Refusal> {
         if let Some(state) = state {
-            return Ok(self.enter(state));
+            return self.enter(state, fuel);
         }
         pay(fuel, tariff::state(self.api.info()))?;
         self.current = None;
@@ -90,6 +91,7 @@ impl Forward {
                  so a bot cannot look ahead in it",
             ));
         }
+        pay(fuel, 2 * tariff::copy(&self.snapshot))?;
         machine.load(&self.snapshot);
         Ok(machine)
     }
@@ -192,7 +194,11 @@ impl Session {
         };
         match state {
             None => Ok(turn.is_legal(mv)),
-            Some(state) => self.forward.enter(state).is_legal(seat, mv).map_err(failed),
+            Some(state) => {
+                let machine = self.forward.enter(state, &mut self.fuel)?;
+                pay(&mut self.fuel, tariff::listing(self.api.info(), 0))?;
+                machine.is_legal(seat, mv).map_err(failed)
+            }
         }
     }
 
@@ -227,8 +233,10 @@ impl Session {
         if state.is_none() {
             self.forward.reach(turn, None, &mut self.fuel)?;
         }
+        let bytes = state.map_or(&self.forward.snapshot[..], |state| &state[HEADER..]);
+        pay(&mut self.fuel, tariff::copy(bytes))?;
         let mut hasher = rustc_hash::FxHasher::default();
-        hasher.write(state.map_or(&self.forward.snapshot, |state| &state[HEADER..]));
+        hasher.write(bytes);
         Ok(Answer::Int(hasher.finish() as i64))
     }
 
@@ -307,7 +315,9 @@ impl Session {
         let mut totals = std::mem::take(&mut self.forward.means);
         totals.clear();
         totals.resize(seats, 0.0);
-        let machine = self.forward.reach(turn, state, &mut self.fuel)?;
+        self.forward.reach(turn, state, &mut self.fuel)?;
+        let start = price + tariff::copy(state.unwrap_or(&self.forward.snapshot));
+        let machine = scratch(&self.api, &mut self.forward.machine);
         let (mut played, mut spent) = (0, 0);
         while played < count {
             // A playout's length is not known before it is paid for. Batches grow as the estimate
@@ -324,7 +334,7 @@ impl Session {
                     return Err(failed(error));
                 }
             };
-            let cost = (outcome.steps + batch).saturating_mul(price);
+            let cost = outcome.steps.saturating_mul(price).saturating_add(batch * start);
             pay(&mut self.fuel, cost)?;
             totals.iter_mut().zip(outcome.points).for_each(|(sum, points)| *sum += points as f64);
             (played, spent) = (played + batch, spent + cost);

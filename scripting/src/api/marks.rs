@@ -22,7 +22,7 @@ pub(super) fn read<G: Given>(given: &[G], fuel: &mut i64) -> Result<(Shape, u64)
     let mut fields = table.fields(ATTRIBUTES);
     fields.sort_by(|a, b| a.0.cmp(&b.0));
     let mut room = VALUES;
-    let attribute = |(name, given): (String, G)| match read_value(&given, 3, &mut room) {
+    let attribute = |(name, given): (String, G)| match read_value(&given, &[], 3, &mut room) {
         Some(value) => Ok((text_of(name.as_bytes(), 32).into(), value)),
         None => Err(Refusal::error(format!(
             "{} cannot be drawn; a shape holds up to {VALUES} numbers, strings and positions",

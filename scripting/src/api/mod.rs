@@ -62,7 +62,7 @@ impl Api {
         let signature = |function: &agon_core::Function| Signature {
             parameters: function.parameters.iter().map(|given| symbols.form(&given.ty)).collect(),
             result: symbols.form(&function.result),
-            is_static: function.is_static,
+            is_static: function.is_static && !function.is_hidden,
             fuel: tariff::function(function),
         };
         let signatures = info.functions.iter().map(signature).collect();
@@ -100,8 +100,13 @@ impl Api {
 
     /// Whether the member is a field that keeps its value for a whole match.
     pub fn is_constant(&self, member: Member) -> bool {
+        self.is_field(member) && self.is_static(member)
+    }
+
+    /// Whether the member gives the same for the same arguments throughout a match.
+    pub fn is_static(&self, member: Member) -> bool {
         match member {
-            Member::Function(index) => self.is_field(member) && self.signatures[index].is_static,
+            Member::Function(index) => self.signatures[index].is_static,
             Member::Builtin(builtin) => matches!(builtin, Builtin::Me | Builtin::Seats),
         }
     }

@@ -72,7 +72,7 @@ impl Session {
     }
 
     /// Reads a field, or calls a function, of `game` or of a `state` that it gave.
-    #[inline]
+    #[inline(always)]
     pub fn call<G: Given>(
         &mut self,
         turn: &mut Turn<'_>,
@@ -162,7 +162,7 @@ impl Session {
         Ok(read.and_then(|()| form.ty.ordinal(&self.arguments)).map(Move))
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_arguments<G: Given>(&mut self, function: usize, given: &[G]) -> Result<(), Refusal> {
         let signature = &self.api.signatures[function];
         pay(&mut self.fuel, tariff::CALL + signature.fuel)?;
@@ -193,7 +193,7 @@ impl Session {
     }
 
     /// Evaluates a function on the arguments that were read.
-    #[inline]
+    #[inline(always)]
     fn evaluate(
         &mut self,
         turn: &mut Turn<'_>,
@@ -205,19 +205,20 @@ impl Session {
         let form = &signature.result;
         let key =
             if signature.is_static { Key::new(function, arguments, form.width) } else { None };
-        let memo = &mut *api.memo.borrow_mut();
-        if let Some(known) = key.as_ref().and_then(|key| memo.get(key)) {
-            result[..known.len()].copy_from_slice(known);
+        // The price must not depend on what is remembered.
+        let fork = state.map(|state| self.forward.enter(state, &mut self.fuel)).transpose()?;
+        if let Some(known) = key.as_ref().and_then(|key| api.memo.borrow().get(key).copied()) {
+            result[..known.len()].copy_from_slice(&known);
         } else {
             let result = &mut result[..form.width];
-            let called = match state {
+            let called = match fork {
                 None => turn.call(function, arguments, result),
                 // What is hidden in a fork is the bot's own guess.
-                Some(state) => self.forward.enter(state).call(function, None, arguments, result),
+                Some(fork) => fork.call(function, None, arguments, result),
             };
             called.map_err(|error| failed_call(api, function, arguments, error))?;
             if let Some(key) = key {
-                memo.insert(key, result);
+                api.memo.borrow_mut().insert(key, result);
             }
         }
         let result = &result[..form.width];
@@ -228,6 +229,7 @@ impl Session {
         Ok(Answer::Words(form, result))
     }
 
+    #[inline(never)]
     fn builtin<G: Given>(
         &mut self,
         turn: &mut Turn<'_>,
@@ -252,8 +254,10 @@ impl Session {
             Builtin::Turn => self.seat_answer(Forward::turn(turn, state)),
             Builtin::Terminal => Answer::Bool(Forward::turn(turn, state).is_none()),
             Builtin::Acting => {
-                let acting =
-                    state.map_or(turn.acting(), |state| self.forward.enter(state).acting());
+                let acting = match state {
+                    None => turn.acting(),
+                    Some(state) => self.forward.enter(state, &mut self.fuel)?.acting(),
+                };
                 self.seats_answer(acting)?
             }
             Builtin::Legal => self.legal(turn, state, given.first())?,

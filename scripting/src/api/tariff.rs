@@ -35,6 +35,11 @@ pub fn state(game: &GameInfo) -> u64 {
     40 + step(game)
 }
 
+/// Going once through a state's bytes. A state of usual size costs nothing.
+pub fn copy(state: &[u8]) -> u64 {
+    (state.len() as u64 >> 10) * 32
+}
+
 /// Listing `count` legal moves.
 pub fn listing(game: &GameInfo, count: usize) -> u64 {
     step(game) / 2 + count as u64 * ITEM

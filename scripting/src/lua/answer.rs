@@ -39,8 +39,16 @@ pub struct Converter<'a> {
 }
 
 impl Converter<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn answer(&mut self, answer: Answer<'_>) -> Raw {
+        match answer {
+            Answer::Words(form, words) => self.words(form, words),
+            _ => self.any_answer(answer),
+        }
+    }
+
+    #[inline(never)]
+    fn any_answer(&mut self, answer: Answer<'_>) -> Raw {
         let (heap, seats) = (self.heap, &self.state.seats);
         match answer {
             Answer::Words(form, words) => self.words(form, words),

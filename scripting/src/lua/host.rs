@@ -4,7 +4,6 @@ use std::ffi::{CStr, c_int, c_void};
 use std::slice;
 
 use agon_core::{FaultKind, Place, Stop, Turn};
-use smallvec::SmallVec;
 
 use super::answer::{Converter, Terms};
 use super::compile::Compiled;
@@ -12,7 +11,7 @@ use super::ffi::{self, Meter, Raw, lua_State, tag};
 use super::given::{Argument, Known};
 use super::heap::Heap;
 use super::state::State;
-use crate::api::{Answer, Api, Given, Refusal, Session, View, show, text_of};
+use crate::api::{Api, Given, Member, Refusal, Session, View, show, text_of};
 
 /// What a bot can ask for, besides a member of `game` by its position. See also `bridge.c`.
 pub mod request {
@@ -24,10 +23,32 @@ pub mod request {
 
 /// Mirrors `Verdict` in `bridge.c`.
 #[repr(C)]
-enum Verdict {
+#[derive(Clone, Copy)]
+pub enum Verdict {
     Answered,
+    AnsweredForDecision,
+    AnsweredForMatch,
     Failed,
     OutOfFuel,
+}
+
+impl Verdict {
+    /// For how long Lua may repeat an answer of this member of `game`.
+    pub fn of(api: &Api, member: Member) -> Verdict {
+        match member {
+            Member::Function(_) if api.is_list(member) => Verdict::Answered,
+            Member::Function(_) if api.is_static(member) => Verdict::AnsweredForMatch,
+            Member::Function(_) => Verdict::AnsweredForDecision,
+            Member::Builtin(_) => Verdict::Answered,
+        }
+    }
+}
+
+/// Mirrors `Reply` in `bridge.c`.
+#[repr(C)]
+struct Reply {
+    verdict: Verdict,
+    price: u32,
 }
 
 /// What the host keeps about a bot from one decision to the next.
@@ -60,22 +81,32 @@ unsafe extern "C" fn agon_host(
     arguments: *const Raw,
     count: usize,
     answer: *mut Raw,
-) -> Verdict {
+) -> Reply {
     // SAFETY: the caller's promise. Lua waits for this function, and collects nothing meanwhile.
     unsafe {
         let host = &mut *host.cast::<Host<'_, '_>>();
         let (heap, arguments) = (Heap::new(lua), slice::from_raw_parts(arguments, count));
-        match host.answer(heap, request, *owner, arguments) {
-            Ok(value) => answer.write(value),
-            Err(refusal) if refusal.kind() == FaultKind::Fuel => return Verdict::OutOfFuel,
-            Err(refusal) => {
-                ffi::agon_note_place(lua);
-                answer.write(heap.string(host.raise(refusal).as_bytes()));
-                return Verdict::Failed;
+        let fuel = (*host.meter).fuel;
+        host.memory.session.fuel = fuel;
+        let outcome = match usize::try_from(request) {
+            Ok(position) => host.member(heap, position, *owner, arguments),
+            Err(_) => {
+                host.serve(heap, request, *owner, arguments).map(|raw| (raw, Verdict::Answered))
             }
-        }
+        };
+        // Allocation has been charged to the meter meanwhile.
+        let price = fuel.saturating_sub(host.memory.session.fuel);
+        (*host.meter).fuel = (*host.meter).fuel.saturating_sub(price);
+        let (value, verdict) = outcome.unwrap_or_else(|refusal| match refusal.kind() {
+            FaultKind::Fuel => (Raw::NIL, Verdict::OutOfFuel),
+            _ => {
+                ffi::agon_note_place(lua);
+                (heap.string(host.raise(refusal).as_bytes()), Verdict::Failed)
+            }
+        });
+        answer.write(value);
+        Reply { verdict, price: price as u32 }
     }
-    Verdict::Answered
 }
 
 impl Host<'_, '_> {
@@ -103,10 +134,42 @@ impl Host<'_, '_> {
         text
     }
 
+    /// Reads or calls a member of `game` or of a state.
+    ///
     /// # Safety
     /// The values belong to `heap`.
-    #[inline]
-    unsafe fn answer(
+    #[inline(always)]
+    unsafe fn member(
+        &mut self,
+        heap: Heap,
+        position: usize,
+        owner: Raw,
+        arguments: &[Raw],
+    ) -> Result<(Raw, Verdict), Refusal> {
+        let Memory { session, terms, .. } = self.memory;
+        let (member, verdict) = self.state.members[position];
+        let known = Known { symbols: &self.state.symbols, terms };
+        // SAFETY: the caller's promise.
+        let (given, fork) =
+            (|raw: &Raw| unsafe { Argument::new(*raw, &known) }, unsafe { fork(owner) });
+        let (few, many): ([Argument<'_>; 3], Vec<Argument<'_>>);
+        let given = if arguments.len() <= 3 {
+            few = std::array::from_fn(|index| given(arguments.get(index).unwrap_or(&Raw::NIL)));
+            &few[..arguments.len()]
+        } else {
+            many = arguments.iter().map(given).collect();
+            &many[..]
+        };
+        let answer = session.call(self.turn, fork, member, given)?;
+        Ok((Converter { heap, state: self.state, api: self.api, terms }.answer(answer), verdict))
+    }
+
+    /// Serves one of the other [requests](request).
+    ///
+    /// # Safety
+    /// The values belong to `heap`.
+    #[inline(never)]
+    unsafe fn serve(
         &mut self,
         heap: Heap,
         request: i32,
@@ -116,48 +179,47 @@ impl Host<'_, '_> {
         let Memory { session, terms, .. } = self.memory;
         let known = Known { symbols: &self.state.symbols, terms };
         // SAFETY: the caller's promise.
-        let (given, fork) = unsafe {
-            let given = arguments.iter().map(|raw| Argument::new(*raw, &known));
-            let fork = if owner.tag == tag::USERDATA { owner.bytes() } else { None };
-            (given.collect::<SmallVec<[Argument<'_>; 4]>>(), fork)
-        };
-        // SAFETY: the meter belongs to this thread.
-        let fuel = unsafe { (*self.meter).fuel };
-        session.fuel = fuel;
-        let (meter, turn) = (self.meter, &mut *self.turn);
-        let is_game = fork.is_some() || owner.bits == self.state.game.bits;
-        let answer = match (usize::try_from(request), request, &given[..]) {
-            (Ok(position), ..) => session.call(turn, fork, self.api.members()[position].1, &given),
-            (_, request::ASSIGN, [key, value]) if is_game => {
-                session.assign(turn, fork, &name_of(key), value).map(|()| Answer::Nothing)
+        let (given, fork) =
+            (|raw: &Raw| unsafe { Argument::new(*raw, &known) }, unsafe { fork(owner) });
+        let is_game = owner.bits == self.state.game.bits;
+        match (request, arguments) {
+            (request::ASSIGN, [key, value]) if is_game && self.state.names_move(*key) => {
+                session.propose(self.turn, &given(value))?;
             }
-            (_, request::ASSIGN, _) => Err(Refusal::read_only()),
-            (_, request::UNKNOWN, [key]) => self.api.member(&name_of(key)).map(|_| Answer::Nothing),
-            (_, request::LOG, [line]) => match line.view() {
-                View::Text(text) => session.print(turn, text).map(|()| Answer::Nothing),
-                _ => Ok(Answer::Nothing),
-            },
-            _ => return self.program.find_chunk(heap, &given),
-        };
-        drop(given);
-        let mut converter = Converter { heap, state: self.state, api: self.api, terms };
-        let value = answer.map(|answer| converter.answer(answer));
-        // SAFETY: as above. Allocation has been charged to the meter meanwhile.
-        unsafe { (*meter).fuel = (*meter).fuel.saturating_sub(fuel.saturating_sub(session.fuel)) };
-        value
+            (request::ASSIGN, [key, value]) if is_game || fork.is_some() => {
+                session.assign(self.turn, fork, &name_of(&given(key)), &given(value))?;
+            }
+            (request::ASSIGN, _) => return Err(Refusal::read_only()),
+            (request::UNKNOWN, [key]) => {
+                self.api.member(&name_of(&given(key)))?;
+            }
+            (request::LOG, [line]) => {
+                if let View::Text(text) = given(line).view() {
+                    session.print(self.turn, text)?;
+                }
+            }
+            _ => {
+                let given: Vec<Argument<'_>> = arguments.iter().map(given).collect();
+                return self.program.find_chunk(heap, &given);
+            }
+        }
+        Ok(Raw::NIL)
     }
 }
 
+/// The state's bytes, if `owner` is a state and not `game`.
+///
+/// # Safety
+/// `owner` stays valid for `'a`.
 #[inline]
-fn name_of<'a>(key: &'a Argument<'_>) -> std::borrow::Cow<'a, str> {
+unsafe fn fork<'a>(owner: Raw) -> Option<&'a [u8]> {
+    // SAFETY: the caller's promise.
+    (owner.tag == tag::USERDATA).then(|| unsafe { owner.bytes() })?
+}
+
+fn name_of(key: &Argument<'_>) -> String {
     match key.view() {
-        View::Text(text)
-            if text.len() < 200
-                && let Ok(name) = str::from_utf8(text) =>
-        {
-            name.into()
-        }
-        View::Text(text) => text_of(text, 200).into(),
-        _ => format!("[{}]", show(key)).into(),
+        View::Text(text) => text_of(text, 200),
+        _ => format!("[{}]", show(key)),
     }
 }

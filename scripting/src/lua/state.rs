@@ -4,8 +4,8 @@ use mlua::ffi as lua;
 
 use super::ffi::{self, Raw, lua_State};
 use super::heap::Heap;
-use super::host::request;
-use crate::api::{Api, Member};
+use super::host::{Verdict, request};
+use crate::api::{Api, Builtin, Member};
 
 const PRELUDE: &str = include_str!("prelude.lua");
 /// Room for the set-up of a usual game, and for a simple bot's whole match.
@@ -35,6 +35,10 @@ pub struct State {
     pub seats: Vec<Raw>,
     /// The name of each of [`Api::members`].
     pub names: Vec<Raw>,
+    /// Each of those members, and the verdict that goes with its answers.
+    pub members: Vec<(Member, Verdict)>,
+    /// The names under which a bot sets its move.
+    move_names: Vec<Raw>,
     pub game: Raw,
     pub globals: Raw,
     pub decide_name: Raw,
@@ -68,6 +72,12 @@ impl State {
     pub fn reset(&mut self) {
         // SAFETY: the state is sealed and idle, and our objects are part of its image.
         unsafe { ffi::agon_reset(self.lua.0) }
+    }
+
+    /// Whether assigning to this key of `game` sets the move. A long name may go unrecognised.
+    #[inline]
+    pub fn names_move(&self, key: Raw) -> bool {
+        self.move_names.iter().any(|name| (name.bits, name.tag) == (key.bits, key.tag))
     }
 
     fn set_up(lua: Owned, api: &Api) -> State {
@@ -128,7 +138,12 @@ impl State {
         let anchors = [made, game, pinned, decide_name, list(&symbols), list(&seats)];
         heap.set(registry, text("agon"), list(&anchors));
         let layouts = 1..=api.symbols().layout_names().len() as i64;
+        let members = api.members().iter().map(|(_, member)| *member);
+        let moves = members.clone().zip(&names);
+        let moves = moves.filter(|(member, _)| *member == Member::Builtin(Builtin::Move));
         State {
+            move_names: moves.map(|(_, name)| *name).collect(),
+            members: members.map(|member| (member, Verdict::of(api, member))).collect(),
             game: heap.freeze(game, part("game")),
             globals: part("globals"),
             start: part("start"),

@@ -43,6 +43,26 @@ fn records_that_differ_are_never_confused() {
 }
 
 #[test]
+fn repeated_questions_get_current_answers_at_one_price() {
+    let body = "
+        local function price(f, ...) local before = game.fuel f(...) return before - game.fuel end
+        local p, own = game.getHead(game.me), { x = 1, y = 1 }
+        assert(price(game.insideLimits, p) == price(game.insideLimits, p))
+        assert(game.insideLimits(own)) own.x = 0 assert(not game.insideLimits(own))
+        assert(game.turns(game.me) + 1 == game.after('north').turns(game.me))
+        assert(game.setOfSnakes ~= game.setOfSnakes and not pcall(game.cell, game.me, 1 + (1 << 32)))
+        for i = 1, 30 do
+          assert(game.newPosition(p, 'east').x == p.x + 1)
+          collectgarbage()
+          local _ = { x = -1, y = -1 }
+        end
+        print(game.turns(game.me))";
+    let seat = Table::new(&SNAKE).alone(&deciding(body), 1);
+    assert_eq!(seat.faults, []);
+    assert_eq!(seat.log.iter().map(|line| &*line.text).collect::<Vec<_>>(), ["0", "1"]);
+}
+
+#[test]
 fn mistakes_say_what_was_meant() {
     let error = |body, part| faults(&SNAKE, body, Error, part);
     error(

@@ -75,6 +75,40 @@ fn alpha_beta_never_loses_tic_tac_toe() {
 }
 
 #[test]
+fn searching_bots_win_a_simultaneous_game() {
+    let mut table = Table::new(&compile(source("tron")));
+    table.limits.fuel /= 10;
+    for name in ["mcts", "alphabeta"] {
+        let [wins, ..] = table.duel(&table.bundled(name), &table.bundled("random"), 10);
+        assert!(wins >= 9, "{name} won {wins} of 10");
+    }
+}
+
+#[test]
+fn searching_bots_solve_a_puzzle() {
+    for game in ["river", "river_asm"] {
+        let table = Table::new(&compile(source(game)));
+        for name in ["mcts", "alphabeta"] {
+            let record = table.play(&[&table.bundled(name)], 1);
+            assert_eq!(record.seats[0].score.points, 100, "{name} in {game}");
+        }
+    }
+}
+
+#[test]
+fn searching_bots_win_among_many_seats() {
+    let mut table = Table::new(&compile(source("snake").with("seats", 6).with("rounds", 40)));
+    table.limits.fuel /= 10;
+    for name in ["mcts", "alphabeta"] {
+        let (bot, random) = (table.bundled(name), table.bundled("random"));
+        for seed in 0..3 {
+            let record = table.play(&[&random, &random, &bot, &random, &random, &random], seed);
+            assert_eq!((record.seats[2].rank, record.seats[2].log.len()), (1, 0), "{name}");
+        }
+    }
+}
+
+#[test]
 fn searching_bots_spread_a_cap_over_the_match() {
     let mut table = Table::new(&compile(source("connect4")));
     table.limits.match_fuel = Some(2_000_000);

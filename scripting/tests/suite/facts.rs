@@ -1,6 +1,6 @@
 //! Facts, patterns, and moves as terms.
 
-use agon_core::FaultKind::{Forbidden, Illegal};
+use agon_core::FaultKind::{Error, Forbidden, Illegal};
 
 use crate::support::*;
 
@@ -32,6 +32,33 @@ fn patterns_test_and_match() {
     midgame("print(#s.facts('cell', '?', '?', 'x'), #s.facts('cell', nil, 1))", "2 2");
     midgame("print(#s.facts('cell', '?n', '?n'), s.holds({ 'CONTROL', 'o' }))", "2 true");
     midgame("print(s.holds(s.facts()[1]), s.holds('control', 'o', 'extra'))", "true false");
+}
+
+#[test]
+fn a_pattern_may_be_text() {
+    midgame(
+        "print(#s.facts('(cell ?n ?n x)'), s.holds('(CELL 2 1 o)'), s.holds('(cell 2 2)'))",
+        "2 true false",
+    );
+    midgame("print(s.holds({ 'cell', '2', '1' }), s.holds('(control o) '))", "true true");
+    let game = compile(source("tictactoe_gdl"));
+    for pattern in ["'(cell 1'", "'(cell))'", "'(a) (b)'", "('('):rep(999) .. (')'):rep(999)"] {
+        faults(&game, &format!("game.holds({pattern})"), Error, "cannot be part of a pattern");
+    }
+}
+
+#[test]
+fn a_record_matches_whatever_the_order_of_its_fields() {
+    let game = asm("module Rook
+          seats 1
+          public dynamic at : (row : 1..8, column : 1..8) = (2, 5)
+          controlled stay : Seat -> Bool
+          agent for each Seat at := (1, 1) end
+          terminal = at.row = 1
+          score(s) = 0
+        end");
+    let body = "print(game.holds('at', game.at), game.holds('at', { row = 5, column = 2 }))";
+    prints(&game, body, "true false");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Ordinary Lua works, and does the same every time.
 
-use agon_core::FaultKind::{Error, Load};
+use agon_core::FaultKind::{Error, Illegal, Load};
 use agon_scripting::Submission;
 
 use crate::support::*;
@@ -144,6 +144,44 @@ fn floating_point_functions_have_fixed_bits() {
         local function bits(x) return (string.unpack('i8', string.pack('d', x))) end
         print(bits(math.sin(1e22)), bits(math.exp(0.7)), bits(1.1 ^ 33.3), bits(math.log(0.3)))";
     prints(&SNAKE, body, &expected.join(" "));
+}
+
+#[test]
+fn a_nan_has_one_sign() {
+    gives(
+        "('%f %a'):format(0 / 0, -(0 / 0)), string.pack('d', 0 / 0) == string.pack('d', -(0 / 0))",
+        "nan nan true",
+    );
+}
+
+#[test]
+fn the_collector_works_alike_in_every_run() {
+    let body = "
+        local weak, order = setmetatable({}, { __mode = 'kv' }), {}
+        for i = 1, 4000 do
+          weak[i] = setmetatable({}, { __gc = function() order[#order + 1] = i end })
+          game.insideLimits(game.newPosition({ i % 50, i % 7 }, 'east'))
+        end
+        local left = 0
+        for _ in pairs(weak) do left = left + 1 end
+        assert(left < 4000 and #order > 0)
+        print(left, #order, order[#order], collectgarbage('count'), game.fuel)";
+    let table = Table::new(&SNAKE);
+    let first = table.alone(&deciding(body), 1);
+    assert_eq!(first.faults, []);
+    assert_eq!(table.alone(&deciding(body), 1), first);
+    assert_eq!(Table::new(&SNAKE).alone(&deciding(body), 1), first);
+}
+
+#[test]
+fn decide_may_be_a_coroutine() {
+    let text = "decide = coroutine.wrap(function(game)
+          pcall(load('return 1', 'gone')) collectgarbage()
+          while true do print(game.step > 0) coroutine.yield('up') end
+        end)";
+    let seat = Table::new(&SNAKE).alone(&lua(text), 1);
+    has_fault(&seat, Illegal, "bot.lua: \"up\" is not a legal move");
+    assert_eq!(seat.log.len(), 2);
 }
 
 #[test]

@@ -61,6 +61,7 @@ fn work_is_charged_by_its_size() {
         (long, "tonumber(a)"),
         (long, "tonumber(a, 2)"),
         (long, "a:upper()"),
+        (long, "string.rep('a', 1e5)"),
         (long, "a:byte(1, -1)"),
         (long, "a:find('2', 1, true)"),
         (long, "a:match('^1*')"),
@@ -75,6 +76,7 @@ fn work_is_charged_by_its_size() {
         (list, "table.remove(t, 1)"),
         (list, "collectgarbage()"),
         (emptied, "next(t)"),
+        ("for i = 1, 1e5 do _G[i] = i end", "pcall(rawlen)"),
         ("local t = {} for i = 1, 4000 do t[i * 4095] = 1 end", "local _ = t[-4095 + 4095]"),
         (
             "local f = load(('if a then a = 1 end '):rep(3e4) .. 'a.b = 1', 'f', 't', {})",

@@ -67,6 +67,20 @@ fn states_that_differ_in_a_secret_give_the_same_answers_and_fuel() {
 }
 
 #[test]
+fn general_bots_play_with_or_without_a_guess() {
+    for name in ["mcts", "alphabeta"] {
+        let play = |secret, guess| {
+            let table = Table::new(&auction(secret, guess));
+            table.play(&[&table.bundled(name), &table.bundled("random")], 1).seats.swap_remove(0)
+        };
+        let (low, high, blind) = (play(2, GUESS), play(8, GUESS), play(2, ""));
+        assert_eq!((&low.faults[..], &low.log[..]), (&[][..], &[][..]), "{name}");
+        assert_eq!(low.decisions, high.decisions, "{name}");
+        assert!(printed(&blind).contains("do not say how to guess"), "{name}");
+    }
+}
+
+#[test]
 fn without_a_guess_there_is_no_fork() {
     for look in ["game.fork()", "game.after(1)", "game.playouts()", "game.hash()", "game.score()"] {
         faults(&auction(3, ""), look, Error, "do not say how to guess");
