@@ -71,13 +71,17 @@ pub fn play(
     let logs = folder.canonicalize()?.join("slurm");
     let hash = blake3::hash(logs.as_os_str().as_encoded_bytes()).to_hex();
     let name = format!("agon-{}", &hash[..12]);
+    let clusters = array.options.iter().rev().find_map(|option| {
+        ["--clusters=", "--cluster=", "-M"].iter().find_map(|name| option.strip_prefix(name))
+    });
+    let clusters = clusters.map(str::to_owned).or_else(|| std::env::var("SBATCH_CLUSTERS").ok());
     let (at_first, _) = tournament.results().gaps(array.tasks)?;
     let (mut before, mut fruitless, mut job) = (u64::MAX, 0, String::new());
     if at_first == 0 {
         return Ok(0);
     }
     loop {
-        wait(&name, &mut tell)?;
+        wait(&name, clusters.as_deref(), &mut tell)?;
         tournament.take_in_shards()?;
         let (missing, shards) = tournament.results().gaps(array.tasks)?;
         let Some(first) = shards.first() else { return Ok(at_first) };
@@ -113,7 +117,12 @@ fn submit(array: &Array, shards: &[Shard], name: &str, logs: &Path) -> Result<St
     Ok(printed.trim().split(';').next().unwrap_or_default().to_owned())
 }
 
-fn wait(name: &str, tell: &mut impl FnMut(Event<'_>)) -> Result<(), SlurmError> {
+/// Waits for the jobs called `name`, on `clusters` if they were not sent to this one.
+fn wait(
+    name: &str,
+    clusters: Option<&str>,
+    tell: &mut impl FnMut(Event<'_>),
+) -> Result<(), SlurmError> {
     let (mut pause, mut unanswered) = (Duration::from_millis(500), 0);
     loop {
         let listed = run("squeue", |squeue| {
@@ -123,9 +132,12 @@ fn wait(name: &str, tell: &mut impl FnMut(Event<'_>)) -> Result<(), SlurmError> 
                 squeue.env_remove(variable);
             }
             squeue.args(["--noheader", "--all", "--array", "--format=%i", "--name", name]);
+            squeue.args(clusters.map(|clusters| format!("--clusters={clusters}")));
             Ok(())
         });
-        match listed.map(|tasks| tasks.lines().count()) {
+        // Each of several clusters has a heading.
+        let is_task = |line: &&str| line.starts_with(|c: char| c.is_ascii_digit());
+        match listed.map(|tasks| tasks.lines().filter(is_task).count()) {
             Ok(0) => return Ok(()),
             Ok(tasks) => {
                 unanswered = 0;

@@ -10,6 +10,7 @@ mod games;
 mod new_bot;
 mod play;
 mod realtime;
+mod referee;
 mod replay;
 mod search;
 mod snake;

@@ -45,7 +45,8 @@ fn code_path(path: &str) -> Option<String> {
 pub fn defines_decide(path: &str, contents: &[u8]) -> bool {
     let (comment, patterns): (_, &[_]) = match code_path(path).and_then(|p| BotLanguage::of(&p)) {
         None => return false,
-        Some(BotLanguage::Wasm | BotLanguage::Asm) => return true,
+        Some(BotLanguage::Wasm) => return true,
+        Some(BotLanguage::Asm) => return is_asm_bot(&crate::text::decode(contents)),
         Some(BotLanguage::Lua) => ("--", &["functiondecide(", "decide=", "_G.decide="]),
         Some(BotLanguage::Rhai) => ("//", &["fndecide("]),
         Some(BotLanguage::C | BotLanguage::Cpp) => ("//", &["decide("]),
@@ -58,6 +59,13 @@ pub fn defines_decide(path: &str, contents: &[u8]) -> bool {
             _ => code.contains(pattern),
         })
     })
+}
+
+/// A bot has an agent. So has a copy of the rules, but that also says when the game is over.
+fn is_asm_bot(text: &str) -> bool {
+    let lines = || text.lines().map(|line| line.split("--").next().unwrap_or(line).trim());
+    let ends_game = |line: &str| line.split('=').next().map(str::trim) == Some("terminal");
+    lines().flat_map(str::split_whitespace).any(|word| word == "agent") && !lines().any(ends_game)
 }
 
 /// The bot that these files make. Their paths are relative; what is no code is left out.
@@ -156,6 +164,14 @@ mod tests {
     fn a_file_called_bot_settles_which_to_start_from() {
         assert!(made_of(&[("old.lua", BOT), ("bot.lua", BOT)]).starts_with("bot.lua:"));
         assert!(made_of(&[("smart.lua", BOT), ("main.lua", "")]).starts_with("smart.lua:"));
+    }
+
+    #[test]
+    fn a_copy_of_the_rules_is_not_taken_for_the_bot() {
+        let rules = agon_games::find("snake").unwrap();
+        assert!(made_of(&[("mine.lua", BOT), rules]).starts_with("mine.lua:"));
+        let bot = "module Mine agent decide skip end end";
+        assert!(made_of(&[("mine.asm", bot), rules]).starts_with("mine.asm:"));
     }
 
     #[test]

@@ -126,8 +126,16 @@ impl Grader {
             let note = "--late-penalty did nothing: only Canvas's download says who was late.";
             exports.notes.push(note.to_owned());
         }
+        // Canvas would read the anonymous id `42xYz` as that of user 42, and grade them.
+        let is_user = |id: &str| id.parse::<u64>().is_ok();
+        if !canvas.keys().all(|id| is_user(id)) {
+            let note = "Canvas cannot match anonymous submissions to students, so canvas.csv gives \
+                        them no ID. Once the names are shown, download and run again.";
+            exports.notes.push(note.to_owned());
+        }
         let row = |(id, grade): (&&str, &&Grade<'_>)| {
-            vec![grade.name().to_owned(), (*id).to_owned(), String::new(), grade.score.to_string()]
+            let id = if is_user(id) { id } else { "" };
+            vec![grade.name().to_owned(), id.to_owned(), String::new(), grade.score.to_string()]
         };
         self.gradebook(
             "canvas.csv",

@@ -104,6 +104,7 @@ impl Reporter {
         };
         let output = Output::replace(&self.folder)?;
         if self.brief.standings_only {
+            report.notes.extend(output.note());
             return Ok(report);
         }
         self.names.save()?;
@@ -138,7 +139,9 @@ impl Reporter {
             );
         }
         report.notes.push(format!("CSV and JSON:      {}", at("data")));
-        report.notes.extend(self.names.note().into_iter().chain(exports.notes));
+        report
+            .notes
+            .extend(self.names.note().into_iter().chain(output.note()).chain(exports.notes));
         Ok(report)
     }
 

@@ -1,16 +1,18 @@
 //! Writes the report's files, and keeps a list of them. The next report deletes just those, so
-//! that no stale page stays published and nothing of the teacher's own is lost.
+//! that no stale page stays published and nothing that the teacher wrote or edited is lost.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 
+use agon_core::listed;
 use parking_lot::Mutex;
 
 use super::ReportError;
 
 const MANIFEST: &str = ".report-files";
+const KEPT: &str = "kept";
 
 /// Writes a file that is never seen in part, not even by shards that write it at once.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), ReportError> {
@@ -21,12 +23,31 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), ReportError> {
         draft.persist(path)?;
         Ok(())
     };
-    write().map_err(|cause| ReportError::Write { path: path.to_owned(), cause })
+    write().map_err(failure_at(path))
 }
 
 pub struct Output {
     folder: PathBuf,
+    /// A line with each file's name before it is begun, and one with its hash too once it is whole.
     manifest: Mutex<File>,
+    kept: Mutex<Vec<PathBuf>>,
+}
+
+fn failure_at(path: &Path) -> impl Fn(io::Error) -> ReportError + Copy {
+    move |cause| ReportError::Write { path: path.to_owned(), cause }
+}
+
+fn hash_of(path: &Path) -> io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_string())
+}
+
+/// Moves a file that somebody wrote or edited out of the report's way, and says where to.
+fn keep(folder: &Path, name: &str) -> io::Result<PathBuf> {
+    let mut places = (1..).map(|number: u32| folder.join(format!("{KEPT}/{number}/{name}")));
+    let place = places.find(|place| !place.exists()).expect("numbers do not run out");
+    fs::create_dir_all(place.parent().unwrap_or(folder))?;
+    fs::rename(folder.join(name), &place)?;
+    Ok(place)
 }
 
 impl Output {
@@ -34,24 +55,38 @@ impl Output {
     pub fn replace(folder: &Path) -> Result<Output, ReportError> {
         let path = folder.join(MANIFEST);
         let previous = fs::read_to_string(&path).unwrap_or_default();
-        let is_inside = |file: &&Path| file.components().all(|c| matches!(c, Component::Normal(_)));
-        let mut folders = BTreeSet::new();
-        for file in
-            previous.lines().filter(|line| !line.is_empty()).map(Path::new).filter(is_inside)
-        {
-            match fs::remove_file(folder.join(file)) {
-                Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-                    return Err(ReportError::Write { path: folder.join(file), cause });
-                }
-                _ => folders.extend(file.ancestors().skip(1).filter(|up| *up != Path::new(""))),
+        let previous: BTreeMap<&str, &str> =
+            previous.lines().map(|line| line.split_once('\t').unwrap_or((line, ""))).collect();
+        let is_inside = |name: &str| {
+            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        let (mut folders, mut kept) = (BTreeSet::new(), Vec::new());
+        for (name, hash) in previous {
+            let file = folder.join(name);
+            if !is_inside(name) || !file.is_file() {
+                continue;
             }
+            let failure = failure_at(&file);
+            if hash.is_empty() || hash_of(&file).map_err(failure)? == hash {
+                fs::remove_file(&file).map_err(failure)?;
+            } else {
+                kept.push(keep(folder, name).map_err(failure)?);
+            }
+            folders.extend(Path::new(name).ancestors().skip(1).filter(|up| *up != Path::new("")));
         }
         for emptied in folders.into_iter().rev() {
             // This fails, as it should, where somebody else's file is left.
             let _ = fs::remove_dir(folder.join(emptied));
         }
-        let manifest = File::create(&path).map_err(|cause| ReportError::Write { path, cause })?;
-        Ok(Output { folder: folder.to_owned(), manifest: Mutex::new(manifest) })
+        let manifest = File::create(&path).map_err(failure_at(&path))?;
+        Ok(Output { folder: folder.to_owned(), manifest: manifest.into(), kept: kept.into() })
+    }
+
+    /// Where the files went that were not the report's to overwrite.
+    pub fn note(&self) -> Option<String> {
+        let kept = self.kept.lock();
+        let places = listed(kept.iter().map(|place| place.display()), 5);
+        (!kept.is_empty()).then(|| format!("Your edits, kept:  {places}"))
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<(), ReportError> {
@@ -65,8 +100,12 @@ impl Output {
         fill: impl FnOnce(&mut BufWriter<File>) -> Result<io::Result<()>, ReportError>,
     ) -> Result<(), ReportError> {
         let path = self.folder.join(name);
-        let failure = |cause| ReportError::Write { path: path.clone(), cause };
-        self.manifest.lock().write_all(format!("{name}\n").as_bytes()).map_err(failure)?;
+        let failure = failure_at(&path);
+        let list = |line: String| self.manifest.lock().write_all(line.as_bytes()).map_err(failure);
+        if path.exists() {
+            self.kept.lock().push(keep(&self.folder, name).map_err(failure)?);
+        }
+        list(format!("{name}\n"))?;
         fs::create_dir_all(path.parent().unwrap_or(&self.folder)).map_err(failure)?;
         let mut file = BufWriter::new(File::create(&path).map_err(failure)?);
         let written =
@@ -75,7 +114,8 @@ impl Output {
             // Half a list of grades would upload as if it were whole.
             let _ = fs::remove_file(&path);
         }
-        written
+        written?;
+        list(format!("{name}\t{}\n", hash_of(&path).map_err(failure)?))
     }
 }
 

@@ -3,6 +3,7 @@
 mod blame;
 mod live;
 mod pool;
+mod queue;
 mod remote;
 mod rerun;
 #[cfg(test)]
@@ -128,17 +129,12 @@ impl Runner {
     }
 
     pub fn play(&mut self, job: Job) -> Result<Record, RunError> {
-        let mut played = self.play_some(&mut [job], |_, _| {})?;
+        let mut played = self.play_some(&mut [((), job)])?;
         Ok(played.swap_remove(0).record)
     }
 
-    /// Plays at least the first of `jobs`, and returns the matches of a prefix of them. It may
-    /// first swap two jobs, and then tells `swapped` which.
-    fn play_some(
-        &mut self,
-        jobs: &mut [Job],
-        swapped: impl FnOnce(usize, usize),
-    ) -> Result<Vec<Played>, RunError> {
+    /// Returns the matches of one or more jobs at the front of `jobs`, which it may reorder.
+    fn play_some<T>(&mut self, jobs: &mut [(T, Job)]) -> Result<Vec<Played>, RunError> {
         let mut inquest = Inquest::new(self.game.info().seats.len());
         let mut death = match self.attempt(jobs, inquest.dooms())? {
             Ok(played) => return Ok(played),
@@ -146,9 +142,8 @@ impl Runner {
         };
         let fatal = death.position.map_or(0, |position| position.order.min(jobs.len() - 1));
         jobs.swap(0, fatal);
-        swapped(0, fatal);
         loop {
-            inquest.hear(death, &jobs[0])?;
+            inquest.hear(death, &jobs[0].1)?;
             match self.attempt(&jobs[..1], inquest.dooms())? {
                 Ok(mut played) => {
                     inquest.close(&mut played[0]);
@@ -159,19 +154,19 @@ impl Runner {
         }
     }
 
-    fn attempt(
+    fn attempt<T>(
         &mut self,
-        jobs: &[Job],
+        jobs: &[(T, Job)],
         dooms: &[Option<Doom>],
     ) -> Result<Result<Vec<Played>, Death>, RunError> {
-        let isolated = self.setup.isolates(jobs.iter().flat_map(|job| &job.bots));
+        let isolated = self.setup.isolates(jobs.iter().flat_map(|(_, job)| &job.bots));
         let mut link = match self.link.take().filter(|link| link.is_process() || !isolated) {
             Some(link) => link,
             None => self.setup.link(&self.game, isolated, dooms.len())?,
         };
         link.make_room();
         let mut orders = Vec::with_capacity(jobs.len());
-        for Job { seed, bots, timed } in jobs {
+        for (_, Job { seed, bots, timed }) in jobs {
             let hashes = bots.iter().map(|bot| link.load(bot, self.game.info()));
             let seats = hashes.zip(dooms.iter().cloned()).collect();
             orders.push(Order { seed: *seed, limits: self.setup.limits, seats, timed: *timed });
@@ -194,12 +189,12 @@ impl Runner {
     }
 
     /// Plays a worker's records back against the rules, and gives the bots their names.
-    fn check(&mut self, reply: Reply, jobs: &[Job]) -> Result<Vec<Played>, String> {
+    fn check<T>(&mut self, reply: Reply, jobs: &[(T, Job)]) -> Result<Vec<Played>, String> {
         let Reply::Played(mut matches) = reply else { return Err("it is no match".to_owned()) };
         if !(1..=jobs.len()).contains(&matches.len()) {
             return Err(format!("it has {} matches", matches.len()));
         }
-        for (Played { record, times }, job) in matches.iter_mut().zip(jobs) {
+        for (Played { record, times }, (_, job)) in matches.iter_mut().zip(jobs) {
             let as_ordered = (job.seed, self.setup.limits, job.bots.len());
             if (record.seed, record.limits, times.len()) != as_ordered {
                 return Err("it is another match".to_owned());

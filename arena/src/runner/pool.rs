@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::thread;
 
 use agon_core::Game;
-use parking_lot::Mutex;
 
+use super::queue::Queue;
 use super::{Job, Played, RunError, Runner, Setup};
 
 /// The most matches that are sent to a worker at once.
@@ -24,31 +24,22 @@ pub fn play_many<T: Send, U: Send>(
     digest: impl Fn(T, Played) -> U + Sync,
     mut sink: impl FnMut(U) -> ControlFlow<()>,
 ) -> Result<(), RunError> {
-    let jobs = Mutex::new(jobs.fuse());
+    let jobs = Queue::new(jobs);
     let (sender, batches) = crossbeam_channel::bounded(16);
     thread::scope(|scope| {
         for _ in 0..threads.max(1) {
             let (sender, jobs, digest) = (sender.clone(), &jobs, &digest);
             thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, move || {
                 let mut runner = Runner::new(Arc::clone(game), setup);
-                let (mut tags, mut batch) = (Vec::new(), Vec::new());
-                let mut size = 1_usize;
-                loop {
-                    let wanted = size.saturating_sub(batch.len());
-                    for (tag, job) in jobs.lock().by_ref().take(wanted) {
-                        tags.push(tag);
-                        batch.push(job);
-                    }
-                    if batch.is_empty() {
-                        return;
-                    }
-                    let done = runner.play_some(&mut batch, |a, b| tags.swap(a, b)).map(|played| {
+                let mut size = 1;
+                while let Some(mut batch) = jobs.borrow(size) {
+                    let done = runner.play_some(&mut batch.items).map(|played| {
                         // Taking little more than a worker gets through keeps the cores even.
                         size = (played.len() + played.len().div_ceil(2)).min(MAX_BATCH);
-                        batch.drain(..played.len());
-                        let tagged = tags.drain(..played.len()).zip(played);
-                        tagged.map(|(tag, played)| digest(tag, played)).collect::<Vec<U>>()
+                        let tagged = batch.items.drain(..played.len()).zip(played);
+                        tagged.map(|((tag, _), played)| digest(tag, played)).collect::<Vec<U>>()
                     });
+                    drop(batch);
                     let failed = done.is_err();
                     if sender.send(done).is_err() || failed {
                         return;

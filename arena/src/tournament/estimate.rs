@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 /// No estimate is made before this much of the run has been seen.
 const WARM_UP: Duration = Duration::from_secs(3);
 /// By now an estimate is due, even from few matches.
-const OVERDUE: Duration = Duration::from_secs(20);
+const OVERDUE: Duration = Duration::from_secs(8);
 /// A run that has less than this to go needs none.
 const WORTH_SAYING: Duration = Duration::from_secs(10);
 
@@ -24,7 +24,8 @@ pub struct Estimator {
     sample: u64,
     done: u64,
     costs: Vec<Cost>,
-    has_spoken: bool,
+    /// How many matches the last estimate was made from.
+    spoke_at: Option<u64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -40,26 +41,30 @@ impl Estimator {
     /// `sample` matches are timed.
     pub fn new(total: u64, sample: u64, seats: &[u64]) -> Estimator {
         let costs = seats.iter().map(|seats| Cost { seats: *seats, ..Cost::default() }).collect();
-        Estimator { started: Instant::now(), total, sample, done: 0, costs, has_spoken: false }
+        Estimator { started: Instant::now(), total, sample, done: 0, costs, spoke_at: None }
     }
 
-    /// Counts a match, with each bot's time if it was timed. Returns an estimate at most once.
+    /// Counts a match, with each bot's time if it was timed. Returns an estimate early, and
+    /// a better one from the whole sample if the first had little to go by.
     pub fn count(&mut self, times: &[(usize, Duration)]) -> Option<Estimate> {
         self.done += 1;
         for (bot, time) in times {
             self.costs[*bot].timed += 1;
             self.costs[*bot].time += *time;
         }
-        if self.has_spoken { None } else { self.estimate(self.started.elapsed()) }
+        self.estimate(self.started.elapsed())
     }
 
     fn estimate(&mut self, elapsed: Duration) -> Option<Estimate> {
-        let has_seen_enough = elapsed >= OVERDUE || self.done >= self.sample / 4;
+        let has_seen_enough = match self.spoke_at {
+            None => elapsed >= OVERDUE || self.done >= self.sample / 4,
+            Some(done) => done < self.sample / 2 && self.done >= self.sample,
+        };
         let remaining = elapsed.mul_f64((self.total - self.done) as f64 / self.done as f64);
         if elapsed < WARM_UP || !has_seen_enough || remaining < WORTH_SAYING {
             return None;
         }
-        self.has_spoken = true;
+        self.spoke_at = Some(self.done);
         let expected = |cost: &Cost| {
             cost.time.as_secs_f64() / cost.timed.max(1) as f64 * (cost.seats - cost.timed) as f64
         };
@@ -89,5 +94,17 @@ mod tests {
         let percents: Vec<_> =
             costliest.iter().map(|(bot, s)| (*bot, (s * 100.0).round())).collect();
         assert_eq!(percents, [(1, 75.0), (0, 25.0)]);
+        estimator.done = 500;
+        assert_eq!(estimator.estimate(Duration::from_secs(200)), None);
+    }
+
+    #[test]
+    fn an_estimate_from_a_few_slow_matches_is_made_again_from_the_whole_sample() {
+        let mut estimator = Estimator::new(1000, 100, &[1000]);
+        let speaks = |done: &u64| {
+            estimator.done = *done;
+            estimator.estimate(Duration::from_secs(5 * done)).is_some()
+        };
+        assert_eq!(Vec::from_iter((1..1000).filter(speaks)), [2, 100]);
     }
 }

@@ -106,6 +106,10 @@ impl Bot for Watched<'_> {
 
 impl Drop for Watched<'_> {
     fn drop(&mut self) {
+        if std::thread::panicking() {
+            // The beacon must go on showing which bot was running, or nobody would be to blame.
+            return;
+        }
         self.show(Activity::Closing);
         match self.bot.take() {
             // Freeing its values may be just what kills a worker.
@@ -113,5 +117,47 @@ impl Drop for Watched<'_> {
             bot => drop(bot),
         }
         self.show(Activity::Rules);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use agon_core::{Entrant, Limits, Match, Seed};
+
+    use super::*;
+
+    /// Stands for a flaw in an interpreter that a bot runs into in this step.
+    struct PanicsIn(u32);
+
+    impl Bot for PanicsIn {
+        fn start(&mut self, _: &mut Turn<'_>) -> Result<(), Stop> {
+            Ok(())
+        }
+
+        fn decide(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
+            assert_ne!(turn.step(), self.0);
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn after_a_panic_the_beacon_shows_the_bot_that_caused_it() {
+        let game = crate::rules::load("tictactoe", &[]).unwrap();
+        let (programs, beacon) = (Programs::new(Arc::clone(&game)), Beacon::private().unwrap());
+        let entrant = |seat| {
+            let mut bot = Watched::new(&programs, &beacon, Hash::default(), (7, seat));
+            bot.bot = Some(Box::new(PanicsIn(4)));
+            Entrant { name: String::new(), bot: Box::new(bot) }
+        };
+        let (entrants, mut machine) = (vec![entrant(0), entrant(1)], game.machine());
+        let play =
+            || Match::new(&*game, &mut *machine, entrants, Seed(1), Limits::DEFAULT).finish();
+        assert!(catch_unwind(AssertUnwindSafe(play)).is_err());
+        assert_eq!(
+            beacon.get(),
+            Position { order: 7, seat: 1, step: 4, activity: Activity::Running }
+        );
     }
 }

@@ -51,6 +51,14 @@ fn the_worksheet_is_filled_in_however_it_was_saved() {
 }
 
 #[test]
+fn the_default_group_has_no_id_and_still_gets_its_grade() {
+    let folder = moodle_class();
+    folder.write("hw/Default group_assignsubmission_file/bot.lua", says(5));
+    let sheet = filled(&folder, WORKSHEET.replace("No submission,", "Submitted,Default group"));
+    assert_mentions(&sheet, &["Abe Absent,Submitted,Default group,10.00,"]);
+}
+
+#[test]
 fn a_wrong_worksheet_is_named_before_any_match() {
     let folder = moodle_class();
     let latin: Vec<u8> = WORKSHEET.chars().map(|c| c as u8).collect();

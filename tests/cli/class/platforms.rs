@@ -57,6 +57,17 @@ fn canvas() {
 }
 
 #[test]
+fn an_anonymous_id_is_never_given_to_canvas_as_a_users() {
+    let folder =
+        classroom(&[("hw/anon_42xYz_1_bot.lua", &says(2)), ("hw/anon_Qq7rT_2_bot.lua", &says(1))]);
+    assert_mentions(&ranking(tournament(&folder, &["hw"])).1, &["Once the names are shown"]);
+    assert_eq!(
+        folder.read("out/grades/canvas.csv"),
+        "Student,ID,Section,higher bot\nanon_42xYz,,,100\nanon_Qq7rT,,,80\n"
+    );
+}
+
+#[test]
 fn moodle_with_folders_and_flat() {
     let download = zip(&[
         ("HW3/Zoë O'Neil_880011_assignsubmission_file_/snake/bot.lua", &says(5)),

@@ -69,6 +69,25 @@ fn aliases_replace_every_name_and_stay_until_they_are_taken_out() {
 }
 
 #[test]
+fn what_the_teacher_wrote_or_edited_is_never_overwritten() {
+    let folder = class();
+    tournament(folder.write("out/grades/grades.csv", "last year's"), &["hw"]).ok();
+    let computed = folder.read("out/grades/canvas.csv");
+    for edit in ["first", "second"] {
+        let run = tournament(folder.write("out/grades/canvas.csv", edit), &["hw"]).exits(0);
+        assert_mentions(&run.stderr, &["Your edits, kept", "canvas.csv"]);
+    }
+    assert!(!tournament(&folder, &["hw"]).exits(0).stderr.contains("kept"));
+    let kept = [
+        ("1/grades/canvas.csv", "first"),
+        ("1/grades/grades.csv", "last year's"),
+        ("2/grades/canvas.csv", "second"),
+    ];
+    assert_eq!(files_in(&folder, "out/kept"), kept.map(|(a, b)| (a.into(), b.into())).into());
+    assert_eq!(folder.read("out/grades/canvas.csv"), computed);
+}
+
+#[test]
 fn the_data_agrees_with_the_standings() {
     let folder = class();
     let printed = tournament(&folder, &["hw"]).json();

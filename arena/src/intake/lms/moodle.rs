@@ -7,7 +7,8 @@ use super::{Lms, Parcel, Unit, as_sent, is_number, parcel, take};
 /// The id, the name, and the file's own name unless the unit is the student's folder.
 fn parse(unit: &Unit) -> Option<(String, String, String)> {
     let (who, what) = unit.name.split_once("_assignsubmission_")?;
-    let (name, id) = who.rsplit_once('_').filter(|(_, id)| is_number(id))?;
+    // The group of all who are in no other has no id.
+    let (name, id) = who.rsplit_once('_').filter(|(_, id)| is_number(id)).unwrap_or((who, ""));
     let (_plugin, file) = what.split_once('_').unwrap_or((what, ""));
     Some((id.to_owned(), name.trim().to_owned(), file.to_owned()))
 }
