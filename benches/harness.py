@@ -46,7 +46,7 @@ class Bench:
 
     @cached_property
     def binary(self) -> Path:
-        return self.given_agon.absolute() if self.given_agon else build(ROOT, "target", "agon")
+        return self.given_agon.absolute() if self.given_agon else build_agon()
 
     @cached_property
     def python(self) -> Path:
@@ -91,8 +91,7 @@ class Bench:
         return float(self.run([self.python, HERE / "peers.py", name, seconds]).json())
 
     def native_peer(self, name: str) -> float:
-        binary = build(HERE / "native", "target/bench-native", "agon-native-peers")
-        return float(self.run([binary, name, self.seconds]).json()["steps_per_second"])
+        return float(self.run([build_native_peers(), name, self.seconds]).json()["steps_per_second"])
 
     def gdl(self, name: str) -> Path:
         return self.shared / "gdl" / "games" / f"{name}.kif"
@@ -129,7 +128,14 @@ def prepare(command: Command, folder: Path = ROOT) -> None:
     subprocess.run([str(word) for word in command], cwd=folder, stdout=sys.stderr, check=True)
 
 
+def build_agon() -> Path:
+    prepare(["cargo", "build", "--release", "--locked", "--target-dir", ROOT / "target"])
+    return ROOT / "target" / "release" / "agon"
+
+
 @cache
-def build(package: Path, target: str, name: str) -> Path:
-    prepare(["cargo", "build", "--release", "--locked", "--target-dir", ROOT / target], package)
-    return ROOT / target / "release" / name
+def build_native_peers() -> Path:
+    target = ROOT / "target" / "bench-native"
+    options = ["--release", "--locked", "--example", "peers", "--target-dir", target]
+    prepare(["cargo", "build", *options], HERE / "native")
+    return target / "release" / "examples" / "peers"

@@ -13,7 +13,7 @@ use crate::table::grouped;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Size of the search")]
 pub struct SizeOptions {
-    /// Stop at this many states [default: 2000000; for `check`, by the weight of the rules]
+    /// Stop at this many states [default: 5000000; for `check`, by the weight of the rules]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_states: Option<u32>,
     /// Stop after this many transitions [default: 30000000; for `check`, as above]

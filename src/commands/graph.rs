@@ -24,7 +24,7 @@ pub struct Args {
     /// Write the graph as a picture (.svg) or for Graphviz (.dot)
     #[arg(long, value_name = "FILE", value_parser = output)]
     out: Option<(PathBuf, Format)>,
-    /// Show only this many states, those nearest to the start [default: 50; in DOT, 100000]
+    /// Show only this many states, those nearest to the best line or the start [default: 50; in DOT, 100000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     show: Option<u32>,
     /// Print {"states", "transitions", "terminals"}

@@ -98,6 +98,13 @@ fn a_run_time_error_deep_in_random_play_is_shortened() {
 }
 
 #[test]
+fn a_fault_that_random_players_never_live_to_see_is_found() {
+    let invariant = "invariant all s in Seat : count(trail(s)) < 40, \"too long\"\n  terminal =";
+    let seeded = Seeded::new("tron", "terminal =", invariant, &[]);
+    assert_mentions(&seeded.walk_fails(seeded.fault("too long", 39)), &["step 39"]);
+}
+
+#[test]
 fn a_seat_without_a_move_is_a_fault() {
     let seeded = Seeded::new("tictactoe", "terminal = free = {} or", "terminal =", &[]);
     assert_eq!(

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use agon_core::analysis::State;
-use agon_core::{Chance, Game, Machine, Move, Seats, Seed, Stream};
+use agon_core::{Chance, Game, Language, Machine, Move, Seats, Seed, Stream};
 
 use crate::support::{Folder, agon};
 
@@ -142,10 +142,26 @@ fn replays_verify_and_end_with_the_result() {
             folder.agon(&["play", file, "--seed", "3", "--replay", "a.replay", "--json"]).json();
         let states = folder.agon(&["replay", "a.replay", "--json"]).json_lines();
         assert_eq!(result["steps"], states.len() - 1);
+        let shown = folder.agon(&["watch", "a.replay", "--html=a.html", "--svg=a.svg"]).exits(0);
+        assert!(!shown.stderr.contains("warning"), "{}", shown.stderr);
         for (seat, played) in result["seats"].as_array().unwrap().iter().enumerate() {
             assert_eq!(played["faults"], serde_json::json!([]));
             assert_eq!(played["score"], states[states.len() - 1]["scores"][seat]);
         }
+    });
+}
+
+#[test]
+fn the_scene_draws() {
+    each_game(|_, game| {
+        let info = game.info();
+        assert!(info.draws || info.source.language == Language::Gdl, "it has no observer");
+        each_state(&**game, |machine, _, _| {
+            assert_eq!(agon_arena::viewer::drawing_problems(&**game, machine), [""; 0]);
+            for viewer in (0..info.seats.len()).map(Some).chain([None]) {
+                assert_eq!(machine.scene(viewer).unwrap().is_empty(), !info.draws);
+            }
+        });
     });
 }
 

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod bench;
 mod bots;
 mod careless;
 mod check;

@@ -82,6 +82,35 @@ fn perft_gives_the_known_counts() {
 }
 
 #[test]
+fn breakthrough_and_reversi_have_their_known_counts() {
+    assert_eq!(perft("breakthrough", 3), json!({"counts": [22, 484, 11132]}));
+    assert_eq!(perft("reversi", 4), json!({"counts": [4, 12, 56, 244]}));
+}
+
+#[test]
+#[ignore = "needs AGON_SHARED"]
+fn asm_games_count_as_their_public_sheets_do() {
+    // Each depth is past the first captures, wins or passes that there can be.
+    for (game, depth) in [("connect4", 8), ("breakthrough", 5), ("reversi", 8)] {
+        let counts = perft(game, depth);
+        assert_eq!(counts, perft(&shared(&format!("gdl/games/{game}.kif")), depth), "{game}");
+        let expected = std::fs::read(shared(&format!("gdl/expected/{game}.json"))).unwrap();
+        let expected: Value = serde_json::from_slice(&expected).unwrap();
+        let [ours, known] = [&counts["counts"], &expected["perft"]].map(|v| v.as_array().unwrap());
+        assert!(ours.len() == depth && ours.starts_with(known), "{game}: {ours:?}, {known:?}");
+    }
+}
+
+#[test]
+fn connect_four_on_four_by_four_is_a_draw() {
+    let size = ["connect4", "--set=columns=4", "--set=rows=4", "--json"];
+    assert_eq!(agon(&[&["graph"], &size[..]].concat()).json()["states"], 161_029);
+    let solution = agon(&[&["solve"], &size[..]].concat()).json();
+    assert_eq!(solution["scores"], json!([50, 50]));
+    assert_eq!(solution["plan"].as_array().unwrap().len(), 16);
+}
+
+#[test]
 fn each_outcome_of_chance_is_a_path_and_a_transition() {
     assert_eq!(on(DICE, "perft", &["4", "--json"]).json(), json!({"counts": [7, 42, 36, 0]}));
     let counts = json!({"states": 26, "transitions": 55, "terminals": 13});

@@ -1,5 +1,7 @@
 //! What all commands have in common.
 
+use agon_core::analysis::Size;
+
 use crate::support::{Folder, Run, agon, assert_mentions, repository};
 
 #[test]
@@ -35,6 +37,58 @@ fn every_command_has_examples_and_is_in_the_manual() {
     }
 }
 
+/// Asserts that `agon` takes the arguments of each line that calls it. Returns how many there are.
+fn assert_calls_parse<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
+    let calls = lines.filter_map(|line| line.trim_start_matches([' ', '$']).strip_prefix("agon "));
+    let check = |call: &str| {
+        // Two spaces begin an example's explanation.
+        let words = shlex::split(call.split("  ").next().unwrap()).unwrap();
+        let is_argument = |word: &&str| !["|", ">", "<", "&&", "&", "\\", "--"].contains(word);
+        let mut args: Vec<_> = words.iter().map(String::as_str).take_while(is_argument).collect();
+        // Arguments are read in order, so a wrong one is refused before this ends the command.
+        args.push("--help");
+        let run = agon(&args);
+        assert_eq!(run.code, Some(0), "agon {call}\n{}", run.stderr);
+    };
+    calls.map(check).count()
+}
+
+#[test]
+fn the_examples_in_the_help_and_the_manual_are_valid_calls() {
+    for command in commands() {
+        assert_calls_parse(agon(&[&command, "--help"]).ok().lines());
+    }
+    let mut calls = 0;
+    for folder in ["", "docs"] {
+        let paths = std::fs::read_dir(repository(folder)).unwrap().map(|file| file.unwrap().path());
+        for page in paths.filter(|path| path.extension() == Some("md".as_ref())) {
+            let text = std::fs::read_to_string(page).unwrap().replace("\\\n", "");
+            let blocks = text.split("```").filter_map(|block| block.strip_prefix("sh\n"));
+            calls += assert_calls_parse(blocks.flat_map(str::lines));
+        }
+    }
+    assert!(calls > 20, "{calls}");
+}
+
+#[test]
+fn the_options_and_sizes_in_the_manual_are_those_of_the_help() {
+    let manual = std::fs::read_to_string(repository("docs/commands.md")).unwrap();
+    let (manual, _) = manual.split_once("`benches/run.py`").unwrap();
+    let help: String = commands().iter().map(|command| agon(&[command, "--help"]).ok()).collect();
+    let words = |text: &'_ str| -> Vec<String> {
+        text.split(|c: char| !c.is_alphanumeric() && c != '-').map(str::to_owned).collect()
+    };
+    let known = words(&help);
+    for option in words(manual).iter().filter(|w| w.starts_with("--") && !w.starts_with("---")) {
+        assert!(known.contains(option), "no command takes {option}");
+    }
+    let Size { states, steps, memory, .. } = Size::DEFAULT;
+    for size in [states.into(), steps.into(), memory >> 20] {
+        assert_mentions(&help, &[&format!("[default: {size}")]);
+        assert_mentions(&manual.replace(',', ""), &[&format!("| {size} ")]);
+    }
+}
+
 #[test]
 fn bash_completes_commands_and_options() {
     let folder = Folder::new();
@@ -59,20 +113,4 @@ fn describe_gives_the_bot_api_with_the_rules_comments() {
     assert!(!text.contains("outAfter"), "a private function is shown:\n{text}");
     let text = agon(&["describe", "river"]).ok();
     assert_mentions(&text, &["game.facts(\"at\")", "(at goat left)", "(carry goat)"]);
-}
-
-#[test]
-fn bench_plays_uniformly_random_matches() {
-    for (game, length) in [("tictactoe", 7.63), ("tictactoe_gdl", 7.63), ("connect4", 21.3)] {
-        for batch in [&[][..], &["--batch"]] {
-            let rates =
-                agon(&[&["bench", game, "--seconds", "0.3", "--json"], batch].concat()).json();
-            let [playouts, steps, mean] =
-                ["playouts_per_second", "steps_per_second", "mean_length"]
-                    .map(|name| rates[name].as_f64().unwrap());
-            // However few playouts there were time for, their mean is near the true one.
-            assert!((mean / length - 1.0).abs() < 0.2, "{game}: {rates}");
-            assert!((steps / playouts / mean - 1.0).abs() < 1e-9, "{rates}");
-        }
-    }
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Args, Evidence, watch_hint};
 use crate::search::{print_json, progress, stop_reason, walk_command};
-use crate::table::{self, counted};
+use crate::table::{self, counted, grouped};
 
 /// A longer path is left to the replay.
 const MAX_STEPS_SHOWN: usize = 30;
@@ -56,6 +56,7 @@ pub(super) fn check(args: &Args) -> anyhow::Result<()> {
             "states": report.states,
             "transitions": report.transitions,
             "matches": report.matches,
+            "careful_matches": report.careful_matches,
             "findings": findings,
             "seats": report.seats,
             "favoured": report.favoured.map(|seat| &info.seats[seat]),
@@ -87,7 +88,10 @@ fn finding_json(game: &dyn Game, finding: &Finding, replay: Option<String>) -> V
 fn summarize(out: &mut impl Write, info: &GameInfo, report: &Report) -> std::io::Result<()> {
     let states = counted(report.states as u64, "state", "states");
     let transitions = counted(report.transitions as u64, "transition", "transitions");
-    let matches = counted(report.matches.into(), "random match", "random matches");
+    let mut matches = counted(report.matches.into(), "random match", "random matches");
+    if report.careful_matches > 0 {
+        matches += &format!(" and {} with a look ahead", grouped(report.careful_matches.into()));
+    }
     match report.stopped {
         None => writeln!(out, "Exhaustive: all {states} and {transitions}, and {matches}.")?,
         Some(stopped) => writeln!(

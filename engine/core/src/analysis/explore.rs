@@ -177,8 +177,8 @@ impl<V: Visitor> Search<'_, '_, V> {
 
     /// Adds an edge to the machine's state, and that state if it is new.
     fn arrive(&mut self, from: Option<StateId>, probability: f64) -> Result<(), Stopped> {
-        // Solving adds eight bytes to each edge.
-        self.meter.hold(size_of::<Edge>() + 8)?;
+        // Solving adds nine bytes to each edge.
+        self.meter.hold(size_of::<Edge>() + 9)?;
         let step = match self.graph.steps.get_index_of(&self.step) {
             Some(known) => known,
             None => {
@@ -187,17 +187,18 @@ impl<V: Visitor> Search<'_, '_, V> {
             }
         } as u32;
         self.machine.save(&mut self.snapshot);
-        let to = match self.graph.snapshots.get_index_of(&self.snapshot[..]) {
-            Some(known) => known as StateId,
-            None => self.discover((from, step))?,
-        };
+        // Solving adds a worth per seat, and the lists that it works through.
+        let bytes = self.snapshot.len() + size_of::<Node>() + 8 * self.game.info().seats.len() + 40;
+        let (to, is_new) =
+            self.graph.snapshots.intern(&self.snapshot, || self.meter.hold_state(bytes))?;
+        if is_new {
+            self.discover(to, (from, step));
+        }
         self.graph.edges.push(Edge { to, step, probability });
         Ok(())
     }
 
-    fn discover(&mut self, parent: (Option<StateId>, u32)) -> Result<StateId, Stopped> {
-        self.meter.hold_state(&self.snapshot)?;
-        let state = self.graph.snapshots.insert_full(self.snapshot[..].into()).0 as StateId;
+    fn discover(&mut self, state: StateId, parent: (Option<StateId>, u32)) {
         self.graph.nodes.push(Node { parent, edges: 0..0, kind: Kind::Open, chooser: 0 });
         if self.machine.is_terminal() {
             let scores =
@@ -211,7 +212,6 @@ impl<V: Visitor> Search<'_, '_, V> {
         if let Err(error) = self.visitor.discover(&mut *self.machine) {
             self.flaw(error, Some(state), false);
         }
-        Ok(state)
     }
 
     /// Notes a fault in `state`, or in the current step out of it.

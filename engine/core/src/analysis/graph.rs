@@ -5,6 +5,7 @@ use std::ops::Range;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::snapshots::Snapshots;
 use super::{Path, Step, Stopped};
 use crate::{RuleError, Seat};
 
@@ -13,7 +14,7 @@ pub type StateId = u32;
 
 #[derive(Default)]
 pub struct Graph {
-    pub(super) snapshots: IndexSet<Box<[u8]>, FxBuildHasher>,
+    pub(super) snapshots: Snapshots,
     pub(super) nodes: Vec<Node>,
     pub(super) edges: Vec<Edge>,
     /// The edges into the initial states, of which a game with chance can have several.
@@ -104,7 +105,7 @@ impl Graph {
 
     /// The state, for [`Machine::load`](crate::Machine::load).
     pub fn snapshot(&self, state: StateId) -> &[u8] {
-        &self.snapshots[state as usize]
+        self.snapshots.get(state)
     }
 
     pub fn edges(&self, state: StateId) -> &[Edge] {

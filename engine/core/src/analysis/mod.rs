@@ -11,6 +11,7 @@ mod graph;
 mod path;
 mod perft;
 mod size;
+mod snapshots;
 mod solve;
 mod state;
 mod values;

@@ -1,9 +1,7 @@
 //! Counts paths of each length. Paths that meet in one state are counted on together.
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
 use super::choices::Choices;
+use super::snapshots::Snapshots;
 use super::{Meter, Stopped};
 use crate::{Chance, Game, Machine, RuleError, Seats};
 
@@ -34,7 +32,13 @@ pub fn perft(game: &dyn Game, depth: usize, meter: &mut Meter<'_>) -> Result<Per
 }
 
 /// States, each with the number of paths that lead to it.
-type Layer = IndexMap<Box<[u8]>, u128, FxBuildHasher>;
+#[derive(Default)]
+struct Layer {
+    states: Snapshots,
+    paths: Vec<u128>,
+    /// What the meter was told that they take.
+    bytes: usize,
+}
 
 #[derive(Debug, thiserror::Error)]
 enum Halt {
@@ -66,12 +70,13 @@ impl Counter<'_, '_> {
         }
         for length in 1..=depth {
             let mut total = 0_u128;
-            for (state, paths) in std::mem::take(&mut self.next) {
-                let branches = self.expand(&state, paths, length == depth)?;
+            let layer = std::mem::take(&mut self.next);
+            for (state, &paths) in (0..).zip(&layer.paths) {
+                let branches = self.expand(layer.states.get(state), paths, length == depth)?;
                 let longer = paths.checked_mul(branches).and_then(|n| n.checked_add(total));
                 total = longer.ok_or(Stopped::Overflow)?;
-                self.meter.release_state(&state);
             }
+            self.meter.release_states(layer.paths.len(), layer.bytes);
             counts.push(total);
         }
         Ok(())
@@ -86,6 +91,7 @@ impl Counter<'_, '_> {
         }
         let joint_moves = self.choices.count().ok_or(Stopped::Overflow)?;
         if joint_moves == 0 || last && !self.has_chance {
+            self.meter.show();
             return Ok(joint_moves);
         }
         let mut branches = 0;
@@ -111,13 +117,15 @@ impl Counter<'_, '_> {
             return Ok(());
         }
         self.machine.save(&mut self.snapshot);
-        match self.next.get_mut(&self.snapshot[..]) {
-            Some(known) => *known = known.checked_add(paths).ok_or(Stopped::Overflow)?,
-            None => {
-                self.meter.hold_state(&self.snapshot)?;
-                self.next.insert(self.snapshot[..].into(), paths);
-            }
+        let (next, bytes) = (&mut self.next, self.snapshot.len() + size_of::<u128>());
+        let (state, is_new) =
+            next.states.intern(&self.snapshot, || self.meter.hold_state(bytes))?;
+        if is_new {
+            next.paths.push(0);
+            next.bytes += bytes;
         }
+        let known = &mut next.paths[state as usize];
+        *known = known.checked_add(paths).ok_or(Stopped::Overflow)?;
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! How far a search may go. Sizes are counts, never times, so every machine gives the same answer.
 
+use super::snapshots::Snapshots;
 use crate::MAX_LISTED_MOVES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +17,7 @@ pub struct Size {
 
 impl Size {
     pub const DEFAULT: Size =
-        Size { states: 2_000_000, steps: 30_000_000, memory: 1 << 30, work: u64::MAX };
+        Size { states: 5_000_000, steps: 30_000_000, memory: 1 << 30, work: 2_000_000_000 };
 }
 
 /// Why a search ended before it had seen everything.
@@ -48,18 +49,25 @@ pub struct Meter<'a> {
     size: Size,
     done: Progress,
     bytes: u64,
+    calls: u8,
     report: Box<dyn FnMut(Progress) + 'a>,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(size: Size, report: impl FnMut(Progress) + 'a) -> Meter<'a> {
-        Meter { size, done: Progress::default(), bytes: 0, report: Box::new(report) }
+        Meter { size, done: Progress::default(), bytes: 0, calls: 0, report: Box::new(report) }
     }
 
     /// Counts a step that has no limit of this meter's.
     pub(super) fn tick(&mut self) {
         self.done.steps += 1;
-        if self.done.steps.is_multiple_of(1024) {
+        self.show();
+    }
+
+    /// Reports the progress at one call in many.
+    pub(super) fn show(&mut self) {
+        self.calls = self.calls.wrapping_add(1);
+        if self.calls == 0 {
             (self.report)(self.done);
         }
     }
@@ -76,27 +84,23 @@ impl<'a> Meter<'a> {
         if work > self.size.work { Err(Stopped::Work) } else { Ok(()) }
     }
 
-    pub(super) fn hold_state(&mut self, snapshot: &[u8]) -> Result<(), Stopped> {
+    /// Counts a state for which the search keeps so many `bytes`, its snapshot included.
+    pub(super) fn hold_state(&mut self, bytes: usize) -> Result<(), Stopped> {
         if self.done.states >= u64::from(self.size.states) {
             return Err(Stopped::States(self.size.states));
         }
-        self.hold(state_bytes(snapshot))?;
+        self.hold(bytes + Snapshots::OVERHEAD)?;
         self.done.states += 1;
         Ok(())
     }
 
-    pub(super) fn release_state(&mut self, snapshot: &[u8]) {
-        self.done.states -= 1;
-        self.bytes -= state_bytes(snapshot) as u64;
+    pub(super) fn release_states(&mut self, states: usize, bytes: usize) {
+        self.done.states -= states as u64;
+        self.bytes -= (bytes + states * Snapshots::OVERHEAD) as u64;
     }
 
     pub(super) fn hold(&mut self, bytes: usize) -> Result<(), Stopped> {
         self.bytes += bytes as u64;
         if self.bytes > self.size.memory { Err(Stopped::Memory(self.size.memory)) } else { Ok(()) }
     }
-}
-
-/// A snapshot with its allocation's header and its entries in the search's tables.
-fn state_bytes(snapshot: &[u8]) -> usize {
-    snapshot.len() + 96
 }

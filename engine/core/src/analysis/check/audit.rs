@@ -48,7 +48,7 @@ const INSPECTED: u64 = 1000;
 /// After those, one state in so many is.
 const SAMPLED: u64 = 251;
 /// Only the first so many steps of a match are watched.
-const WATCHED: u32 = 5000;
+pub(super) const WATCHED: u32 = 5000;
 /// An active agent that does not step for so long is probably starving. A fair schedule of the most
 /// agents that a game can have keeps one waiting for 63 steps.
 const PATIENCE: u32 = 100;

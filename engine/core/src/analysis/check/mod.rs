@@ -2,11 +2,12 @@
 
 mod audit;
 mod endless;
+mod scout;
 mod script;
 
 use serde::Serialize;
 
-use self::audit::Audit;
+use self::audit::{Audit, WATCHED};
 use self::script::{Attempt, Script, Stage};
 use super::explore::{MAX_FLAWS, is_same_fault};
 use super::{Flaw, Graph, Meter, Path, Size, Stopped};
@@ -87,8 +88,9 @@ pub struct Report {
     pub transitions: usize,
     /// Why the search was not exhaustive.
     pub stopped: Option<Stopped>,
+    /// How many matches were played at random, and how many with a look one step ahead.
     pub matches: u32,
-    pub steps: u64,
+    pub careful_matches: u32,
     /// Errors come first.
     pub findings: Vec<Finding>,
     /// Empty if no match ended, or if faults cut some short.
@@ -120,7 +122,8 @@ pub fn check(
         tally: Tally::default(),
         unfinished: None,
     };
-    let (matches, steps) = checker.play(&mut audit);
+    let matches = checker.play_at_random(&mut audit);
+    let careful_matches = checker.play_carefully(&mut audit);
     let mut findings = checker.faults(&graph.flaws);
     let rules_failed = !findings.is_empty();
     findings.extend(checker.endlessness(&graph));
@@ -132,7 +135,7 @@ pub fn check(
     findings.sort_by_key(|finding| finding.diagnostic.severity != Severity::Error);
     let (seats, favoured) = if rules_failed { (Vec::new(), None) } else { checker.tally.results() };
     let (states, transitions, stopped) = (graph.states(), graph.transitions(), graph.stopped);
-    Report { states, transitions, stopped, matches, steps, findings, seats, favoured }
+    Report { states, transitions, stopped, matches, careful_matches, findings, seats, favoured }
 }
 
 struct Checker<'a, 'm> {
@@ -147,8 +150,8 @@ struct Checker<'a, 'm> {
 }
 
 impl Checker<'_, '_> {
-    /// Plays the random matches, and counts them and their steps.
-    fn play(&mut self, audit: &mut Audit<'_>) -> (u32, u64) {
+    /// Plays the random matches, and counts them.
+    fn play_at_random(&mut self, audit: &mut Audit<'_>) -> u32 {
         let (mut matches, mut steps) = (0, 0);
         let Effort { matches: most, work, .. } = self.effort;
         while matches < most && steps < self.effort.steps && self.stage.work() < work {
@@ -160,25 +163,45 @@ impl Checker<'_, '_> {
                 let seat = stream.below(self.info.seats.len() as u64) as Seat;
                 script.forfeit = Some((seat, stream.below(steps / u64::from(matches) + 1) as u32));
             }
-            let mut attempt = self.stage.play(&script, self.effort.match_steps);
-            (matches, steps) = (matches + 1, steps + u64::from(attempt.record.steps).max(1));
-            if let Some((step, error)) = audit.follow(&attempt) {
-                attempt = self.stage.play(&attempt.script, step);
-                attempt.fault = Some(error);
-            }
-            match attempt.fault.clone() {
-                Some(error) => self.keep_shortest(*error, attempt),
-                None if attempt.record.ending == Ending::StepLimit => {
-                    self.unfinished = Some(seed).filter(|_| script.forfeit.is_none());
-                    if self.unfinished.is_some() {
-                        break;
-                    }
+            let (length, record) = self.watch(&script, self.effort.match_steps, audit);
+            (matches, steps) = (matches + 1, steps + length);
+            match record.filter(|_| script.forfeit.is_none()) {
+                Some(record) if record.ending == Ending::StepLimit => {
+                    self.unfinished = Some(seed);
+                    break;
                 }
-                None if script.forfeit.is_none() => self.tally.add(&attempt.record),
+                Some(record) => self.tally.add(&record),
                 None => {}
             }
         }
-        (matches, steps)
+        matches
+    }
+
+    /// Plays the careful matches, and counts them. They may well put off the end for ever. Few GDL
+    /// sheets have a score to steer by before the end, so only ASM rules get any.
+    fn play_carefully(&mut self, audit: &mut Audit<'_>) -> u32 {
+        let (mut matches, mut steps) = (0, 0);
+        let is_asm = self.info.source.language == Language::Asm;
+        while is_asm && matches < self.effort.matches / 8 && steps < self.effort.steps / 4 {
+            let seed = Seed(self.effort.seed.0.wrapping_add(matches.into()));
+            let script = Script { is_careful: true, ..Script::random(seed) };
+            steps += self.watch(&script, self.effort.match_steps.min(WATCHED), audit).0;
+            matches += 1;
+        }
+        matches
+    }
+
+    /// Plays a match and keeps its fault. Returns its length, and its record if it had no fault.
+    fn watch(&mut self, script: &Script, most: u32, audit: &mut Audit<'_>) -> (u64, Option<Record>) {
+        let mut attempt = self.stage.play(script, most);
+        let length = u64::from(attempt.record.steps).max(1);
+        if let Some((step, error)) = audit.follow(&attempt) {
+            attempt = self.stage.play(&attempt.script, step);
+            attempt.fault = Some(error);
+        }
+        let Some(error) = attempt.fault.clone() else { return (length, Some(attempt.record)) };
+        self.keep_shortest(*error, attempt);
+        (length, None)
     }
 
     fn keep_shortest(&mut self, error: Diagnostic, attempt: Attempt) {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use super::audit::Inspector;
+use super::scout::Scout;
 use super::{Drawing, Finding};
 use crate::analysis::explore::is_same_fault;
 use crate::analysis::{Flaw, Meter, Path, Step};
@@ -19,18 +20,20 @@ pub(super) struct Script {
     pub steps: Vec<Vec<(Seat, Move)>>,
     /// A seat that forfeits at its first chance from this step on. Step 0 is the start.
     pub forfeit: Option<(Seat, u32)>,
+    /// Whether a [`Scout`] takes the place of random play.
+    pub is_careful: bool,
 }
 
 impl Script {
     pub fn random(seed: Seed) -> Script {
-        Script { seed, steps: Vec::new(), forfeit: None }
+        Script { seed, steps: Vec::new(), forfeit: None, is_careful: false }
     }
 
     pub fn along(path: &Path, seed: Seed) -> Script {
         let cues = |step: &Step| {
             step.moves.iter().enumerate().filter_map(|(seat, mv)| Some((seat, (*mv)?))).collect()
         };
-        Script { seed, steps: path.steps.iter().map(cues).collect(), forfeit: None }
+        Script { steps: path.steps.iter().map(cues).collect(), ..Script::random(seed) }
     }
 
     fn without(&self, first: usize, count: usize) -> Script {
@@ -81,6 +84,7 @@ impl Attempt {
 struct Puppet<'a> {
     moves: std::vec::IntoIter<Move>,
     forfeit: Option<u32>,
+    scout: Option<&'a RefCell<Scout>>,
     /// The cues of the current step, from all seats.
     made: &'a RefCell<Vec<(Seat, Move)>>,
 }
@@ -101,7 +105,8 @@ impl Bot for Puppet<'_> {
     }
 
     fn decide(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
-        let cued = self.moves.next().filter(|mv| turn.propose(*mv));
+        let cued = self.moves.next().or_else(|| self.scout?.borrow_mut().pick(turn));
+        let cued = cued.filter(|mv| turn.propose(*mv));
         let mv = cued.or_else(|| turn.random_move().filter(|mv| turn.propose(*mv)));
         self.made.borrow_mut().extend(mv.map(|mv| (turn.seat(), mv)));
         self.stay(turn)
@@ -112,12 +117,14 @@ pub(super) struct Stage<'a, 'm> {
     game: &'a dyn Game,
     machine: Box<dyn Machine>,
     inspector: Inspector<'a>,
+    scout: RefCell<Scout>,
     meter: &'a mut Meter<'m>,
 }
 
 impl<'a, 'm> Stage<'a, 'm> {
     pub fn new(game: &'a dyn Game, drawing: Drawing<'a>, meter: &'a mut Meter<'m>) -> Self {
-        Stage { game, machine: game.machine(), inspector: Inspector::new(game, drawing), meter }
+        let (inspector, scout) = (Inspector::new(game, drawing), Scout::new(game).into());
+        Stage { game, machine: game.machine(), inspector, scout, meter }
     }
 
     pub fn work(&self) -> u64 {
@@ -136,6 +143,7 @@ impl<'a, 'm> Stage<'a, 'm> {
                     .forfeit
                     .filter(|forfeit| forfeit.0 == seat)
                     .map(|forfeit| forfeit.1),
+                scout: script.is_careful.then_some(&self.scout),
                 made: &made,
             };
             Entrant { name: "check".to_owned(), bot: Box::new(puppet) }
@@ -160,7 +168,7 @@ impl<'a, 'm> Stage<'a, 'm> {
         }
         let record = played.finish();
         let forfeit = script.forfeit.filter(|(seat, _)| record.seats[*seat].forfeit.is_some());
-        Attempt { script: Script { seed: script.seed, steps, forfeit }, record, fault }
+        Attempt { script: Script { steps, forfeit, ..Script::random(script.seed) }, record, fault }
     }
 
     /// The match, if it meets `error` within `steps` steps or in the state that they reach.

@@ -10,8 +10,9 @@ pub(super) struct Item {
     pub width: f64,
     pub height: f64,
     pub y: f64,
-    /// The items in neighbouring columns that it is linked to.
-    links: Vec<usize>,
+    /// The items in neighbouring columns that it is linked to, and how far below each it would be
+    /// if the link were level.
+    links: Vec<(usize, f64)>,
     /// The items above and below it.
     beside: [Option<usize>; 2],
 }
@@ -34,9 +35,18 @@ impl Layout {
         self.items.len() - 1
     }
 
-    pub fn link(&mut self, a: usize, b: usize) {
-        self.items[a].links.push(b);
-        self.items[b].links.push(a);
+    /// The link is level if `b` is `lower` than `a` by so much.
+    pub fn link(&mut self, a: usize, b: usize, lower: f64) {
+        self.items[a].links.push((b, -lower));
+        self.items[b].links.push((a, lower));
+    }
+
+    /// For each of the item's links, the other end's column, and the `y` that would make it level.
+    fn pulls(&self, item: &Item) -> impl Iterator<Item = (usize, f64)> {
+        item.links.iter().map(|(other, lower)| {
+            let other = &self.items[*other];
+            (other.column, other.y + lower)
+        })
     }
 
     pub fn centre(&self, item: usize) -> (f64, f64) {
@@ -73,11 +83,10 @@ impl Layout {
             }
             let items = || column.iter().map(|item| &self.items[*item]);
             let climbs = items().flat_map(|item| {
-                let others = item.links.iter().map(|other| &self.items[*other]);
-                others.filter(|other| other.column < index).map(|other| (other.y - item.y).abs())
+                self.pulls(item).filter(|pull| pull.0 < index).map(|pull| (pull.1 - item.y).abs())
             });
             // A steep link needs room to bend in.
-            let gap = climbs.reduce(f64::max).map_or(0.0, |climb| (20.0 + climb / 9.0).min(240.0));
+            let gap = climbs.reduce(f64::max).map_or(0.0, |climb| (17.0 + climb / 12.0).min(240.0));
             let left = self.width + gap;
             self.width = left + items().map(|item| item.width).fold(0.0, f64::max);
             self.columns.push((left, self.width));
@@ -108,9 +117,8 @@ impl Layout {
     /// Moves a column's items as near as they fit to the mean of their links in the columns that pull.
     fn settle(&mut self, column: &mut [usize], pulls: impl Fn(usize) -> bool) {
         for index in column.iter() {
-            let others = self.items[*index].links.iter().map(|other| &self.items[*other]);
-            let pulling = others.filter(|other| pulls(other.column));
-            let (sum, count) = pulling.fold((0.0, 0.0), |(sum, n), other| (sum + other.y, n + 1.0));
+            let pulling = self.pulls(&self.items[*index]).filter(|pull| pulls(pull.0));
+            let (sum, count) = pulling.fold((0.0, 0.0), |(sum, n), pull| (sum + pull.1, n + 1.0));
             if count > 0.0 {
                 self.items[*index].y = sum / count;
             }
@@ -148,7 +156,7 @@ mod tests {
         let left: Vec<_> = (0..5).map(|_| layout.add(0, 40.0, 30.0)).collect();
         let right: Vec<_> = (0..5).map(|_| layout.add(1, 40.0, 50.0)).collect();
         let pairs = [(0, 3), (1, 0), (2, 4), (3, 2), (4, 1)].map(|(a, b)| (left[a], right[b]));
-        pairs.iter().for_each(|(a, b)| layout.link(*a, *b));
+        pairs.iter().for_each(|(a, b)| layout.link(*a, *b, 0.0));
         layout.arrange();
 
         let mut heights = pairs.map(|(a, b)| (layout.items[a].y, layout.items[b].y));

@@ -1,7 +1,9 @@
 //! A graph as people read it: labelled boxes and arrows, for SVG and DOT.
 
 mod dot;
+mod labels;
 mod layout;
+mod plan;
 mod svg;
 
 use std::collections::BTreeSet;
@@ -9,15 +11,9 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use self::labels::{labels, shorten};
 use super::{Edge, Graph, Line, StateId, Step};
 use crate::{Game, GameInfo, RuleError, listed, printable};
-
-/// A box lists no more facts than this.
-const MAX_LINES: usize = 8;
-/// Longer lines are cut, in characters.
-const MAX_WIDTH: usize = 44;
-/// A picture has at most this many arrows per state, on average.
-const ARROWS_PER_STATE: usize = 12;
 
 pub struct Diagram {
     title: String,
@@ -51,8 +47,9 @@ struct Arrow {
 }
 
 impl Diagram {
-    /// The `most` states nearest to the start, with the `best` line highlighted. That line's states
-    /// come first, as long as they take up no more than half.
+    /// At most `most` states, with the `best` line highlighted. That line's states come first, as
+    /// long as they take up no more than half, then those one step off it, then those nearest to
+    /// the start.
     pub fn new(
         game: &dyn Game,
         graph: &Graph,
@@ -62,7 +59,9 @@ impl Diagram {
         let info = game.info();
         let line = best.map_or(&[][..], |line| &line.edges);
         let mut shown = BTreeSet::new();
-        for state in line.iter().take(most / 2).map(|edge| edge.to).chain(graph.ids()) {
+        let spine = line.iter().take(most / 2).map(|edge| edge.to);
+        let ribs = spine.clone().flat_map(|state| graph.edges(state)).map(|edge| edge.to);
+        for state in spine.chain(ribs).chain(graph.ids()) {
             if shown.len() == most {
                 break;
             }
@@ -70,14 +69,18 @@ impl Diagram {
         }
         let on_line: FxHashSet<_> = line.iter().map(|edge| edge.to).collect();
         let mut machine = game.machine();
+        let facts = shown.iter().map(|id| {
+            machine.load(graph.snapshot(*id));
+            machine.facts(None)
+        });
+        let facts = facts.collect::<Result<Vec<_>, _>>()?;
+        let (labels, note) = labels(&facts);
         let mut nodes = Vec::new();
-        for &id in &shown {
-            machine.load(graph.snapshot(id));
-            let facts = machine.facts(None)?;
+        for ((&id, facts), label) in shown.iter().zip(facts).zip(labels) {
             nodes.push(Node {
                 id,
                 facts: facts.iter().map(|fact| printable(&fact.to_string()).into()).collect(),
-                label: Vec::new(),
+                label,
                 initial: graph.is_initial(id),
                 result: graph.is_terminal(id).then(|| result(info, graph.scores(id))),
                 continues: graph.is_open(id)
@@ -89,7 +92,7 @@ impl Diagram {
         if nodes.len() < graph.states() {
             notes.push(format!("{} of the states are shown.", nodes.len()));
         }
-        notes.extend(label(&mut nodes).map(str::to_owned));
+        notes.extend(note.map(str::to_owned));
         let at_least = if graph.stopped.is_some() { "at least " } else { "" };
         let (states, transitions) = (graph.states(), graph.transitions());
         let name = printable(info.name());
@@ -121,35 +124,6 @@ fn result(info: &GameInfo, scores: Option<&[i64]>) -> String {
         Some([points]) => format!("goal {points}"),
         Some(scores) => printable(&scores_text(info, scores)).into(),
     }
-}
-
-/// Chooses each node's label: all its facts if they fit, else those that are new since the start.
-fn label(nodes: &mut [Node]) -> Option<&'static str> {
-    let fits = nodes.iter().all(|node| node.facts.len() <= MAX_LINES);
-    let initial: FxHashSet<String> = match nodes.first() {
-        Some(first) if !fits => first.facts.iter().cloned().collect(),
-        _ => FxHashSet::default(),
-    };
-    for node in nodes {
-        let new = node.facts.iter().filter(|fact| node.id == 0 || !initial.contains(*fact));
-        node.label = shorten(new, MAX_LINES);
-    }
-    (!fits).then_some("Later boxes list only the facts that state 0 lacks.")
-}
-
-/// At most `most` lines, none of them too wide.
-fn shorten<'a>(lines: impl Iterator<Item = &'a String>, most: usize) -> Vec<String> {
-    let cut = |line: &String| match line.char_indices().nth(MAX_WIDTH) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line.clone(),
-    };
-    let mut lines: Vec<String> = lines.map(cut).collect();
-    if lines.len() > most {
-        let more = lines.len() - (most - 1);
-        lines.truncate(most - 1);
-        lines.push(format!("… {more} more"));
-    }
-    lines
 }
 
 fn arrows(game: &dyn Game, graph: &Graph, nodes: &[Node], line: &[Edge]) -> Vec<Arrow> {

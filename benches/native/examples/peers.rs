@@ -1,5 +1,8 @@
-//! `agon-native-peers model|battlesnake SECONDS` plays random matches, and prints how many moves of
-//! one snake that came to per second, and per match.
+//! `peers model|battlesnake SECONDS` plays random matches, and prints how many moves of one snake
+//! that came to per second, and per match.
+//!
+//! It is an example because `cargo install --git` refuses a repository in which two packages have
+//! a binary.
 
 #[allow(dead_code, reason = "the tests read more of the model")]
 #[path = "../../../tests/cli/snake_model.rs"]
