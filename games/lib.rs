@@ -10,6 +10,8 @@ pub const GAMES: &[(&str, &str)] = files![
     "tictactoe.asm",
     "connect4.asm",
     "tron.asm",
+    "breakthrough.asm",
+    "reversi.asm",
     "river.kif",
     "river_asm.asm",
     "tictactoe_gdl.kif",

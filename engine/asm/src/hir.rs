@@ -273,7 +273,7 @@ impl ScenarioPart {
 }
 
 impl Binders {
-    fn parts(&self) -> impl Iterator<Item = &Expr> {
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
         self.variables.iter().map(|(_, domain)| domain).chain(self.guard.as_deref())
     }
 }

@@ -21,11 +21,16 @@ const MAX_LANES: i64 = 4096;
 const MAX_STATEMENTS: u32 = 2500;
 const MAX_ELEMENTS: usize = 64;
 const MAX_CALL_DEPTH: usize = 80;
+/// The most values of a variable for each of which a condition is worked out apart.
+const MAX_CASES: i64 = 4;
+/// A loop of this many rounds is hard to beat.
+const SHORT_LOOP: usize = 16;
 
 /// A constant for each lane.
 type Column = Rc<[Val]>;
 /// The lanes that still matter, in ascending order.
 type Active = [usize];
+type MaskOf<'f, 'a> = &'f dyn Fn(&mut Lower<'a>, &Lanes, &Active) -> Step<Mask>;
 
 /// The variables of the current routine that differ from lane to lane.
 #[derive(Clone)]
@@ -88,7 +93,9 @@ impl<'a> Lower<'a> {
         domain: &'a Expr,
         condition: &'a Expr,
     ) -> Step<Option<Set>> {
-        self.by_lanes(variable, domain, |this, lanes, active| this.mask(condition, lanes, active))
+        self.by_lanes(&[variable], domain, &[condition], &|this, lanes, active| {
+            this.mask(condition, lanes, active)
+        })
     }
 
     pub(super) fn quantify_by_lanes(
@@ -97,7 +104,7 @@ impl<'a> Lower<'a> {
         binders: &'a Binders,
         body: &'a Expr,
     ) -> Step<Option<Op>> {
-        let ((variable, domain), rest) = (&binders.variables[0], &binders.variables[1..]);
+        let ((_, domain), rest) = (&binders.variables[0], &binders.variables[1..]);
         if !(matches!(quantifier, Quantifier::Exists | Quantifier::All)
             || quantifier == Quantifier::Count && rest.is_empty())
         {
@@ -105,7 +112,9 @@ impl<'a> Lower<'a> {
         }
         let search =
             Search { guard: binders.guard.as_deref(), body, wanted: quantifier != Quantifier::All };
-        let Some(found) = self.by_lanes(*variable, domain, |this, lanes, active| {
+        let parts: Vec<&Expr> = binders.parts().chain([body]).collect();
+        let bound: Vec<Variable> = binders.variables.iter().map(|(variable, _)| *variable).collect();
+        let Some(found) = self.by_lanes(&bound, domain, &parts, &|this, lanes, active| {
             this.search(rest, search, lanes, active)
         })?
         else {
@@ -118,11 +127,14 @@ impl<'a> Lower<'a> {
         }))
     }
 
+    /// The elements of `domain` in the `mask`, which is made of `parts`. The first of the `bound`
+    /// variables goes through the lanes.
     fn by_lanes(
         &mut self,
-        variable: Variable,
+        bound: &[Variable],
         domain: &'a Expr,
-        mask: impl FnOnce(&mut Self, &Lanes, &Active) -> Step<Mask>,
+        parts: &[&Expr],
+        mask: MaskOf<'_, 'a>,
     ) -> Step<Option<Set>> {
         let shape = Shape::of(&domain.ty);
         if !self.optimises()
@@ -132,38 +144,87 @@ impl<'a> Lower<'a> {
         {
             return Ok(None);
         }
-        let count = shape.count() as usize;
-        let attempt = self.block(|this| {
-            let candidates = this.harmless(|this| this.set(domain))?;
-            let active: Vec<usize> = match candidates.constant_words() {
-                Some(words) => Type::elements(&words).map(|lane| lane as usize).collect(),
-                None => (0..count).collect(),
-            };
-            // A loop over a few elements is hard to beat.
-            let budget = if active.len() <= 16 { 2 * active.len() as u32 } else { MAX_STATEMENTS };
-            let column =
-                (0..shape.count()).map(|code| Val::coded(&shape, Op::Const(code))).collect();
-            let lanes = Lanes {
-                columns: vec![(variable, column)],
-                count,
-                depth: 0,
-                last_local: this.b.locals() + budget,
-            };
-            let mut words = mask(this, &lanes, &active)?.words;
-            this.within_budget(&lanes)?;
-            for (index, word) in (0..).zip(&mut words) {
-                let allowed = this.set_word(&candidates, Op::Const(index));
-                *word = this.b.binary(Binary::And, *word, allowed);
-            }
-            Ok(words)
-        });
-        match attempt {
-            Ok((code, Some(words))) => {
-                self.b.append(code);
-                self.set_of_words(&shape, words, domain.span).map(Some)
-            }
-            _ => Ok(None),
+        let words = |this: &mut Self| this.lane_words(bound[0], domain, mask);
+        let mut attempt = self.block(words);
+        // What a lane means may depend on the seat, as "forward" does: try each seat by itself.
+        if !matches!(attempt, Ok((_, Some(_))))
+            && shape.count() > SHORT_LOOP as i64
+            && let Some(subject) = self.variable_of_few_values(parts, bound)
+        {
+            let value = self.variables[subject].clone();
+            attempt = self.block(|this| this.by_cases(subject, &value, 0, &words));
+            self.variables[subject] = value;
         }
+        let Ok((code, Some(words))) = attempt else { return Ok(None) };
+        self.b.append(code);
+        self.set_of_words(&shape, words, domain.span).map(Some)
+    }
+
+    fn lane_words(
+        &mut self,
+        variable: Variable,
+        domain: &'a Expr,
+        mask: MaskOf<'_, 'a>,
+    ) -> Step<Vec<Op>> {
+        let shape = Shape::of(&domain.ty);
+        let count = shape.count() as usize;
+        let candidates = self.harmless(|this| this.set(domain))?;
+        let active: Vec<usize> = match candidates.constant_words() {
+            Some(words) => Type::elements(&words).map(|lane| lane as usize).collect(),
+            None => (0..count).collect(),
+        };
+        let budget = if active.len() <= SHORT_LOOP { 2 * active.len() as u32 } else { MAX_STATEMENTS };
+        let column = (0..shape.count()).map(|code| Val::coded(&shape, Op::Const(code))).collect();
+        let lanes = Lanes {
+            columns: vec![(variable, column)],
+            count,
+            depth: 0,
+            last_local: self.b.locals() + budget,
+        };
+        let mut words = mask(self, &lanes, &active)?.words;
+        self.within_budget(&lanes)?;
+        for (index, word) in (0..).zip(&mut words) {
+            let allowed = self.set_word(&candidates, Op::Const(index));
+            *word = self.b.binary(Binary::And, *word, allowed);
+        }
+        Ok(words)
+    }
+
+    /// A variable that `parts` use but do not bind, which is defined and has one of a few values.
+    fn variable_of_few_values(&self, parts: &[&Expr], bound: &[Variable]) -> Option<Variable> {
+        let (mut waiting, mut bound) = (parts.to_vec(), bound.to_vec());
+        while let Some(expr) = waiting.pop() {
+            bound.extend(expr.binds());
+            if let ExprKind::Variable(variable) = expr.kind
+                && !bound.contains(&variable)
+                && let Val::Coded { shape, code } = &self.variables[variable]
+                && shape.count() <= MAX_CASES
+                && self.b.range(*code).1 < shape.count()
+            {
+                return Some(variable);
+            }
+            waiting.extend(expr.parts());
+        }
+        None
+    }
+
+    /// What `words` gives with `subject` known, for each ordinal of its `value` from `first` on.
+    fn by_cases(
+        &mut self,
+        subject: Variable,
+        value: &Val,
+        first: i64,
+        words: &dyn Fn(&mut Self) -> Step<Vec<Op>>,
+    ) -> Step<Vec<Op>> {
+        let Val::Coded { shape, code } = value else { return Err(Stop::Tired) };
+        let is_first =
+            if first + 1 < shape.count() { self.b.with(Binary::Eq, *code, first) } else { TRUE };
+        let case = |this: &mut Self| {
+            this.variables[subject] = Val::coded(shape, Op::Const(first));
+            // Certain failure would be kept as this case's code, but a loop might never reach it.
+            words(this).map_err(|_| Stop::Tired)
+        };
+        self.branch(is_first, case, |this| this.by_cases(subject, value, first + 1, words))
     }
 
     fn within_budget(&self, lanes: &Lanes) -> Step<()> {

@@ -72,6 +72,10 @@ fn on_other_sizes() {
         ("connect4", "columns", 13),
         ("tron", "seats", 4),
         ("tron", "size", 7),
+        ("breakthrough", "size", 5),
+        ("breakthrough", "size", 11),
+        ("reversi", "size", 6),
+        ("reversi", "size", 10),
     ] {
         let file = bundled(game).unwrap();
         assert_eq!(

@@ -100,6 +100,7 @@ const GRAMMAR: &[(char, usize, &[&str])] = &[
             "(C in K)",
             "($c + (1, 0) in K)",
             "($c - (1, 2) not in cells(T))",
+            "($c + (ordinal(self), 1) in cells(T))",
             "(F subset F)",
             "(K = K)",
             "(M != {})",
