@@ -31,8 +31,15 @@ typedef struct Heap {
 
 #define grains(size) (((size) + GRAIN - 1) / GRAIN)
 
+/* Ends the process in Rust's words if the system had no memory, so that its parent knows why. */
+static void *granted(void *memory) {
+  if (memory != NULL) return memory;
+  fputs("memory allocation of a Lua block failed\n", stderr);
+  abort();
+}
+
 static void *link_block(Heap *heap, Block *block, size_t size) {
-  if (block == NULL) abort();
+  granted(block);
   block->previous = &heap->blocks;
   block->next = heap->blocks.next;
   block->next->previous = heap->blocks.next = block;
@@ -135,8 +142,8 @@ lua_State *agon_open(size_t base_size) {
       {LUA_GNAME, luaopen_base},       {LUA_COLIBNAME, luaopen_coroutine},
       {LUA_TABLIBNAME, luaopen_table}, {LUA_STRLIBNAME, luaopen_string},
       {LUA_MATHLIBNAME, luaopen_math}, {LUA_UTF8LIBNAME, luaopen_utf8}};
-  Heap *heap = calloc(1, sizeof(Heap));
-  if (heap == NULL || (heap->base = malloc(base_size)) == NULL) abort();
+  Heap *heap = granted(calloc(1, sizeof(Heap)));
+  heap->base = granted(malloc(base_size));
   heap->next = heap->base;
   heap->end = heap->base + base_size;
   heap->base_size = base_size;
@@ -162,7 +169,7 @@ int agon_seal(lua_State *L) {
   luaE_setdebt(G(L), -LEAST_GARBAGE);
   heap->image_size = heap->next - heap->base;
   heap->image_live = heap->live;
-  if ((heap->image = malloc(heap->image_size)) == NULL) abort();
+  heap->image = granted(malloc(heap->image_size));
   memcpy(heap->image, heap->base, heap->image_size);
   return 1;
 }

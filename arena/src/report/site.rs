@@ -17,7 +17,8 @@ pub fn write(pages: &Pages<'_>) -> Result<(), ReportError> {
     let Pages { facts, output, .. } = pages;
     let best = |bot: &usize| {
         let exhibits = &facts.bots[*bot].exhibits;
-        Some((*bot, exhibits.best.get().or(exhibits.tie.get())?))
+        let picks = [&exhibits.best, &exhibits.tie].into_iter().filter_map(|pick| pick.get());
+        Some((*bot, picks.min_by_key(|outcome| outcome.seats.iter().any(|seat| seat.forfeit))?))
     };
     let best = facts.order.iter().filter_map(best);
     let mut shown: Vec<(String, usize, &Outcome)> = Vec::new();

@@ -14,6 +14,7 @@ const MAX_FAULTS: usize = 10;
 pub struct Tally {
     pub faulty_matches: u64,
     pub decisions: u64,
+    /// The fuel of its decisions, without what it took to start.
     pub fuel: u64,
     /// The fuel of its costliest decision.
     pub peak_fuel: u64,
@@ -33,7 +34,7 @@ pub fn count(tallies: &mut [Tally], outcome: &Outcome) {
     for (at, seat) in outcome.seats.iter().enumerate() {
         let tally = &mut tallies[seat.bot];
         tally.decisions += seat.decisions;
-        tally.fuel = tally.fuel.saturating_add(seat.fuel);
+        tally.fuel = tally.fuel.saturating_add(seat.fuel - seat.start_fuel);
         tally.peak_fuel = tally.peak_fuel.max(seat.peak_fuel);
         // A reference bot may fill several seats.
         let is_counted = outcome.seats[..at].iter().any(|it| it.bot == seat.bot && it.faults > 0);

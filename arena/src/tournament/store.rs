@@ -109,7 +109,9 @@ pub struct SeatOutcome {
     pub forfeit: bool,
     pub stalled: bool,
     pub decisions: u64,
+    /// All that it used, `start_fuel` included.
     pub fuel: u64,
+    pub start_fuel: u64,
     /// The most that one decision took.
     pub peak_fuel: u64,
     pub faults: u32,
@@ -133,6 +135,7 @@ impl Row {
             stalled: seat.stalled,
             decisions: seat.decisions.len() as u64,
             fuel: seat.fuel(),
+            start_fuel: seat.start_fuel,
             peak_fuel: seat.decisions.iter().copied().max().unwrap_or(0),
             faults: seat.faults.len() as u32,
         });

@@ -99,6 +99,9 @@ fn the_data_agrees_with_the_standings() {
         json("seats"),
         serde_json::json!([{"seat": "a", "wins": 6}, {"seat": "b", "wins": 6}])
     );
+    // Each match is one decision, which costs the same every time.
+    let ada = &json("bots")[1];
+    assert_eq!(ada["fuel"], 8 * ada["peak_fuel"].as_u64().unwrap());
     for (table, items, rows) in
         [("matches", 12, 24), ("head-to-head", 3, 3), ("roster", 3, 3), ("bots", 3, 3)]
     {
