@@ -22,10 +22,6 @@ pub struct Direct {
 }
 
 impl Direct {
-    pub fn work(&self) -> u64 {
-        self.prover.work()
-    }
-
     pub fn new(sheet: Arc<Sheet>) -> Direct {
         let mut prover = Prover::new(sheet.rules.clone());
         Direct {
@@ -38,6 +34,16 @@ impl Direct {
             sheet,
             prover,
         }
+    }
+
+    /// The prover's steps so far.
+    pub fn work(&self) -> u64 {
+        self.prover.work()
+    }
+
+    /// Lets each question fail after `work` steps.
+    pub fn allow(&mut self, work: u64) {
+        self.prover.allowance = work;
     }
 
     /// The last argument of each answer, in ascending order.

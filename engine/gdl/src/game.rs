@@ -15,6 +15,7 @@ use crate::network::Network;
 use crate::rules::{GOAL, LEGAL, ROLE, RelationId, Rules};
 use crate::terms::Pattern;
 use crate::vocabulary::constant;
+use crate::weight::weight;
 
 /// After this many steps by the prover, a game is worth grounding.
 const STEPS_BEFORE_GROUNDING: u32 = 1000;
@@ -31,7 +32,7 @@ pub struct Sheet {
 pub struct GdlGame(pub Arc<Sheet>);
 
 impl Sheet {
-    pub fn new(source: Source, rules: Rules, path: Path) -> Sheet {
+    pub fn new(source: Source, rules: Rules, path: Path) -> Arc<Sheet> {
         let name = |role: &u32| rules.terms.value(*role, &rules.vocabulary).to_string();
         let seats: Vec<String> = rules.roles.iter().map(name).collect();
         let info = GameInfo {
@@ -47,7 +48,7 @@ impl Sheet {
             agents: Vec::new(),
             updates: Vec::new(),
             fuel: None,
-            weight: rules.weight(),
+            weight: 0,
             has_chance: false,
             has_secrets: false,
             can_guess: true,
@@ -55,7 +56,11 @@ impl Sheet {
         };
         let network = if path == Path::Prover { OnceLock::from(None) } else { OnceLock::new() };
         let (moves, proved_steps) = Default::default();
-        Sheet { info, rules: Arc::new(rules), moves, network, proved_steps }
+        let mut sheet =
+            Arc::new(Sheet { info, rules: Arc::new(rules), moves, network, proved_steps });
+        let weight = weight(&sheet);
+        Arc::get_mut(&mut sheet).expect("the trial is over").info.weight = weight;
+        sheet
     }
 
     /// The network, which is built now if nobody has tried yet.
@@ -77,27 +82,14 @@ impl Sheet {
         self.point_at(LEGAL, seat, error)
     }
 
-    /// The seat's points, given the goals that hold in a state.
-    #[inline]
-    pub fn points<'a>(
-        &self,
-        seat: Seat,
-        goals: impl Iterator<Item = &'a Value> + Clone,
-        is_end: bool,
-    ) -> Result<i64, RuleError> {
-        let own = || goals.clone();
-        let number = |goal: &Value| match goal {
-            Value::Int(points) => Some(*points),
-            Value::Symbol(digits) => digits.parse().ok(),
-            _ => None,
-        };
+    /// Refuses a terminal state in which these `goals` hold for the seat, unless they are one number.
+    pub fn check_goals(&self, seat: Seat, goals: &[Value]) -> Result<(), RuleError> {
         let role = &self.info.seats[seat];
-        let problem = match (own().count(), own().find_map(number)) {
-            (1, Some(points)) => return Ok(points),
-            (_, lowest) if !is_end => return Ok(lowest.unwrap_or(0)),
-            (0, _) => format!("{role} has no goal"),
-            (1, _) => format!("the goal of {role} is `{}`, not a number", listed(own(), 1)),
-            _ => format!("{role} has more than one goal: {}", listed(own(), 10)),
+        let problem = match goals {
+            [only] if points_of(only).is_some() => return Ok(()),
+            [] => format!("{role} has no goal"),
+            [only] => format!("the goal of {role} is `{only}`, not a number"),
+            _ => format!("{role} has more than one goal: {}", listed(goals, 10)),
         };
         let error = Diagnostic::error(format!("the game is over, but {problem}"))
             .hint("in a terminal state, exactly one `goal` must hold for each role");
@@ -119,6 +111,21 @@ impl Sheet {
         let spans = spans.unwrap_or_else(|| heads(ROLE));
         spans.into_iter().take(4).fold(error, Diagnostic::at).into()
     }
+}
+
+pub fn points_of(goal: &Value) -> Option<i64> {
+    match goal {
+        Value::Int(points) => Some(*points),
+        Value::Symbol(digits) => digits.parse().ok(),
+        _ => None,
+    }
+}
+
+/// A seat's points in any state: its lowest goal, or 0. Playouts take this even at the end, so
+/// that a sheet's lapse in a position that is merely imagined stops no match.
+#[inline]
+pub fn points<'a>(goals: impl IntoIterator<Item = &'a Value>) -> i64 {
+    goals.into_iter().find_map(points_of).unwrap_or(0)
 }
 
 /// The value that `expr` spells. A variable becomes a symbol that starts with `?`.

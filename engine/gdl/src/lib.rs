@@ -18,6 +18,7 @@ mod rows;
 mod rules;
 mod terms;
 mod vocabulary;
+mod weight;
 
 use std::sync::Arc;
 
@@ -52,9 +53,9 @@ pub fn compile_for(source: Source, path: Path) -> Result<Arc<dyn Game>, Diagnost
         };
     if path == Path::Network && sheet.network().is_none() {
         let items = vec![Diagnostic::error("these rules have no gate network")];
-        return Err(Diagnostics { files: sheet.info.source.files, items });
+        return Err(Diagnostics { files: sheet.info.source.files.clone(), items });
     }
-    Ok(Arc::new(GdlGame(Arc::new(sheet))))
+    Ok(Arc::new(GdlGame(sheet)))
 }
 
 /// What is valid in `source` but probably a mistake. Its errors come from [`compile`].

@@ -8,7 +8,7 @@ use agon_core::{
 };
 
 use crate::direct::Direct;
-use crate::game::Sheet;
+use crate::game::{Sheet, points};
 use crate::network::{Batch, LANES, Lanes, Single};
 use crate::reasoner::{Dice, Reasoner};
 
@@ -98,8 +98,8 @@ impl GdlMachine {
             self.leave_state().step(&moves)?;
             totals.steps += 1;
         }
-        for (total, score) in totals.points.iter_mut().zip(self.scores()?) {
-            *total = total.saturating_add(score.points);
+        for (total, goals) in totals.points.iter_mut().zip(self.reasoner().goals()?) {
+            *total = total.saturating_add(points(&goals));
         }
         Ok(())
     }
@@ -165,8 +165,13 @@ impl Machine for GdlMachine {
 
     fn scores(&mut self) -> Result<Vec<Score>, RuleError> {
         let goals = self.reasoner().goals()?;
-        let points = |seat: Seat| self.sheet.points(seat, goals[seat].iter(), self.is_terminal());
-        (0..self.legal.len()).map(|seat| Ok(Score { points: points(seat)?, tiebreak: 0 })).collect()
+        if self.is_terminal() {
+            goals
+                .iter()
+                .enumerate()
+                .try_for_each(|(seat, goals)| self.sheet.check_goals(seat, goals))?;
+        }
+        Ok(goals.iter().map(|goals| Score { points: points(goals), tiebreak: 0 }).collect())
     }
 
     fn ending(&mut self) -> Option<String> {

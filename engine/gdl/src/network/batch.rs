@@ -1,13 +1,13 @@
 //! Plays a batch of random games at once, choosing their moves by arithmetic on bit planes.
 
-use agon_core::{Playouts, RuleError, Value};
+use agon_core::{Playouts, RuleError};
 
 use super::Network;
 use super::phase::Choice;
 use super::program::Program;
 use super::vectors::{Lanes, widest};
 use super::wiring::ones;
-use crate::game::Sheet;
+use crate::game::{Sheet, points_of};
 use crate::reasoner::Dice;
 
 pub struct Batch {
@@ -46,7 +46,7 @@ impl Batch {
     ) -> Result<(), RuleError> {
         self.values[1..=network.facts.len()].fill(Lanes::NONE);
         ones(facts).for_each(|fact| self.values[1 + fact] = Lanes::ALL);
-        let unfinished = widest(
+        widest(
             #[inline(always)]
             || {
                 let (mut running, mut phase) = (lanes, phase);
@@ -68,10 +68,10 @@ impl Batch {
                     phase = network.after(phase);
                 }
                 network.goal_program.stages[0].run(&mut self.values);
-                Ok(running)
+                self.score(network, lanes, totals);
+                Ok(())
             },
-        )?;
-        self.score(sheet, network, lanes, unfinished, totals)
+        )
     }
 
     /// Sets the inputs of one legal move in each lane. Returns the lanes that have one.
@@ -124,38 +124,18 @@ impl Batch {
         }
     }
 
-    fn score(
-        &self,
-        sheet: &Sheet,
-        network: &Network,
-        lanes: Lanes,
-        unfinished: Lanes,
-        totals: &mut Playouts,
-    ) -> Result<(), RuleError> {
-        for (seat, total) in totals.points.iter_mut().enumerate() {
-            let goals = network.goals[seat].iter();
-            let own =
-                goals.map(|(at, goal)| (network.goal_program.output(*at, &self.values), goal));
-            let (mut some, mut odd) = (Lanes::NONE, Lanes::NONE);
-            for (held, goal) in own.clone() {
-                odd = odd | held & if matches!(goal, Value::Int(_)) { some } else { held };
-                some = some | held;
-            }
-            let plain = lanes & some & !odd;
-            for (held, goal) in own.clone() {
-                if let Value::Int(points) = goal {
-                    *total =
-                        total.saturating_add(points.saturating_mul((held & plain).count().into()));
-                }
-            }
-            for lane in ones(&(lanes & !plain).0) {
-                let held =
-                    own.clone().filter(|(held, _)| held.contains(lane)).map(|(_, goal)| goal);
-                *total =
-                    total.saturating_add(sheet.points(seat, held, !unfinished.contains(lane))?);
+    /// Adds each lane's [`points`](crate::game::points).
+    #[inline(always)]
+    fn score(&self, network: &Network, lanes: Lanes, totals: &mut Playouts) {
+        for (total, goals) in totals.points.iter_mut().zip(&network.goals) {
+            let mut unscored = lanes;
+            for (output, goal) in goals {
+                let Some(points) = points_of(goal) else { continue };
+                let held = unscored & network.goal_program.output(*output, &self.values);
+                *total = total.saturating_add(points.saturating_mul(held.count().into()));
+                unscored = unscored & !held;
             }
         }
-        Ok(())
     }
 }
 

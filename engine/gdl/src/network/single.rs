@@ -7,7 +7,7 @@ use agon_core::{Move, Playouts, RuleError, Seat, Value};
 use super::phase::Choice;
 use super::wiring::{Changes, Levels, ones};
 use super::{Network, vectors};
-use crate::game::Sheet;
+use crate::game::{Sheet, points};
 use crate::reasoner::{Dice, Reasoner};
 
 /// A state, and each phase's network as it was when the game was last in that phase.
@@ -144,12 +144,10 @@ impl Single {
             steps += 1;
         }
         totals.steps += u64::from(steps);
-        let is_end = now.is_terminal(network);
         network.goal_wiring.evaluate(&now.facts, goals);
         for (seat, total) in totals.points.iter_mut().enumerate() {
             let held = network.goals[seat].iter().filter(|(output, _)| goals.output(*output));
-            *total =
-                total.saturating_add(sheet.points(seat, held.map(|(_, goal)| goal), is_end)?);
+            *total = total.saturating_add(points(held.map(|(_, goal)| goal)));
         }
         Ok(())
     }

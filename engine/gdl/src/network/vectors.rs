@@ -43,10 +43,6 @@ impl Lanes {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
-    pub fn contains(self, lane: usize) -> bool {
-        self.0[lane / 64] >> (lane % 64) & 1 == 1
-    }
-
     /// `yes` in these lanes, and `no` in the others.
     #[inline(always)]
     pub fn select(self, yes: Lanes, no: Lanes) -> Lanes {

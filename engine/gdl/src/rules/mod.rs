@@ -189,11 +189,4 @@ impl Rules {
         }
         needed
     }
-
-    /// The fuel of one simulated step. A rule's work grows steeply with its variables.
-    pub fn weight(&self) -> u64 {
-        let is_dynamic = |c: &&Clause| self.relations[c.head.relation].scope > Scope::Game;
-        let cost = |c: &Clause| 16 * c.body.len() + c.variables.len().min(12).pow(3);
-        16 + self.clauses.iter().filter(is_dynamic).map(cost).sum::<usize>() as u64 / 48
-    }
 }

@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use agon_core::{Playouts, RuleError};
+use agon_core::Playouts;
 use agon_gdl::Path;
 use serde_json::Value as Json;
 
@@ -90,18 +90,9 @@ fn compare_batches(table: &mut Table) {
     const SINGLES: u128 = 64;
     const STEPS: u32 = 300;
     let figures = |totals: Playouts| [totals.steps as i64].into_iter().chain(totals.points);
-    let singles = (0..SINGLES)
-        .map(|seed| Ok(Vec::from_iter(figures(table.playouts(1, STEPS, false, seed)?))));
-    let singles: Result<Vec<Vec<i64>>, RuleError> = singles.collect();
-    let (singles, batch) = match (singles, table.playouts(512, STEPS, true, 0)) {
-        (Ok(singles), Ok(batch)) => (singles, batch),
-        (_, Err(fault)) => {
-            // Some public games do end without a goal. Then single playouts must get there too.
-            let again = table.playouts(20_000, STEPS, false, 0).expect_err(&fault.message);
-            return println!("faulty rules: {}", again.message);
-        }
-        (Err(fault), Ok(_)) => return println!("rarely faulty rules: {}", fault.message),
-    };
+    let single = |seed| Vec::from_iter(figures(table.playouts(1, STEPS, false, seed).unwrap()));
+    let singles: Vec<Vec<i64>> = (0..SINGLES).map(single).collect();
+    let batch = table.playouts(512, STEPS, true, 0).unwrap();
     for (figure, total) in figures(batch).enumerate() {
         let sample = || singles.iter().map(|figures| figures[figure] as f64);
         let mean = sample().sum::<f64>() / SINGLES as f64;

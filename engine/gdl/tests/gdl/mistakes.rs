@@ -118,33 +118,35 @@ fn likely_slips_are_warned_about() {
 }
 
 #[test]
-fn faults_in_play_are_the_same_on_every_path() {
-    let game = "(role a) (init on) (<= (legal a go) (true on))\n";
-    let over = "(<= terminal (not (true on)))\n";
-    for (addition, expected) in [
-        (String::new(), "1: a has no legal move, but the game is not over"),
-        (format!("{over}(<= (goal a 5) (true on))"), "3: the game is over, but a has no goal"),
-        (
-            format!("{over}(goal a 10) (goal a 5)"),
-            "3: the game is over, but a has more than one goal: 5, 10",
-        ),
-        (
-            format!("{over}(goal a won)"),
-            "3: the game is over, but the goal of a is `won`, not a number",
-        ),
+fn a_role_without_a_move_is_a_fault_on_every_path() {
+    let text = "(role a) (init on)\n(<= (legal a go) (true on))";
+    for mut table in tables(text) {
+        let mut faults =
+            Vec::from([false, true].map(|batched| table.playouts(100, 5, batched, 0).unwrap_err()));
+        table.play("go");
+        faults.push(table.machine.legal(0, &mut Vec::new()).unwrap_err());
+        for fault in faults {
+            assert_eq!(brief(&fault, text), "2: a has no legal move, but the game is not over");
+        }
+    }
+}
+
+#[test]
+fn a_match_needs_one_goal_at_its_end_but_a_playout_takes_the_lowest() {
+    for (goals, points, expected) in [
+        ("(<= (goal a 5) (true on))", 0, "a has no goal"),
+        ("(goal a 10) (goal a 5)", 5, "a has more than one goal: 5, 10"),
+        ("(goal a won)", 0, "the goal of a is `won`, not a number"),
     ] {
-        let text = format!("{game}{addition}");
+        let text =
+            format!("(role a) (init on) (legal a go) (<= terminal (not (true on)))\n{goals}");
         for mut table in tables(&text) {
             for batched in [false, true] {
-                assert_eq!(
-                    brief(&table.playouts(100, 5, batched, 0).unwrap_err(), &text),
-                    expected
-                );
+                assert_eq!(table.playouts(100, 5, batched, 0).unwrap().points, [100 * points]);
             }
             table.play("go");
-            let legal = table.machine.legal(0, &mut Vec::new());
-            let fault = legal.and_then(|()| table.machine.scores()).unwrap_err();
-            assert_eq!(brief(&fault, &text), expected);
+            let fault = table.machine.scores().unwrap_err();
+            assert_eq!(brief(&fault, &text), format!("2: the game is over, but {expected}"));
         }
     }
 }

@@ -196,3 +196,15 @@ fn a_traced_step_lists_the_next_rules_that_fired() {
         assert_eq!(table.facts(), ["(n 1)", "(n 2)"]);
     }
 }
+
+#[test]
+fn the_same_rules_on_a_larger_board_cost_more_fuel() {
+    let weight = |size: u32, path| {
+        let cells: String = (0..size).map(|cell| format!("(cell {cell})")).collect();
+        let rules =
+            "(role a) (init on) (next on) (<= (legal a (m ?x ?y)) (true on) (cell ?x) (cell ?y))";
+        Table::on(path, &format!("{cells} {rules}")).game.info().weight
+    };
+    assert!(weight(100, Path::Prover) > 20 * weight(3, Path::Prover));
+    assert_eq!(weight(100, Path::Prover), weight(100, Path::Network));
+}
