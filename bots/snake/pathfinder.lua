@@ -1,4 +1,4 @@
--- Finds a shortest way around the snakes to the vitamin, or waits in the middle for the next.
+-- Finds a shortest way around the snakes to the vitamin, and bites the tails that it passes.
 
 local DIRECTIONS = { "north", "east", "south", "west" }
 
@@ -53,8 +53,18 @@ local function towardsMiddle(game, head)
   return best
 end
 
+-- The direction of a rival's tail next to our head, if there is one that we may eat.
+local function bite(game, head)
+  if game.hunger and not game.hungry(game.me) then return end
+  for _, direction in ipairs(DIRECTIONS) do
+    local p = game.newPosition(head, direction)
+    if game.isSnakeTail(p) and p ~= game.getTail(game.me) then return direction end
+  end
+end
+
+-- If a rival will reach the vitamin first, the middle is the best place to wait for the next.
 function decide(game)
   local head, vitamin = game.getHead(game.me), game.vitaminPos
   local worthIt = vitamin and not isTaken(game, head, vitamin)
-  return worthIt and firstStep(game, head, vitamin) or towardsMiddle(game, head)
+  return bite(game, head) or (worthIt and firstStep(game, head, vitamin)) or towardsMiddle(game, head)
 end
