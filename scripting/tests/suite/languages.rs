@@ -1,0 +1,93 @@
+//! A language gives a bot no advantage.
+
+use agon_scripting::{BotLanguage, Submission, starter};
+
+use crate::support::{Table, compile, source};
+
+macro_rules! bots {
+    ($folder:literal: $($file:literal),*) => {
+        [$(Submission::single($file, include_str!(concat!($folder, "/", $file)))),*]
+    };
+}
+
+/// Each bot plays whole matches against itself as the bundled `greedy`, in Rhai, does.
+fn play_alike(bots: &[Submission]) {
+    let table = Table::new(&compile(source("snake")));
+    let greedy = table.bundled("greedy");
+    for bot in bots {
+        let program = table.compile(bot);
+        for seed in 0..5 {
+            let [theirs, ours] = [&program, &greedy].map(|program| table.play(&[program; 3], seed));
+            assert_eq!(theirs.seats[0].faults, []);
+            assert!(ours.steps > 100 && theirs.digest == ours.digest, "{}, seed {seed}", bot.entry);
+        }
+    }
+}
+
+/// On each algorithm the bots agree, and the dearest takes at most twice the fuel of the cheapest.
+fn cost_alike(bots: &[Submission]) {
+    let table = Table::new(&compile(source("snake").with("seats", 2).with("rounds", 3)));
+    let seats: Vec<_> = bots.iter().map(|bot| table.alone(bot, 1)).collect();
+    for (turn, (name, result)) in [("search", "38"), ("sort", "509"), ("minimax", "1")].into_iter().enumerate() {
+        let fuel = seats.iter().map(|seat| {
+            assert_eq!(seat.faults, []);
+            assert_eq!(seat.log[turn].text, result);
+            seat.decisions[turn]
+        });
+        let fuel: Vec<u64> = fuel.collect();
+        println!("{name}: {fuel:?}");
+        assert!(fuel.iter().all(|one| fuel.iter().all(|other| *one <= 2 * other)), "{name}: {fuel:?}");
+    }
+}
+
+/// In every bundled game, the starter makes moves and has no fault.
+fn starters_play(language: BotLanguage) {
+    for (file, _) in agon_games::GAMES {
+        let name = file.split('.').next().unwrap();
+        let mut table = Table::new(&compile(source(name)));
+        table.limits.steps = 12;
+        let files = starter::files(table.game.info(), name, language);
+        if language == BotLanguage::Asm && !file.ends_with(".asm") {
+            assert!(files.unwrap_err().contains("plays only games in ASM"));
+            continue;
+        }
+        let files = files.unwrap();
+        let entry = files[0].0.to_owned();
+        let files = files.into_iter().map(|(path, text)| (path.into(), text.into())).collect();
+        let seat = table.alone(&Submission { name: name.into(), entry, files }, 1);
+        assert!(seat.faults.is_empty() && seat.fuel() > 0, "{name}: {:?}", seat.faults);
+    }
+}
+
+#[test]
+fn one_strategy_makes_the_same_moves_in_scripts() {
+    play_alike(&bots!("strategy": "bot.lua", "bot.asm"));
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn one_strategy_makes_the_same_moves_in_c_and_cpp() {
+    play_alike(&bots!("strategy": "bot.c", "bot.cpp"));
+}
+
+#[test]
+fn fuel_buys_about_as_much_in_each_script() {
+    cost_alike(&bots!("algorithms": "bot.lua", "bot.rhai", "bot.asm"));
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn fuel_buys_about_as_much_in_every_language() {
+    cost_alike(&bots!("algorithms": "bot.lua", "bot.rhai", "bot.asm", "bot.cpp"));
+}
+
+#[test]
+fn the_starters_in_scripts_play_every_game() {
+    [BotLanguage::Lua, BotLanguage::Rhai, BotLanguage::Asm].into_iter().for_each(starters_play);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn the_starters_in_c_and_cpp_play_every_game() {
+    [BotLanguage::C, BotLanguage::Cpp].into_iter().for_each(starters_play);
+}
