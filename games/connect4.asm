@@ -1,5 +1,7 @@
 -- Two players drop discs into columns in turn. Four in a line win.
 module Connect4
+  use Draw
+
   public param columns : 4..20 = 7
   public param rows : 4..20 = 6
   seats red, yellow
@@ -35,4 +37,15 @@ module Connect4
   terminal = winner != undef or count(discs(red) + discs(yellow)) = columns * rows
   ending = if winner != undef then "four in a line" else "the board is full" end
   score(s) = if winner = undef then 50 elseif winner = s then 100 else 0 end
+
+  observer
+    drawBoard((columns, rows), "#2456c4", pattern: "plain"),
+    drawDisc(Cell, "night", size: 84),
+    forall s in Seat, c in discs(s) do
+      drawPiece(c, s, enter: (c.x, rows + 1))
+    end,
+    forall s in Seat, c in discs(s), a in Axis with count(line(c, a, 1) & discs(s)) = 4 do
+      drawRing(line(c, a, 1), "white", size: 84, width: 8)
+    end
+  end
 end

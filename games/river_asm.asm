@@ -2,6 +2,7 @@
 -- cabbage across. The boat holds the farmer and at most one of them. Left
 -- alone, the wolf eats the goat, and the goat eats the cabbage.
 module RiverAsm
+  use Draw
   seats farmer
 
   type Bank = enum { left, right }
@@ -32,4 +33,18 @@ module RiverAsm
   terminal = eaten or across = things
   ending = if eaten then "something was eaten" else "everything is across" end
   score(s) = if across = things then 100 else 0 end
+
+  coat(c) = case c when wolf then "grey" when goat then "white" else "lime" end
+
+  observer
+    drawBoard((7, 3), "grass"),
+    drawBox((3, 1), "#2f7fd0", to: (5, 3)),
+    let mooring = (if boat = left then 3 else 5 end, 2) in
+      drawDisc(mooring, "brown", size: 100, id: "boat"),
+      drawPiece(mooring, farmer, size: 70, id: farmer, text: farmer)
+    end,
+    forall c in things do
+      drawPiece((if c in across then 6 else 2 end, ordinal(c)), coat(c), id: c, text: c)
+    end
+  end
 end

@@ -2,7 +2,7 @@
 -- snake's tail, and shrink when they hit something or are bitten. The first
 -- to reach the target size wins.
 module Snake
-  use Fair
+  use Fair, Draw
 
   public param width : 5..200 = 20        -- cells from west to east
   public param height : 5..200 = 20       -- cells from south to north
@@ -111,4 +111,14 @@ module Snake
            else "the rounds are over" end
   score(s) = size(s)
   tiebreak(s) = if s in setOfSnakes then 0 else outAfter(s) end
+
+  observer
+    drawBoard(max(Cell), "#14262e", pace: count(setOfSnakes)),
+    drawStar(vitaminPos, "lime"),
+    forall s in Seat do
+      forall i in 1..size(s) do drawPath(cell(s, i), s, size: 80, id: s) end,
+      drawFace(getHead(s), s, id: s, facing: offset(direction(s))),
+      if size(s) = 0 then drawEvent((s, " is out"), s) end
+    end
+  end
 end

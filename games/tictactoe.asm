@@ -1,5 +1,6 @@
 -- Two players mark cells of a 3 by 3 board in turn. Three in a line win.
 module TicTacToe
+  use Draw
   seats x, o
 
   type Cell = (x : 1..3, y : 1..3)
@@ -27,4 +28,13 @@ module TicTacToe
   terminal = free = {} or exists s in Seat : hasLine(s)
   ending = if exists s in Seat : hasLine(s) then "three in a line" else "the board is full" end
   score(s) = if hasLine(s) then 100 elseif hasLine(next(s)) then 0 else 50 end
+
+  observer
+    drawBoard((3, 3), pattern: "lines"),
+    forall s in Seat, n in 1..8 with line(n) subset marks(s) do
+      drawBox(line(n), s, size: 86, opacity: 20)
+    end,
+    drawCross(marks(x), x, size: 62),
+    drawRing(marks(o), o, size: 52, width: 11)
+  end
 end

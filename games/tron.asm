@@ -2,7 +2,7 @@
 -- them. A cycle that hits a wall, the edge or another cycle is out. The one
 -- that lasts longest wins.
 module Tron
-  use Simultaneous
+  use Simultaneous, Draw
 
   public param size : 5..100 = 21   -- cells along each side
   seats 2..4 = 2 named blue, orange, green, purple
@@ -50,4 +50,17 @@ module Tron
   terminal = count(racing) <= 1
   ending = if racing = {} then "the last cycles crashed together" else "one cycle is left" end
   score(s) = count(trail(s))
+
+  observer
+    drawBoard((size, size), "#0b1020", pattern: "lines"),
+    forall s in Seat do
+      drawBox(trail(s), s, opacity: 30),
+      drawBox(trail(s), s, size: 66),
+      if s in racing then
+        drawPiece(head(s), s, size: 110, id: s, facing: ahead(s) - head(s))
+      else
+        drawStar(head(s), "white", size: 130), drawEvent((s, " crashes"), s)
+      end
+    end
+  end
 end

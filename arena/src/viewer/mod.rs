@@ -5,13 +5,19 @@ mod scene;
 mod svg;
 pub mod terminal;
 
-use agon_core::{Game, Machine, Playback, PlaybackError, Record};
+use agon_core::{Game, GameInfo, Machine, Playback, PlaybackError, Record, Seat};
 
 pub use page::{Audience, Page, last_step, page};
 pub use scene::drawing_problems;
 pub use svg::svg;
 
 use scene::Layout;
+
+/// Whether `viewer` may be shown the scores and what other seats' bots say. Until a game with
+/// secrets is over, those could give them away.
+fn sees_all(info: &GameInfo, machine: &dyn Machine, viewer: Option<Seat>) -> bool {
+    viewer.is_none() || !info.has_secrets || machine.is_terminal()
+}
 
 /// Verifies `record`, and learns from some of its states where the game's facts go on a board.
 fn survey(

@@ -1,10 +1,12 @@
 //! One step of a match as an SVG picture.
 
+use std::f64::consts::PI;
 use std::fmt::{self, Write};
 
 use agon_core::{Fact, Game, Playback, PlaybackError, Record, Seat, printable};
 
-use super::scene::{Colour, Form, Item, Part, Picture, Role, Studio, flatten};
+use super::scene::{Colour, Form, Item, Part, Picture, Point, Role, Studio, flatten};
+use super::sees_all;
 
 /// The picture's width in pixels, margins included.
 const WIDTH: f64 = 640.0;
@@ -40,12 +42,13 @@ pub fn svg(
         Some(picture) => sheet.picture(&picture),
         None => sheet.facts(&facts, before.as_deref().unwrap_or(&facts)),
     }
-    let scores = machine.scores().unwrap_or_default();
+    let scores = machine.scores().ok().filter(|_| sees_all(game.info(), machine, viewer));
+    let scores = scores.unwrap_or_default();
     for (seat, (name, livery)) in studio.artist.seats.iter().enumerate() {
         let score = scores.get(seat).map(|score| format!(": {}", score.points)).unwrap_or_default();
         let emblem = Part::new(Role::Badge, livery.emblem.form(18), Some(livery.colour));
         let centre = [MARGIN + 10.0, -sheet.height - LINE / 2.0];
-        sheet.part(&emblem.edge(Colour::WHITE.faded(50), 1), centre, 0.0);
+        sheet.part(&emblem.edge(Colour::WHITE.faded(50), 1), centre, 0.0, 1.0);
         sheet.line(&format!("{name} ({}){score}", record.seats[seat].bot), 28.0, Colour::WHITE);
     }
     let (body, height) = (sheet.body, (sheet.height + MARGIN).ceil());
@@ -113,28 +116,31 @@ impl Sheet {
     }
 
     fn item(&mut self, item: &Item) {
-        for line in &item.look.lines {
-            // The first point twice, so that a line of one point is a dot.
-            let points = item.points.first().into_iter().chain(&item.points);
-            let (data, paint) = (data(points.map(|[x, y, _]| [*x, *y])), Paint(None, Some(*line)));
-            self.add(format_args!(r#"<path d="{data}"{paint}/>"#));
+        let girths = item.girths();
+        for &(colour, width) in &item.look.lines {
+            let radii = girths.iter().map(|girth| girth * f64::from(width) / 2.0);
+            let data = ribbon(&Vec::from_iter(item.points.iter().copied().zip(radii)));
+            let paint = Paint(Some(colour), None);
+            self.add(format_args!(r#"<path d="{data}" fill-rule="nonzero"{paint}/>"#));
         }
-        for point in &item.points {
+        for (point, girth) in item.points.iter().zip(girths) {
             for part in &item.look.parts {
                 let angle = if part.role == Role::Badge { 0.0 } else { item.angle() };
-                self.part(part, part.centre(*point, item.angle()), angle);
+                self.part(part, part.centre(*point, item.angle()), angle, girth);
             }
         }
     }
 
-    fn part(&mut self, part: &Part, [x, y]: [f64; 2], angle: f64) {
-        let turn = if angle == 0.0 {
-            String::new()
-        } else {
-            format!(" rotate({:.0})", -angle.to_degrees())
-        };
+    fn part(&mut self, part: &Part, [x, y]: [f64; 2], angle: f64, scale: f64) {
+        let mut transform = format!("translate({x:.0} {:.0})", -y);
+        if angle != 0.0 {
+            transform += &format!(" rotate({:.0})", -angle.to_degrees());
+        }
+        if scale != 1.0 {
+            transform += &format!(" scale({scale:.2})");
+        }
         let paint = Paint(part.fill, part.edge);
-        let rest = format!(r#"transform="translate({x:.0} {:.0}){turn}"{paint}"#, -y);
+        let rest = format!(r#"transform="{transform}"{paint}"#);
         match &part.form {
             Form::Disc { size } => {
                 self.add(format_args!(r#"<circle r="{}" {rest}/>"#, f64::from(*size) / 2.0));
@@ -145,8 +151,7 @@ impl Sheet {
                 f64::from(-height) / 2.0,
             )),
             Form::Polygon { loops, .. } => {
-                let closed = |corners: &Vec<[i32; 2]>| data(corners.iter().copied()) + "Z";
-                let data: String = loops.iter().map(closed).collect();
+                let data: String = loops.iter().map(|corners| closed(corners)).collect();
                 self.add(format_args!(r#"<path d="{data}" {rest}/>"#));
             }
             Form::Text { size, text } => self.add(format_args!(
@@ -157,10 +162,25 @@ impl Sheet {
     }
 }
 
-/// Path data for a line through `points`.
-fn data(points: impl Iterator<Item = [i32; 2]>) -> String {
-    let points: Vec<String> = points.map(|[x, y]| format!("{x},{}", -y)).collect();
-    format!("M{}", points.join(" "))
+/// Path data for a polygon.
+fn closed(corners: &[[i32; 2]]) -> String {
+    let corners: Vec<String> = corners.iter().map(|[x, y]| format!("{x},{}", -y)).collect();
+    format!("M{}Z", corners.join(" "))
+}
+
+/// Path data for a line with a radius at each point: a capsule from each point to the next.
+fn ribbon(joints: &[(Point, f64)]) -> String {
+    let ends = joints.iter().zip(joints.iter().skip(1).chain(joints.last()));
+    let capsule = |(from, to): (&(Point, f64), &(Point, f64))| {
+        let heading = f64::from(to.0[1] - from.0[1]).atan2((to.0[0] - from.0[0]).into());
+        let cap = |&([x, y, _], radius): &(Point, f64), heading: f64| {
+            let (east, south) = (radius * heading.sin(), radius * heading.cos());
+            let (x, y) = (f64::from(x) + east, south - f64::from(y));
+            format!("{x:.0},{y:.0}a1,1 0 0 0 {:.0},{:.0}", -2.0 * east, -2.0 * south)
+        };
+        format!("M{}L{}Z", cap(from, heading + PI), cap(to, heading))
+    };
+    ends.take(joints.len().max(2) - 1).map(capsule).collect()
 }
 
 /// The attributes for a fill and an outline.

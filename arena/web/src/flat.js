@@ -2,6 +2,7 @@
 
 /** @import { Part, Point, Sprite, Stage, Stroke } from "./types.js" */
 import { wiped } from "./dom.js";
+import { girthsOf } from "./motion.js";
 
 /** @type {WeakMap<Part, Path2D>} */
 const outlines = new WeakMap();
@@ -26,28 +27,25 @@ function outlineOf(part) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} context
- * @param {Path2D} path
- * @param {Stroke} stroke
- */
-function strokePath(context, path, [colour, width]) {
-  if (width <= 0) return;
-  context.strokeStyle = colour;
-  context.lineWidth = width;
-  context.stroke(path);
-}
-
-/**
+ * Paints a capsule from each point to the next, as one shape.
  * @param {CanvasRenderingContext2D} context
  * @param {Point[]} points
  * @param {Stroke} stroke
  */
-export function paintLine(context, points, stroke) {
-  const path = new Path2D();
-  // A hair's length makes a line of one point a dot.
-  path.moveTo(points[0][0] + 0.01, -points[0][1]);
-  for (const [x, y] of points) path.lineTo(x, -y);
-  strokePath(context, path, stroke);
+export function paintLine(context, points, [colour, width], taper = 0) {
+  const radii = girthsOf(points, taper).map((girth) => (girth * width) / 2);
+  context.beginPath();
+  points.forEach(([x, y], n) => {
+    const before = Math.max(0, n - 1);
+    const [x0, y0] = points[before];
+    const side = Math.atan2(y0 - y, x - x0) - Math.PI / 2;
+    context.moveTo(x, -y);
+    context.arc(x, -y, radii[n], side, side + Math.PI);
+    context.arc(x0, -y0, radii[before], side + Math.PI, side);
+    context.arc(x, -y, radii[n], side, side);
+  });
+  context.fillStyle = colour;
+  context.fill();
 }
 
 /**
@@ -66,7 +64,9 @@ export function paintPart(context, part) {
     return;
   }
   if (part.fill) context.fill(outlineOf(part), "evenodd");
-  if (part.edge) strokePath(context, outlineOf(part), part.edge);
+  if (!part.edge?.[1]) return;
+  [context.strokeStyle, context.lineWidth] = part.edge;
+  context.stroke(outlineOf(part));
 }
 
 /**
@@ -75,10 +75,13 @@ export function paintPart(context, part) {
  */
 export function paintSprite(context, { look, points, spine, facing, presence }, scale = 1) {
   context.globalAlpha = presence;
-  for (const [colour, width] of look.lines) paintLine(context, spine, [colour, width * scale]);
+  for (const [colour, width] of look.lines) {
+    paintLine(context, spine, [colour, width * scale], look.taper);
+  }
   const angle = -Math.atan2(facing[1], facing[0]);
-  const size = scale * (0.7 + 0.3 * presence);
-  for (const [x, y] of points) {
+  const girths = girthsOf(points, look.taper);
+  for (const [n, [x, y]] of points.entries()) {
+    const size = girths[n] * scale * (0.7 + 0.3 * presence);
     for (const part of look.parts) {
       context.save();
       context.translate(x, -y);

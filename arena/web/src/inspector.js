@@ -25,15 +25,25 @@ export function buildScoreboard({ seats, steps, failure }) {
   byId("seats").append(...rows.map(({ row }) => row));
   const isContest = !failure && seats.length > 1;
   const winners = seats.filter(({ rank }) => rank === 1).length;
-  return (/** @type {number} */ step) => {
+  return (/** @type {number} */ step, /** @type {boolean} */ isBlind) => {
     for (const { seat, status, score } of rows) {
       const place = seat.rank > 1 ? `rank ${seat.rank}` : winners > 1 ? "tied first" : "winner";
       const forfeited = seat.forfeit !== null && seat.forfeit <= step;
       status.textContent = forfeited ? "forfeit" : step === steps && isContest ? place : "";
       status.classList.toggle("first", seat.rank === 1 && !forfeited);
-      score.textContent = `${scoreAt(seat, step) ?? "–"}`;
+      score.textContent = isBlind ? "?" : `${scoreAt(seat, step) ?? "–"}`;
     }
   };
+}
+
+/**
+ * How the match ended, and who won it.
+ * @param {Summary} summary
+ */
+export function verdictOf({ seats, ending, failure }) {
+  const [first, second] = seats.filter(({ rank }) => rank === 1);
+  if (failure || seats.length === 1) return `The end: ${ending}`;
+  return second ? `A tie: ${ending}` : `${first.name} (${first.bot}) wins: ${ending}`;
 }
 
 /** @param {Fault} fault */
@@ -56,11 +66,13 @@ function fuelGauge(used, budget) {
  * @param {Summary} summary
  * @param {number} step
  * @param {Decision[]} decisions
+ * @param {number | undefined} only the one seat to show
  * @param {{seek: (step: number) => void, lookAs: (seat: number) => void}} actions
  */
-export function showDecisions({ seats, fuel: budget }, step, decisions, { seek, lookAs }) {
+export function showDecisions({ seats, fuel: budget }, step, decisions, only, { seek, lookAs }) {
   /** @type {(seat: Seat, index: number) => HTMLElement[]} */
   const card = (seat, index) => {
+    if (index !== (only ?? index)) return [];
     const decision = decisions.find((made) => made.seat === index);
     const faults = seat.faults.filter((fault) => fault.step === step);
     if (!decision && !faults.length && step > 0) return [];
@@ -91,8 +103,9 @@ export function showDecisions({ seats, fuel: budget }, step, decisions, { seek, 
     ];
   };
   const cards = seats.flatMap(card);
+  const idle = only === undefined ? "No bot moves" : `${seats[only].name} does not move`;
   refill(
     byId("decisions"),
-    cards.length ? cards : [element("p", "dim", "No bot moves in this step.")],
+    cards.length ? cards : [element("p", "dim", `${idle} in this step.`)],
   );
 }

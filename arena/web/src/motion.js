@@ -42,6 +42,23 @@ export function still({ look, points, facing }, presence = 1) {
   return { look, points, spine: points, facing, presence };
 }
 
+/** The length over which a look tapers, as in `scene/picture.rs`. */
+const TAPER_LENGTH = 400;
+
+/**
+ * For each point of a line, the share of its full size that a look has there.
+ * @param {Point[]} points
+ * @param {number} taper
+ */
+export function girthsOf(points, taper) {
+  const girths = points.map(() => 1);
+  for (let n = points.length - 1, left = TAPER_LENGTH; n > 0 && left > 0; n--) {
+    girths[n] -= (taper / 100) * (left / TAPER_LENGTH) ** 2;
+    left -= distance(points[n], points[n - 1]);
+  }
+  return girths;
+}
+
 /**
  * @param {Item} from
  * @param {Item} to

@@ -82,7 +82,7 @@ const hasBadge = ({ look }) => look.parts.some(({ role }) => role === "badge");
 /** @type {(sprite: Sprite) => Sprite} */
 function badgesOf(sprite) {
   const parts = sprite.look.parts.filter(({ role }) => role === "badge");
-  return { ...sprite, look: { lines: [], parts } };
+  return { ...sprite, look: { ...sprite.look, lines: [], parts } };
 }
 
 /**

@@ -9,7 +9,7 @@
  *   | {form: "text", size: number, text: string}} Form
  * @typedef {[colour: string, width: number]} Stroke
  * @typedef {Form & {role: "body" | "trim" | "badge", at: Point, fill: string?, edge: Stroke?}} Part
- * @typedef {{lines: Stroke[], parts: Part[]}} Look
+ * @typedef {{lines: Stroke[], taper: number, parts: Part[]}} Look
  * @typedef {{low: Point, high: Point, solid: boolean, fill: string, camera: number[],
  *   pace: number, caption: string}} Stage
  */
@@ -21,6 +21,7 @@
  *   forfeit: number?, startFuel: number, scores: [step: number, score: number | null][],
  *   log: [step: number, text: string][], faults: Fault[]}} Seat
  * @typedef {{game: string, doc: string, steps: number, reelSteps: number, fuel: number,
+ *   hasSecrets: boolean,
  *   seats: Seat[], events: [step: number, seat: number | null, text: string][], ending: string,
  *   failure: string?, files: {name: string, text: string}[], warnings: string[]}} Summary
  */

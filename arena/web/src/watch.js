@@ -1,10 +1,10 @@
 // Shows the step that the player is at, from the chosen view.
 
 /** @import { Film } from "./film.js" */
-/** @import { Summary } from "./types.js" */
+/** @import { Step, Summary } from "./types.js" */
 import { byId, element, refill } from "./dom.js";
 import { showFacts } from "./facts.js";
-import { buildScoreboard, showDecisions } from "./inspector.js";
+import { buildScoreboard, showDecisions, verdictOf } from "./inspector.js";
 import { spritesAt, still } from "./motion.js";
 import { clamp } from "./orbit.js";
 import { Player } from "./player.js";
@@ -17,6 +17,13 @@ const PANEL_PERIOD = 150;
 
 /** @param {string} id */
 export const control = (id) => /** @type {HTMLInputElement} */ (byId(id));
+
+/** @type {(seat: number, step: Step) => Step} */
+const seenBy = (seat, { decisions }) => ({
+  decisions: decisions.filter((made) => made.seat === seat),
+  firings: [],
+  omitted: 0,
+});
 
 export class Watch {
   tab = "step";
@@ -112,10 +119,14 @@ export class Watch {
     if (key === this.panelKey || (playing && performance.now() < this.panelTime)) return;
     this.panelKey = key;
     this.panelTime = performance.now() + PANEL_PERIOD;
-    this.showStatus(step, view);
+    // Scores, updates and other bots' moves could give away what a seat may not see.
+    const isBlind = summary.hasSecrets && view > 0 && shown < summary.steps;
+    document.body.classList.toggle("blind", isBlind);
+    const happened = isBlind ? seenBy(view - 1, film.step(step)) : film.step(step);
+    this.showStatus(step, view, isBlind);
     if (this.tab === "state") showFacts(byId("facts"), frame.facts, before.facts, filter);
-    if (this.tab === "rules") this.rules.showSource(film.step(step));
-    if (this.tab === "step") this.showStep(step);
+    if (this.tab === "rules") this.rules.showSource(happened);
+    if (this.tab === "step") this.showStep(step, happened, isBlind ? view - 1 : undefined);
     clearTimeout(this.linkTimer);
     // Browsers refuse to change the address many times a second.
     if (!playing)
@@ -125,23 +136,28 @@ export class Watch {
   /**
    * @param {number} step
    * @param {number} view
+   * @param {boolean} isBlind
    */
-  showStatus(step, view) {
-    const { steps, seats, ending } = this.summary;
-    this.showScores(step);
+  showStatus(step, view, isBlind) {
+    const { steps, seats } = this.summary;
+    this.showScores(step, isBlind);
     byId("counter").textContent = `Step ${step} of ${steps}`;
     const who = seats[view - 1]?.name ?? "the referee";
     byId("rewound").hidden = this.rewound < 0;
     byId("rewound").textContent = `Before step ${step}, as ${who} saw it. Return`;
     const since = this.player.playing ? step - this.player.rate * this.player.speed : step;
     const news = this.landmarks.filter((mark) => mark.step >= since && mark.step <= step);
-    const texts = new Set(news.map(({ text }) => text).slice(-3));
-    if (step === steps) texts.add(`The end: ${ending}`);
+    const texts = new Set(isBlind ? [] : news.map(({ text }) => text).slice(-3));
+    if (step === steps) texts.add(verdictOf(this.summary));
     byId("news").textContent = [...texts].join(" · ");
   }
 
-  /** @param {number} step */
-  showStep(step) {
+  /**
+   * @param {number} step
+   * @param {Step} happened
+   * @param {number} [only] the one seat whose bot may be shown
+   */
+  showStep(step, happened, only) {
     const { summary, player } = this;
     const { failure, warnings, steps } = summary;
     const notes = failure && step === steps ? [failure, ...warnings] : warnings;
@@ -149,9 +165,8 @@ export class Watch {
       byId("notes"),
       notes.map((note) => element("pre", "fault-note wide", note)),
     );
-    const happened = this.film.step(step);
     this.rules.showFired(happened);
-    showDecisions(summary, step, happened.decisions, {
+    showDecisions(summary, step, happened.decisions, only, {
       seek: (to) => player.seek(to),
       lookAs: (seat) => {
         player.seek(step);

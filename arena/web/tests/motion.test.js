@@ -4,7 +4,7 @@ import { spritesAt } from "../src/motion.js";
 
 /** @import { Item } from "../src/types.js" */
 
-const look = { lines: [], parts: [] };
+const look = { lines: [], taper: 0, parts: [] };
 
 /** @type {(id: string, ...points: number[][]) => Item} */
 const item = (id, ...points) => {

@@ -26,8 +26,8 @@ module Draw
     draw ring(at: at, fill: fill, size: size, id: id, opacity: opacity, width: width)
   public action drawOutline(at, to, fill = undef, size = undef, id = undef, opacity = undef, width = undef) :=
     draw outline(at: at, to: to, fill: fill, size: size, id: id, opacity: opacity, width: width)
-  public action drawPath(at, fill = undef, size = undef, id = undef, opacity = undef) :=
-    draw path(at: at, fill: fill, size: size, id: id, opacity: opacity)
+  public action drawPath(at, fill = undef, size = undef, id = undef, opacity = undef, taper = undef) :=
+    draw path(at: at, fill: fill, size: size, id: id, opacity: opacity, taper: taper)
   public action drawLine(at, to, fill = undef, size = undef, id = undef, opacity = undef) :=
     draw line(at: at, to: to, fill: fill, size: size, id: id, opacity: opacity)
   public action drawArrow(at, to, fill = undef, size = undef, id = undef, opacity = undef) :=

@@ -49,6 +49,7 @@ pub fn summary(
     json!({
         "game": info.name(),
         "doc": info.doc,
+        "hasSecrets": info.has_secrets,
         "steps": last_step(record),
         "reelSteps": REEL_STEPS,
         "fuel": record.limits.fuel,

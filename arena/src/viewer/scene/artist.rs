@@ -103,6 +103,7 @@ impl Artist {
                         .number("opacity", 0..=100)?
                         .or(author.map(|_| 70))
                         .unwrap_or(100),
+                    taper: given.number("taper", 0..=100)?.unwrap_or(0),
                     text: given.text(),
                     turns: given.get("facing").is_some(),
                     ..Style::new(kind, fill)

@@ -98,6 +98,7 @@ impl Attributes<'_> {
             Kind::Board => &["to", "corner", "fill", "pattern", "unit", "pace"],
             Kind::Camera => &["turn", "tilt", "zoom"],
             Kind::Caption | Kind::Event => &["text", "fill"],
+            Kind::Path => &["at", "fill", "size", "id", "opacity", "width", "taper"],
             _ => &["at", "fill", "size", "id", "to", "text", "facing", "opacity", "width", "enter"],
         };
         match self.shape.attributes.iter().find(|(name, _)| !known.contains(&&**name)) {

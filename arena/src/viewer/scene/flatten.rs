@@ -27,7 +27,9 @@ pub fn flatten(picture: &Picture, turn: i32, tilt: i32) -> Picture {
     let mut items = Vec::new();
     for item in &picture.items {
         let points: Vec<Point> = item.points.iter().copied().map(project).collect();
+        let look = SharedLook::from(Look { taper: 0, ..Look::clone(&item.look) });
         let piece = |points: &[Point]| Item {
+            look: look.clone(),
             points: points.to_vec(),
             facing: project(item.facing),
             ..item.clone()

@@ -17,6 +17,7 @@ pub struct Style {
     pub size: Option<i32>,
     pub width: Option<i32>,
     pub opacity: i32,
+    pub taper: i32,
     pub text: Option<String>,
     /// How much larger than `size` a box is, because it reaches to another cell.
     pub span: Point,
@@ -33,6 +34,7 @@ impl Style {
             size: None,
             width: None,
             opacity: 100,
+            taper: 0,
             text: None,
             span: [0; 3],
             turns: false,
@@ -44,8 +46,8 @@ impl Style {
         let mut look = match self.kind {
             Kind::Line => self.line(),
             Kind::Arrow => self.tip(),
-            Kind::Path => self.path(),
-            _ => Look { lines: Vec::new(), parts: self.parts(), glyph: self.glyph() },
+            Kind::Path => Look { taper: self.taper, ..self.path() },
+            _ => Look { parts: self.parts(), glyph: self.glyph(), ..Look::default() },
         };
         let edges = look.parts.iter_mut().flat_map(|Part { fill, edge, .. }| {
             fill.iter_mut().chain(edge.iter_mut().map(|(colour, _)| colour))
@@ -97,6 +99,7 @@ impl Style {
             lines: vec![(self.fill.shade(), width), (self.fill, width * 84 / 100)],
             parts: vec![bead],
             glyph: Some((emblem.glyph(), self.fill.shade())),
+            ..Look::default()
         }
     }
 

@@ -14,6 +14,9 @@ use super::Colour;
 /// The side of a cell.
 pub const CELL: i32 = 100;
 
+/// The length over which a look tapers. `web/src/motion.js` has it too.
+const TAPER_LENGTH: f64 = 400.0;
+
 pub type Point = [i32; 3];
 
 #[derive(Clone, Debug)]
@@ -64,6 +67,8 @@ pub struct Event {
 pub struct Look {
     /// Colours and widths of the line, from back to front.
     pub lines: Vec<(Colour, i32)>,
+    /// By how many percent the line and the parts have narrowed at the last point.
+    pub taper: i32,
     pub parts: Vec<Part>,
     /// What stands for the parts where there is only room for characters.
     #[serde(skip)]
@@ -150,6 +155,18 @@ impl Hash for SharedLook {
 impl Item {
     pub fn new(look: SharedLook, points: Vec<Point>) -> Item {
         Item { look, id: None, points, facing: [0; 3], enter: None }
+    }
+
+    /// For each point, the share of its full size that the look has there.
+    pub fn girths(&self) -> Vec<f64> {
+        let mut girths = vec![1.0; self.points.len()];
+        let mut left = TAPER_LENGTH;
+        for at in (1..self.points.len()).rev() {
+            girths[at] -= f64::from(self.look.taper) / 100.0 * (left / TAPER_LENGTH).powi(2);
+            let [x, y, z] = zip(self.points[at], self.points[at - 1], |a, b| a - b).map(f64::from);
+            left = (left - x.hypot(y).hypot(z)).max(0.0);
+        }
+        girths
     }
 
     /// How far the look is turned from east, anticlockwise, in radians.

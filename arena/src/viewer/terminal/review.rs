@@ -33,9 +33,11 @@ pub fn review(
     let mut step = start.unwrap_or(if console.is_some() { 0 } else { record.steps });
     let (mut playing, mut speed) = (start.is_none(), 1.0_f64);
     let mut playback = Playback::new(game, &mut *machine, record)?;
+    let mut shown = None;
     loop {
         step = step.min(record.steps);
-        if playback.step() > step {
+        let is_stale = shown.replace((step, viewer)) != Some((step, viewer));
+        if is_stale && playback.step() >= step {
             playback = Playback::new(game, &mut *machine, record)?;
         }
         while playback.step() < step {
@@ -45,7 +47,9 @@ pub fn review(
             }
             playback.advance(None)?;
         }
-        screen.look(playback.machine(), viewer, record, step);
+        if is_stale {
+            screen.look(playback.machine(), viewer, record, step);
+        }
         let Some(console) = &console else {
             return Ok(print(&screen.rows(PAPER, None, &[]), &mut std::io::stdout().lock())?);
         };

@@ -51,8 +51,7 @@ impl<'a> Screen<'a> {
         self.picture = self.studio.picture(&shapes, &self.facts);
 
         let info = self.studio.info;
-        // Scores and logs could give away what a seat may not see.
-        let is_open = viewer.is_none() || !info.has_secrets || machine.is_terminal();
+        let is_open = crate::viewer::sees_all(info, machine, viewer);
         let scores = machine.scores().ok().filter(|_| is_open).unwrap_or_default();
         let view = viewer.map(|seat| format!(", as {} sees it", info.seats[seat]));
         let title = format!("{}, step {step}{}", info.name(), view.unwrap_or_default());

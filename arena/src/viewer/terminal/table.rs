@@ -135,6 +135,7 @@ impl Table<'_> {
                 if !self.is_realtime || offers != self.chooser.offers {
                     self.chooser = Chooser::new(offers);
                 }
+                self.hand_over(seat)?;
                 (self.viewer, has_asked) = (Some(seat), true);
                 self.screen.look(machine, self.viewer, record, record.steps);
                 self.ask(machine, seat)?;
@@ -145,6 +146,23 @@ impl Table<'_> {
         }
         self.screen.look(machine, self.viewer, record, record.steps);
         if machine.is_terminal() { self.close(machine.ending()) } else { self.linger() }
+    }
+
+    /// Where people share a screen and have secrets, hides it until the next one has the keyboard.
+    fn hand_over(&mut self, seat: Seat) -> io::Result<()> {
+        let info = self.game.info();
+        if !info.has_secrets || self.is_realtime || self.viewer == Some(seat) {
+            return Ok(());
+        }
+        self.early_keys.clear();
+        let notice = format!("Pass the keyboard to {}, who presses Enter.", info.seats[seat]);
+        while let Some(console) = &self.console {
+            console.show(&[row(&notice, BRIGHT)])?;
+            if matches!(self.key(None)?, None | Some(KeyCode::Enter)) {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn offers(&self, machine: &mut dyn Machine, seat: Seat) -> Vec<Offer> {
