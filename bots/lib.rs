@@ -21,6 +21,11 @@ pub const BOTS: &[Bundled] = files![
     "snake/greedy.rhai",
     "snake/pathfinder.lua",
     "snake/hunter.lua",
+    "snake3d/seeker.lua",
+    "soccer/chaser.lua",
+    "soccer/playmaker.lua",
+    "leduc/shark.lua",
+    "tron/voronoi.lua",
 ];
 
 impl Bundled {

@@ -7,6 +7,9 @@ macro_rules! files {
 /// Each game's file name and rules. A game goes by its file's name without the ending.
 pub const GAMES: &[(&str, &str)] = files![
     "snake.asm",
+    "snake3d.asm",
+    "soccer.asm",
+    "leduc.asm",
     "tictactoe.asm",
     "connect4.asm",
     "tron.asm",
@@ -17,12 +20,30 @@ pub const GAMES: &[(&str, &str)] = files![
     "tictactoe_gdl.kif",
 ];
 
-/// The scenarios of the ASM games.
-const SCENARIOS: &[(&str, &str)] = files!["snake.test.asm",];
+const SCENARIOS: &[(&str, &str)] = files![
+    "snake.test.asm",
+    "snake3d.test.asm",
+    "soccer.test.asm",
+    "leduc.test.asm",
+    "tictactoe.test.asm",
+    "connect4.test.asm",
+    "tron.test.asm",
+    "breakthrough.test.asm",
+    "reversi.test.asm",
+    "river.test.kif",
+    "river_asm.test.asm",
+    "tictactoe_gdl.test.kif",
+];
 
-/// The file name and text of the scenarios of the game called `name`.
-pub fn scenarios(name: &str) -> Option<(&'static str, &'static str)> {
-    SCENARIOS.iter().copied().find(|(file, _)| stem(stem(file)) == name)
+/// The name of the file that holds the scenarios of the rule file called `file`.
+pub fn scenario_file(file: &str) -> String {
+    let (stem, ending) = file.split_at(stem(file).len());
+    format!("{stem}.test{ending}")
+}
+
+/// The name and text of the bundled file of scenarios called `file`.
+pub fn scenarios(file: &str) -> Option<(&'static str, &'static str)> {
+    SCENARIOS.iter().copied().find(|(name, _)| *name == file)
 }
 
 /// The names of the games.

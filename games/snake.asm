@@ -84,13 +84,15 @@ module Snake
     end
   end
 
+  startCell(x, y) = (x, y)   -- for a variant with other cells to override
+
   -- The snakes start in evenly spaced columns, facing north and south in turn.
   action place(s, lane) :=
     let x = (2 * (lane + 1) * (width + 1) + seats + 1) / (2 * seats + 2);
         d = if lane mod 2 = 0 then north else south end;
         y = if d = north then height / 8 + 3 else height - height / 8 - 2 end in
       direction(s) := d,
-      forall i in 1..3 do cell(s, i) := (x, y) - (i - 1) * offset(d) end
+      forall i in 1..3 do cell(s, i) := startCell(x, y) - (i - 1) * offset(d) end
     end
 
   -- Lots decide who gets which column and who moves first, so no seat is favoured.

@@ -20,10 +20,8 @@ pub enum RulesError {
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("{} is larger than the {} MB that a rule file may be", .0.display(), MAX_FILE_BYTES >> 20)]
     TooLarge(PathBuf),
-    #[error("there are no scenarios; write some in {0}.asm, beside the rules")]
+    #[error("there are no scenarios; write some in {0}, beside the rules")]
     NoScenarios(String),
-    #[error("scenarios are for ASM games; `agon check` and `agon walk` examine GDL ones")]
-    ScenariosInGdl,
     /// Its text is complete as it is, `error:` included.
     #[error(transparent)]
     Mistakes(#[from] Diagnostics),
@@ -69,15 +67,15 @@ pub fn locate(
 
 /// The file of the ASM module `name`: one in `folder`, whatever its case, or else a bundled game.
 pub fn find_module(name: &str, folder: Option<&Path>) -> Option<SourceFile> {
-    let bundled = || agon_games::find(&format!("{name}.asm")).map(source_file);
-    folder.and_then(|folder| beside(name, folder)).or_else(bundled)
+    let file = format!("{name}.asm");
+    let bundled = || agon_games::find(&file).map(source_file);
+    folder.and_then(|folder| beside(&file, folder)).or_else(bundled)
 }
 
-/// The file `name.asm` in `folder`, whatever its case.
+/// The file called `name` in `folder`, whatever its case.
 pub(crate) fn beside(name: &str, folder: &Path) -> Option<SourceFile> {
-    let wanted = format!("{name}.asm");
     let entries = folder.read_dir().ok()?.flatten();
-    let found = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(&wanted));
+    let found = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name));
     read(&found.map(|entry| entry.path()).min()?).ok()
 }
 

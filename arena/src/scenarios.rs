@@ -1,27 +1,28 @@
 //! Finds a game's scenarios and runs them.
 
-pub use agon_asm::ScenarioResult;
-use agon_core::Language;
+use agon_core::{Language, ScenarioResult};
 
 use crate::rules::{self, RulesError};
 
-/// Runs the scenarios in `game` and in the `.test.asm` file beside it. It is an error if there are
+/// Runs the scenarios in `game` and in the `.test` file beside it. It is an error if there are
 /// none, since a test run that tests nothing must not pass.
 pub fn run(game: &str, settings: &[(String, String)]) -> Result<Vec<ScenarioResult>, RulesError> {
     let (mut source, folder) = rules::locate(game, settings)?;
-    if source.language != Language::Asm {
-        return Err(RulesError::ScenariosInGdl);
-    }
-    let name = format!("{}.test", source.name());
+    let file = agon_games::scenario_file(&source.files[0].name);
     let tests = match &folder {
-        Some(folder) => rules::beside(&name, folder),
-        None => agon_games::scenarios(source.name()).map(rules::source_file),
+        Some(folder) => rules::beside(&file, folder),
+        None => agon_games::scenarios(&file).map(rules::source_file),
     };
-    source.files.extend(tests);
-    let results =
-        agon_asm::run_scenarios(source, &mut |name| rules::find_module(name, folder.as_deref()))?;
+    let results = match (source.language, tests) {
+        (Language::Asm, tests) => {
+            source.files.extend(tests);
+            agon_asm::run_scenarios(source, &mut |name| rules::find_module(name, folder.as_deref()))?
+        }
+        (Language::Gdl, Some(tests)) => agon_gdl::run_scenarios(source, &tests)?,
+        (Language::Gdl, None) => Vec::new(),
+    };
     if results.is_empty() {
-        return Err(RulesError::NoScenarios(name));
+        return Err(RulesError::NoScenarios(file));
     }
     Ok(results)
 }

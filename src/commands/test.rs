@@ -11,9 +11,10 @@ use crate::table::counted;
 #[command(after_help = "\
 Examples:
   agon test snake        The scenarios of a bundled game
-  agon test pacman.asm   Those in pacman.asm and in pacman.test.asm beside it")]
+  agon test pacman.asm   Those in pacman.asm and in pacman.test.asm beside it
+  agon test maze.kif     Those in maze.test.kif")]
 pub struct Args {
-    /// A bundled game (see `agon list`), or an .asm file
+    /// A bundled game (see `agon list`), or a rule file
     game: String,
     /// Set a parameter of the rules, in the scenarios that do not set it themselves
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = crate::options::setting)]

@@ -17,10 +17,10 @@ mod weight;
 
 use std::sync::Arc;
 
-use agon_core::{Diagnostic, Diagnostics, Game, GameInfo, Source, SourceFile};
+use agon_core::{Diagnostic, Diagnostics, Game, GameInfo, ScenarioResult, Source, SourceFile};
 
 pub use modules::Finder;
-pub use run::{BotCode, BotFailure, BotMachine, Decision, ScenarioResult, Senses};
+pub use run::{BotCode, BotFailure, BotMachine, Decision, Senses};
 
 use run::AsmGame;
 use syntax::ast::DeclarationKind;

@@ -149,6 +149,13 @@ pub struct Playouts {
     pub points: Vec<i64>,
 }
 
+/// How one of a game's tests went.
+pub struct ScenarioResult {
+    pub title: String,
+    /// Why it failed, rendered with its source lines.
+    pub failure: Option<String>,
+}
+
 /// Why [`Machine::call`] has no result.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CallError {

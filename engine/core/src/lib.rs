@@ -25,7 +25,7 @@ mod value;
 pub use chance::{Chance, Draw, Seed, Stream};
 pub use diagnostic::{Diagnostic, Diagnostics, RuleError, Severity};
 pub use game::{
-    Agents, CallError, Fact, Firing, Game, MAX_LISTED_MOVES, Machine, Move, Playouts, Score, Shape,
+    Agents, CallError, Fact, Firing, Game, MAX_LISTED_MOVES, Machine, Move, Playouts, ScenarioResult, Score, Shape,
     Trace,
 };
 pub use info::{Function, GameInfo, Parameter, Setting};

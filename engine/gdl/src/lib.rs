@@ -16,6 +16,7 @@ mod prover;
 mod reasoner;
 mod rows;
 mod rules;
+mod scenarios;
 mod terms;
 mod vocabulary;
 mod weight;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 use agon_core::{Diagnostic, Diagnostics, Fact, Game, RuleError, Source, Value};
 
 pub use proof::{Proof, Reason};
+pub use scenarios::run_scenarios;
 
 use game::{GdlGame, Sheet};
 use rules::Rules;

@@ -1,7 +1,6 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use agon_arena::scaffold;
 use agon_core::printable;
 use agon_scripting::{BotLanguage, starter};
 
@@ -47,10 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let files =
         starter::files(game.info(), &args.game.game, language).map_err(anyhow::Error::msg)?;
     let folder = args.out.unwrap_or_else(|| format!("{}-bot", game.info().name()).into());
-    let mut report = String::new();
-    for path in scaffold::write(&folder, &files)? {
-        report += &format!("Wrote {}\n", path.display());
-    }
+    let mut report = super::write(&folder, &files)?;
     let bot = folder.join(files[0].0);
     report += &format!("\nTry it: agon play {} {}", args.game.game, bot.display());
     Ok(writeln!(std::io::stdout(), "{}", printable(&report))?)

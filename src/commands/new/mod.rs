@@ -1,11 +1,17 @@
 mod bot;
+mod game;
+
+use std::path::Path;
+
+use agon_arena::scaffold;
 
 /// Write a starting point
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   agon new bot snake              A Lua bot that already plays, in snake-bot/
-  agon new bot snake --lang cpp   The same in C++, with a header made from the rules")]
+  agon new bot snake --lang cpp   The same in C++, with a header made from the rules
+  agon new game skaters           A small game to change into yours, in skaters/")]
 pub struct Args {
     #[command(subcommand)]
     what: What,
@@ -14,10 +20,18 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum What {
     Bot(bot::Args),
+    Game(game::Args),
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     match args.what {
         What::Bot(args) => bot::run(args),
+        What::Game(args) => game::run(args),
     }
+}
+
+/// Writes the files of a starting point, and gives a line about each that is new.
+fn write(folder: &Path, files: &[(impl AsRef<Path>, String)]) -> anyhow::Result<String> {
+    let paths = scaffold::write(folder, files)?;
+    Ok(paths.iter().map(|path| format!("Wrote {}\n", path.display())).collect())
 }

@@ -10,4 +10,3 @@ mod scenarios;
 
 pub use bot::{BotCode, BotFailure, BotMachine, Decision, Senses};
 pub use game::AsmGame;
-pub use scenarios::ScenarioResult;

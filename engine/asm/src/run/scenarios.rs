@@ -1,6 +1,6 @@
 //! Runs a game's scenarios.
 
-use agon_core::{Chance, Diagnostic, Machine, Move, RuleError, Seats, Seed, Span, Value, listed};
+use agon_core::{Chance, Diagnostic, Machine, Move, RuleError, ScenarioResult, Seats, Seed, Span, Value, listed};
 
 use super::game::{AsmGame, Side};
 use super::instance::words;
@@ -11,12 +11,6 @@ use crate::lower::Extra;
 
 /// A scenario must hold whatever chance does, so with chance it runs on this many seeds.
 const SEEDS: u128 = 20;
-
-pub struct ScenarioResult {
-    pub title: String,
-    /// Why it failed, rendered with its source lines.
-    pub failure: Option<String>,
-}
 
 struct Run {
     machine: AsmMachine,

@@ -1,8 +1,12 @@
 //! Writes starting points without replacing anybody's work.
 
+mod game;
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+pub use game::{NameError, game};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ScaffoldError {
@@ -14,7 +18,7 @@ pub enum ScaffoldError {
 
 /// Writes files, given by name and text, into `folder`, and gives their paths. The first must be
 /// new. Another may be there already if it has the same text.
-pub fn write(folder: &Path, files: &[(&str, String)]) -> Result<Vec<PathBuf>, ScaffoldError> {
+pub fn write(folder: &Path, files: &[(impl AsRef<Path>, String)]) -> Result<Vec<PathBuf>, ScaffoldError> {
     let mut new = Vec::new();
     for (index, (name, text)) in files.iter().enumerate() {
         let path = folder.join(name);
