@@ -47,7 +47,8 @@ fn main() -> anyhow::Result<()> {
         Entrant { name: "random".to_owned(), bot: Box::new(Random) },
     ];
     let mut machine = game.machine();
-    let record = Match::new(&*game, &mut *machine, entrants, Seed(7), Limits::default()).finish();
+    let record =
+        Match::new(&*game, &mut *machine, entrants, Seed(7), Limits::of(game.info())).finish();
     Playback::verify(&*game, &mut *machine, &record)?;
     for seat in &record.seats {
         println!("{} has rank {}", seat.bot, seat.rank);

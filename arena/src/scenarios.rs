@@ -16,7 +16,9 @@ pub fn run(game: &str, settings: &[(String, String)]) -> Result<Vec<ScenarioResu
     let results = match (source.language, tests) {
         (Language::Asm, tests) => {
             source.files.extend(tests);
-            agon_asm::run_scenarios(source, &mut |name| rules::find_module(name, folder.as_deref()))?
+            agon_asm::run_scenarios(source, &mut |name| {
+                rules::find_module(name, folder.as_deref())
+            })?
         }
         (Language::Gdl, Some(tests)) => agon_gdl::run_scenarios(source, &tests)?,
         (Language::Gdl, None) => Vec::new(),

@@ -28,7 +28,9 @@ fn the_commands_that_it_suggests_work() {
 #[test]
 fn any_plain_name_gives_rules_that_pass() {
     let folder = Folder::new();
-    for (name, file) in [("2048", "2048.asm"), ("maçã_verde.asm", "maçã_verde.asm"), ("end", "end.asm")] {
+    for (name, file) in
+        [("2048", "2048.asm"), ("maçã_verde.asm", "maçã_verde.asm"), ("end", "end.asm")]
+    {
         folder.agon(&["new", "game", name, "--out", "."]).ok();
         folder.agon(&["test", file]).ok();
     }
@@ -37,9 +39,13 @@ fn any_plain_name_gives_rules_that_pass() {
 #[test]
 fn other_names_are_refused() {
     let folder = Folder::new();
-    for (name, reason) in
-        [("../up", "use letters"), ("", "use letters"), ("Snake", "is taken"), ("draw", "is taken"), ("fair", "is taken")]
-    {
+    for (name, reason) in [
+        ("../up", "use letters"),
+        ("", "use letters"),
+        ("Snake", "is taken"),
+        ("draw", "is taken"),
+        ("fair", "is taken"),
+    ] {
         assert_mentions(&folder.agon(&["new", "game", name]).fails(), &[reason]);
     }
     assert_eq!(folder.path("").read_dir().unwrap().count(), 0);
@@ -50,7 +56,10 @@ fn nobodys_work_is_replaced() {
     for file in ["maze/maze.asm", "maze/maze.test.asm", "maze/bot.lua"] {
         let folder = Folder::new();
         folder.write(file, "mine");
-        assert_mentions(&folder.agon(&["new", "game", "maze"]).fails(), &[file, "is there already"]);
+        assert_mentions(
+            &folder.agon(&["new", "game", "maze"]).fails(),
+            &[file, "is there already"],
+        );
         assert_eq!(folder.read(file), "mine");
         assert_eq!(folder.path("maze").read_dir().unwrap().count(), 1);
     }

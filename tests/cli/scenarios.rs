@@ -31,7 +31,8 @@ fn a_fault_in_asm_rules_fails_a_scenario() {
 fn a_fault_in_gdl_rules_fails_a_scenario_and_is_explained() {
     let folder = with_fault("river", "(eats wolf goat)", "(eats goat wolf)");
     let run = folder.agon(&["test", "river.kif"]).exits(1);
-    let expected = ["FAILED  the wolf eats the goat", "river.test.kif", "(eaten goat)  does not hold"];
+    let expected =
+        ["FAILED  the wolf eats the goat", "river.test.kif", "(eaten goat)  does not hold"];
     assert_mentions(&run.stdout, &expected);
 }
 

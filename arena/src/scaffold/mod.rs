@@ -18,7 +18,10 @@ pub enum ScaffoldError {
 
 /// Writes files, given by name and text, into `folder`, and gives their paths. The first must be
 /// new. Another may be there already if it has the same text.
-pub fn write(folder: &Path, files: &[(impl AsRef<Path>, String)]) -> Result<Vec<PathBuf>, ScaffoldError> {
+pub fn write(
+    folder: &Path,
+    files: &[(impl AsRef<Path>, String)],
+) -> Result<Vec<PathBuf>, ScaffoldError> {
     let mut new = Vec::new();
     for (index, (name, text)) in files.iter().enumerate() {
         let path = folder.join(name);

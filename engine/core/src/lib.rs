@@ -25,8 +25,8 @@ mod value;
 pub use chance::{Chance, Draw, Seed, Stream};
 pub use diagnostic::{Diagnostic, Diagnostics, RuleError, Severity};
 pub use game::{
-    Agents, CallError, Fact, Firing, Game, MAX_LISTED_MOVES, Machine, Move, Playouts, ScenarioResult, Score, Shape,
-    Trace,
+    Agents, CallError, Fact, Firing, Game, MAX_LISTED_MOVES, Machine, Move, Playouts,
+    ScenarioResult, Score, Shape, Trace,
 };
 pub use info::{Function, GameInfo, Parameter, Setting};
 pub use limits::Limits;

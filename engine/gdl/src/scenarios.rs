@@ -24,7 +24,8 @@ pub fn run_scenarios(
     tests: &SourceFile,
 ) -> Result<Vec<ScenarioResult>, Diagnostics> {
     let game = crate::compile(source)?;
-    let mistake = |error: RuleError| Diagnostics { files: vec![tests.clone()], items: vec![*error] };
+    let mistake =
+        |error: RuleError| Diagnostics { files: vec![tests.clone()], items: vec![*error] };
     let expressions = kif::read_all(&tests.text).map_err(mistake)?;
     let run = |expr| {
         let Scenario { title, parts } = read(expr, &tests.text).map_err(mistake)?;
@@ -127,12 +128,15 @@ impl Run<'_> {
         let state = self.ask(|machine| machine.facts(None))?;
         let arrival = self.arrival.as_ref().map(|(facts, moves)| (&facts[..], &moves[..]));
         let question = written(sentence, &self.tests.text);
-        let proofs = crate::why(&self.game.info().source, &state, arrival, question)
-            .map_err(|error| self.blame(sentence.span, Diagnostic { labels: Vec::new(), ..*error }))?;
+        let proofs =
+            crate::why(&self.game.info().source, &state, arrival, question).map_err(|error| {
+                self.blame(sentence.span, Diagnostic { labels: Vec::new(), ..*error })
+            })?;
         if proofs.iter().any(|proof| proof.reason != Reason::Fails) == wanted {
             return Ok(());
         }
         let reasons = proofs.iter().take(1).map(ToString::to_string);
-        Err(self.blame(expr.span, reasons.fold(Diagnostic::error("this is not so"), Diagnostic::hint)))
+        Err(self
+            .blame(expr.span, reasons.fold(Diagnostic::error("this is not so"), Diagnostic::hint)))
     }
 }

@@ -15,7 +15,10 @@ fn run(game: &Rules, rule: &str) -> SeatRecord {
 #[test]
 fn a_bot_keeps_its_functions_for_a_match() {
     let seat = run(&SNAKE, "n := n + 1, print(n, self)");
-    assert_eq!(seat.log.iter().map(|line| &*line.text).collect::<Vec<_>>(), ["0 yellow", "1 yellow"]);
+    assert_eq!(
+        seat.log.iter().map(|line| &*line.text).collect::<Vec<_>>(),
+        ["0 yellow", "1 yellow"]
+    );
 }
 
 #[test]
@@ -38,7 +41,11 @@ fn a_bot_cannot_move_for_another_seat() {
 fn faults_name_the_line() {
     has_fault(&run(&SNAKE, "while n >= 0 do n := n + 1 end"), Fuel, "bot.asm:2: out of fuel");
     has_fault(&run(&SNAKE, "n := 1 / n"), Error, "bot.asm:2: ");
-    has_fault(&run(&SNAKE, "direction(self) := east, direction(self) := west"), Error, "bot.asm:2: ");
+    has_fault(
+        &run(&SNAKE, "direction(self) := east, direction(self) := west"),
+        Error,
+        "bot.asm:2: ",
+    );
     let cards = asm("module Cards
         seats a, b
         hidden dynamic card(s : Seat) : 1..9 = 5

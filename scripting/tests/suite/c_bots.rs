@@ -100,13 +100,29 @@ fn faults_name_the_line() {
     has_fault(&c("game_setMove(game_fork(game), Direction_east);"), Forbidden, "bot.c:2: ");
     has_fault(&c("\n\nfor (volatile int i = 0;; i++) {}"), Fuel, "bot.c:4: ");
     has_fault(&c("void *volatile p = malloc(1 << 27);"), Memory, "bot.c:2: ");
-    has_fault(&c("volatile int zero = 0;\nprintf(\"%d\", game_width(game) / zero);"), Error, "bot.c:3: division by zero");
-    has_fault(&c("volatile char big[1 << 21];\nbig[game_width(game)] = 1;"), Error, "over 1 MB of stack");
+    has_fault(
+        &c("volatile int zero = 0;\nprintf(\"%d\", game_width(game) / zero);"),
+        Error,
+        "bot.c:3: division by zero",
+    );
+    has_fault(
+        &c("volatile char big[1 << 21];\nbig[game_width(game)] = 1;"),
+        Error,
+        "over 1 MB of stack",
+    );
     has_fault(&c("fopen(\"notes.txt\", \"r\");"), Error, "bot.c:2: bots cannot use files");
-    has_fault(&c("\ngame_getHed(game);"), Load, "bot.c:3: call to undeclared function 'game_getHed'");
+    has_fault(
+        &c("\ngame_getHed(game);"),
+        Load,
+        "bot.c:3: call to undeclared function 'game_getHed'",
+    );
     has_fault(&c("int system(const char *); system(\"\");"), Load, "`system` is not defined");
     let table = Table::new(&SNAKE);
-    has_fault(&table.alone(&bot("bot.c", "int main() {}"), 1), Load, "has no `void decide(Game game)`");
+    has_fault(
+        &table.alone(&bot("bot.c", "int main() {}"), 1),
+        Load,
+        "has no `void decide(Game game)`",
+    );
     let beyond = bot("bot.cpp", "void decide(Game &game) {\ngame.setMove(game.legal().at(9)); }");
     has_fault(&table.alone(&beyond, 1), Error, "bot.cpp:3: the bot aborted");
 }
@@ -121,18 +137,31 @@ fn the_compiler_reads_nothing_outside_the_submission() {
     let up = "../".repeat(12);
     for path in [format!("\"{secret}\""), format!("\"{up}{secret}\""), format!("<{up}{secret}>")] {
         for directive in ["include", "embed"] {
-            has_fault(&c(&format!("int n[] = {{\n#{directive} {path}\n}};")), Load, "only its own files");
+            has_fault(
+                &c(&format!("int n[] = {{\n#{directive} {path}\n}};")),
+                Load,
+                "only its own files",
+            );
         }
-        assert_eq!(printed(&c(&format!("\n#if !__has_include({path})\nputs(\"no\");\n#endif"))), "no");
+        assert_eq!(
+            printed(&c(&format!("\n#if !__has_include({path})\nputs(\"no\");\n#endif"))),
+            "no"
+        );
     }
-    let embedding = bot("bot.c", &format!("__asm__(\".incbin \\\"{secret}\\\"\"); void decide(Game game) {{}}"));
+    let embedding = bot(
+        "bot.c",
+        &format!("__asm__(\".incbin \\\"{secret}\\\"\"); void decide(Game game) {{}}"),
+    );
     has_fault(&Table::new(&SNAKE).alone(&embedding, 1), Load, "inline assembly");
 }
 
 #[test]
 #[ignore = "needs clang"]
 fn a_bot_may_have_many_files_and_always_builds_the_same() {
-    let mut submission = bot("bot.c", "#include \"ai/help.h\"\nvoid decide(Game game) { printf(\"%s\", __TIME__); help(game); }");
+    let mut submission = bot(
+        "bot.c",
+        "#include \"ai/help.h\"\nvoid decide(Game game) { printf(\"%s\", __TIME__); help(game); }",
+    );
     for (path, text) in [
         ("agon.h", "#error a copy for other rules"),
         ("ai/help.h", "void help(Game game);"),
@@ -141,7 +170,8 @@ fn a_bot_may_have_many_files_and_always_builds_the_same() {
     ] {
         submission.files.push((path.into(), text.into()));
     }
-    let [first, second] = [(); 2].map(|()| agon_scripting::build(&submission, SNAKE.info()).unwrap());
+    let [first, second] =
+        [(); 2].map(|()| agon_scripting::build(&submission, SNAKE.info()).unwrap());
     assert!(first == second);
     has_fault(&Table::new(&SNAKE).alone(&first, 1), Illegal, "ai/help.c:3: ");
 }
@@ -171,7 +201,8 @@ fn a_search_may_be_cut_short_in_every_decision() {
             if (rand() % 3 == 0) tree.erase(rand() % (i + 1));
           }
         }"#;
-    let mut table = Table::new(&compile(source("snake").with("seats", 2).with("width", 99).with("height", 99)));
+    let mut table =
+        Table::new(&compile(source("snake").with("seats", 2).with("width", 99).with("height", 99)));
     (table.limits.fuel, table.limits.memory) = (100_000, 8 << 20);
     let text = text.replace("game.randomMove()", "Direction(game.turns(game.me()) % 4)");
     let bot = table.compile(&self::bot("bot.cpp", &text));

@@ -28,7 +28,9 @@ fn play_alike(bots: &[Submission]) {
 fn cost_alike(bots: &[Submission]) {
     let table = Table::new(&compile(source("snake").with("seats", 2).with("rounds", 3)));
     let seats: Vec<_> = bots.iter().map(|bot| table.alone(bot, 1)).collect();
-    for (turn, (name, result)) in [("search", "38"), ("sort", "509"), ("minimax", "1")].into_iter().enumerate() {
+    for (turn, (name, result)) in
+        [("search", "38"), ("sort", "509"), ("minimax", "1")].into_iter().enumerate()
+    {
         let fuel = seats.iter().map(|seat| {
             assert_eq!(seat.faults, []);
             assert_eq!(seat.log[turn].text, result);
@@ -36,7 +38,10 @@ fn cost_alike(bots: &[Submission]) {
         });
         let fuel: Vec<u64> = fuel.collect();
         println!("{name}: {fuel:?}");
-        assert!(fuel.iter().all(|one| fuel.iter().all(|other| *one <= 2 * other)), "{name}: {fuel:?}");
+        assert!(
+            fuel.iter().all(|one| fuel.iter().all(|other| *one <= 2 * other)),
+            "{name}: {fuel:?}"
+        );
     }
 }
 

@@ -2,17 +2,17 @@
 
 mod api;
 mod asm_bots;
-mod c_bots;
-mod languages;
-mod rhai_language;
-mod rhai_limits;
-mod webassembly;
 mod bundled;
+mod c_bots;
 mod facts;
 mod forward;
+mod languages;
 mod lua_language;
 mod lua_limits;
 mod manual;
 mod referee;
+mod rhai_language;
+mod rhai_limits;
 mod secrets;
 mod support;
+mod webassembly;

@@ -35,27 +35,48 @@ fn faults(body: &str, kind: FaultKind, part: &str) {
 }
 
 fn with_files(files: &[(&str, &str)]) -> Submission {
-    let files: Vec<_> = files.iter().map(|(path, text)| (path.to_string(), text.as_bytes().into())).collect();
+    let files: Vec<_> =
+        files.iter().map(|(path, text)| (path.to_string(), text.as_bytes().into())).collect();
     Submission { name: "bot".into(), entry: files[0].0.clone(), files }
 }
 
 #[test]
 fn values_arrive_as_rhais_own() {
-    prints("print([game.me, game.width, game.setOfSnakes, game.hunger]);", r#"["yellow", 20, ["yellow", "red"], false]"#);
+    prints(
+        "print([game.me, game.width, game.setOfSnakes, game.hunger]);",
+        r#"["yellow", 20, ["yellow", "red"], false]"#,
+    );
     prints("print(game.cell(game.me, 9) == ());", "true");
-    prints(r#"let p = game.newPosition(#{x: 3, y: 4}, "east"); print(`${p} ${p.x} ${p["y"]} ${[p]}`);"#, "(4, 4) 4 4 [(4, 4)]");
+    prints(
+        r#"let p = game.newPosition(#{x: 3, y: 4}, "east"); print(`${p} ${p.x} ${p["y"]} ${[p]}`);"#,
+        "(4, 4) 4 4 [(4, 4)]",
+    );
     prints(r#"print(game.newPosition([3, 4], "north") == #{x: 3, y: 5});"#, "true");
-    prints("let p = game.getHead(game.me); print([p == game.cell(game.me, 1), p != game.vitaminPos, p in [(), p]]);", "[true, true, true]");
+    prints(
+        "let p = game.getHead(game.me); print([p == game.cell(game.me, 1), p != game.vitaminPos, p in [(), p]]);",
+        "[true, true, true]",
+    );
     prints(r#"print([game["width"], game["size"].call("red")]);"#, "[20, 3]");
 }
 
 #[test]
 fn states_facts_and_marks_work() {
-    prints("let next = game.after(game.legal()[0]); print([next.turn, next.turns(game.me), game.turns(game.me)]);", r#"["red", 1, 0]"#);
+    prints(
+        "let next = game.after(game.legal()[0]); print([next.turn, next.turns(game.me), game.turns(game.me)]);",
+        r#"["red", 1, 0]"#,
+    );
     prints("print(game.playouts(3, 0 + 1).keys());", r#"["red", "yellow"]"#);
     let gdl = compile(source("tictactoe_gdl"));
-    prints_in(&gdl, r#"let m = game.legal()[0]; print(`${m} ${m[1]} ${m.len()} ${m == ["mark", 1, 1]}`); game.move = m;"#, "(mark 1 1) 1 3 true");
-    prints_in(&gdl, r#"if game.step == 1 { print(game.after(["mark", 2, 3]).facts("cell", "?", "?", "x")); }"#, "[(cell 2 3 x)]");
+    prints_in(
+        &gdl,
+        r#"let m = game.legal()[0]; print(`${m} ${m[1]} ${m.len()} ${m == ["mark", 1, 1]}`); game.move = m;"#,
+        "(mark 1 1) 1 3 true",
+    );
+    prints_in(
+        &gdl,
+        r#"if game.step == 1 { print(game.after(["mark", 2, 3]).facts("cell", "?", "?", "x")); }"#,
+        "[(cell 2 3 x)]",
+    );
     let artist = snake(&deciding(r#"game.draw("disc", #{at: game.vitaminPos, size: 50});"#));
     assert_eq!((artist.marks.len(), artist.marks[0].shape.attributes.len()), (2, 2));
 }
@@ -83,7 +104,12 @@ fn a_move_is_assigned_or_returned() {
 
 #[test]
 fn a_last_statement_with_a_semicolon_is_no_move() {
-    for last in ["path.pop();", "if true { path.pop(); }", "switch 1 { 1 => { path.pop(); } }", "try { path.pop(); } catch {}"] {
+    for last in [
+        "path.pop();",
+        "if true { path.pop(); }",
+        "switch 1 { 1 => { path.pop(); } }",
+        "try { path.pop(); } catch {}",
+    ] {
         prints(&format!("let path = [1]; print(1); {last}"), "1");
     }
     faults("let path = [1];\npath.pop()", Illegal, "bot.rhai:2: 1 is not a legal move");
@@ -91,36 +117,63 @@ fn a_last_statement_with_a_semicolon_is_no_move() {
 
 #[test]
 fn a_value_that_is_written_back_unchanged_is_no_fault() {
-    prints(r#"print([game.setOfSnakes.len(), game["seats"].contains("red"), game.vitaminPos.len(), game.me.split("l").len()]);"#, "[2, true, 2, 3]");
+    prints(
+        r#"print([game.setOfSnakes.len(), game["seats"].contains("red"), game.vitaminPos.len(), game.me.split("l").len()]);"#,
+        "[2, true, 2, 3]",
+    );
     prints(r#"print(game.direction.split("o").len()); "east""#, "2");
 }
 
 #[test]
 fn changing_the_game_is_forbidden() {
-    faults("\ngame.vitaminPos = game.vitaminPos;", Forbidden, "bot.rhai:2: `game.vitaminPos` cannot be set");
+    faults(
+        "\ngame.vitaminPos = game.vitaminPos;",
+        Forbidden,
+        "bot.rhai:2: `game.vitaminPos` cannot be set",
+    );
     faults(r#"game["width"] = 20;"#, Forbidden, "`game.width` cannot be set");
     faults("game.setOfSnakes.pop();", Forbidden, "`game.setOfSnakes` cannot be set");
     faults(r#"game.directon = "east";"#, Forbidden, "did you mean `direction`?");
     for edit in ["p.x = p.x", "p.x += 1", "p[0] = 1", "p.z = 1", "game.vitaminPos.x = 1"] {
-        faults(&format!("let p = game.vitaminPos; try {{ {edit}; }} catch {{}}"), Forbidden, "cannot be changed");
+        faults(
+            &format!("let p = game.vitaminPos; try {{ {edit}; }} catch {{}}"),
+            Forbidden,
+            "cannot be changed",
+        );
     }
-    faults(r#"try { game.direction = "banana"; } catch {}"#, Illegal, "the legal moves are north, east");
+    faults(
+        r#"try { game.direction = "banana"; } catch {}"#,
+        Illegal,
+        "the legal moves are north, east",
+    );
     faults(r#"let s = game.fork(); s.move = "east";"#, Forbidden, "a forked state never changes");
 }
 
 #[test]
 fn a_closure_may_use_the_state_whose_method_is_running() {
     prints("print(game.legal().filter(|d| game.isLegal(d)).len());", "4");
-    prints("let s = game.fork(); print(s.legal().map(|d| s.legal().some(|e| s.isLegal(e) && d == e)));", "[true, true, true, true]");
+    prints(
+        "let s = game.fork(); print(s.legal().map(|d| s.legal().some(|e| s.isLegal(e) && d == e)));",
+        "[true, true, true, true]",
+    );
     prints("let n = 0; game.legal().for_each(|| n += game.width); print(n);", "80");
-    prints("let s; s = game.fork(); let f = || s.width; print(s.width + s.size(s.me) + f.call());", "43");
-    faults("let s; s = game.fork(); s.legal().map(|d| s.after(d));", Error, "put the list in a variable");
+    prints(
+        "let s; s = game.fork(); let f = || s.width; print(s.width + s.size(s.me) + f.call());",
+        "43",
+    );
+    faults(
+        "let s; s = game.fork(); s.legal().map(|d| s.after(d));",
+        Error,
+        "put the list in a variable",
+    );
 }
 
 #[test]
 fn a_search_may_recurse_through_closures() {
-    let bot = rhai("fn depth(n) { if n == 0 { 0 } else { [1].map(|one| one + depth(n - 1))[0] } }
-                    fn decide(game) { print(depth(200)); }");
+    let bot = rhai(
+        "fn depth(n) { if n == 0 { 0 } else { [1].map(|one| one + depth(n - 1))[0] } }
+                    fn decide(game) { print(depth(200)); }",
+    );
     assert_eq!(printed(&snake(&bot)), "200");
 }
 
@@ -140,10 +193,12 @@ fn names_that_rhai_reserves_work_after_a_dot() {
 
 #[test]
 fn this_and_the_top_level_last_for_a_match() {
-    let bot = rhai("const STEP = 10; let turns = 0;
+    let bot = rhai(
+        "const STEP = 10; let turns = 0;
         fn size(game) { [1].map(|n| n * STEP + global::STEP + game.size(game.me))[0] }
         fn remember() { this.sum = (this.sum ?? 0) + STEP; }
-        fn decide(game) { turns += 1; this.remember(); print([turns, this.sum, size(game)]); }");
+        fn decide(game) { turns += 1; this.remember(); print([turns, this.sum, size(game)]); }",
+    );
     let table = Table::new(&SNAKE);
     let bot = table.compile(&bot);
     for seat in [1, 2].into_iter().flat_map(|seed| table.play(&[&bot, &bot], seed).seats) {
@@ -156,7 +211,10 @@ fn this_and_the_top_level_last_for_a_match() {
 fn mistakes_get_their_line_and_advice() {
     for (body, part) in [
         ("\ngame.getHed(game.me);", "bot.rhai:2: `game` has no `getHed`; did you mean `getHead`?"),
-        ("\n\ngame.vitaminpos;", "bot.rhai:3: `game` has no `vitaminpos`; did you mean `vitaminPos`?"),
+        (
+            "\n\ngame.vitaminpos;",
+            "bot.rhai:3: `game` has no `vitaminpos`; did you mean `vitaminPos`?",
+        ),
         ("game.getHead();", "`getHead(s)` takes 1 argument, not 0"),
         ("game.getHead(1, 2);", "write `game.getHead(s)`"),
         ("game.width();", "write `game.width`, without brackets"),
@@ -182,14 +240,40 @@ fn mistakes_get_their_line_and_advice() {
 
 #[test]
 fn a_bot_imports_its_own_files_only() {
-    let library = ("ai/paths.rhai", "import \"more\" as more; export const N = 2; print(\"once\");\nfn twice(x) { more::id(x) * N }");
+    let library = (
+        "ai/paths.rhai",
+        "import \"more\" as more; export const N = 2; print(\"once\");\nfn twice(x) { more::id(x) * N }",
+    );
     let more = ("ai/more.rhai", "fn id(x) { x }\nfn spin() {\nloop {} }\nfn fail() { 1 / 0 }");
     let unused = ("old.rhai", "\n\n}");
-    let run = |text| snake(&with_files(&[("bot.rhai", text), library, more, unused, ("self.rhai", "import \"self\";")]));
-    let seat = run("import \"ai/paths\" as a; fn decide(game) { import \"./ai/paths.rhai\" as b; print(a::twice(b::N)); }");
-    assert_eq!(seat.log.iter().map(|line| &*line.text).collect::<Vec<_>>(), ["once", "4", "4"], "{:?}", seat.faults);
-    has_fault(&run("import \"ai/more\" as m; fn decide(game) { m::spin() }"), FaultKind::Fuel, "ai/more.rhai:3: ");
-    has_fault(&run("import \"ai/more\" as m; fn decide(game) { m::fail() }"), Error, "ai/more.rhai:4: ");
+    let run = |text| {
+        snake(&with_files(&[
+            ("bot.rhai", text),
+            library,
+            more,
+            unused,
+            ("self.rhai", "import \"self\";"),
+        ]))
+    };
+    let seat = run(
+        "import \"ai/paths\" as a; fn decide(game) { import \"./ai/paths.rhai\" as b; print(a::twice(b::N)); }",
+    );
+    assert_eq!(
+        seat.log.iter().map(|line| &*line.text).collect::<Vec<_>>(),
+        ["once", "4", "4"],
+        "{:?}",
+        seat.faults
+    );
+    has_fault(
+        &run("import \"ai/more\" as m; fn decide(game) { m::spin() }"),
+        FaultKind::Fuel,
+        "ai/more.rhai:3: ",
+    );
+    has_fault(
+        &run("import \"ai/more\" as m; fn decide(game) { m::fail() }"),
+        Error,
+        "ai/more.rhai:4: ",
+    );
     has_fault(&run("import \"old\"; fn decide(game) {}"), Load, "old.rhai:3: ");
     has_fault(&run("import \"self\"; fn decide(game) {}"), Load, "in a circle");
     has_fault(&run("import \"../bot\"; fn decide(game) {}"), Load, "bot.rhai:1: cannot import");
@@ -202,7 +286,8 @@ fn random_numbers_follow_the_seed() {
          print([a, a.sample(), rand(), rand_float(), rand_bool()]);
          for i in 0..99 { if rand(2..4) !in 2..=3 || rand(2, 3) !in 2..=3 { throw i; } }",
     );
-    let [first, again, other] = [1, 1, 2].map(|seed| printed(&Table::new(&SNAKE).alone(&bot, seed)));
+    let [first, again, other] =
+        [1, 1, 2].map(|seed| printed(&Table::new(&SNAKE).alone(&bot, seed)));
     assert!(first == again && first != other);
     faults("rand(3..3);", Error, "empty range");
 }
@@ -213,8 +298,12 @@ fn floating_point_functions_are_those_of_libm() {
     let seat = snake(&deciding(checks));
     for (line, i) in seat.log.iter().zip(1..400) {
         let x = f64::from(i) * 0.37;
-        let numbers: Vec<f64> = line.text.trim_matches(['[', ']']).split(", ").map(|n| n.parse().unwrap()).collect();
-        assert_eq!(numbers, [libm::sin(x), libm::exp(x), libm::log(x), libm::pow(x, 1.7), libm::pow(x, 1.7)]);
+        let numbers: Vec<f64> =
+            line.text.trim_matches(['[', ']']).split(", ").map(|n| n.parse().unwrap()).collect();
+        assert_eq!(
+            numbers,
+            [libm::sin(x), libm::exp(x), libm::log(x), libm::pow(x, 1.7), libm::pow(x, 1.7)]
+        );
     }
     assert!(seat.log.len() >= 399);
     prints("let n = 3; n **= 2; print([2 ** 10, n, 4 ** 0.5, sqrt(9)]);", "[1024, 9, 2.0, 3.0]");

@@ -33,7 +33,11 @@ fn nothing_outlives_the_fuel() {
     stops("loop { [1, 1].dedup(|a, b| { loop {} }); }", Fuel, "out of fuel");
     stops("loop { try { game.nothing; } catch {} }", Fuel, "out of fuel");
     stops(r#"loop { print("flood"); }"#, Fuel, "out of fuel");
-    has_fault(&Table::new(&SNAKE).alone(&rhai("loop {} fn decide(game) {}"), 1), Load, "while starting");
+    has_fault(
+        &Table::new(&SNAKE).alone(&rhai("loop {} fn decide(game) {}"), 1),
+        Load,
+        "while starting",
+    );
     let patient = run(r#"game.move = "east"; loop {}"#, 5000);
     assert_eq!((patient.faults, patient.decisions), (vec![], vec![5000, 5000]));
 }
@@ -50,11 +54,32 @@ fn a_fault_at_a_limit_names_the_innermost_line() {
 
 #[test]
 fn copies_and_library_calls_cost_by_their_work() {
-    for work in ["a", "let b = a", "a.reverse()", "a.insert(0, 0)", "a.shift()", "a.sort()", "a = take(a)", "a.to_string()", "`${a}`", "a.contains(2)", r#"Fn("reverse").call(a)"#] {
+    for work in [
+        "a",
+        "let b = a",
+        "a.reverse()",
+        "a.insert(0, 0)",
+        "a.shift()",
+        "a.sort()",
+        "a = take(a)",
+        "a.to_string()",
+        "`${a}`",
+        "a.contains(2)",
+        r#"Fn("reverse").call(a)"#,
+    ] {
         assert!(price(ARRAY, work) > 400, "{work}");
     }
     assert!(price("let a = [[]]; a[0].pad(100000, 1)", "a.pop()") > 2000);
-    for work in ["s.len()", "s.contains('x')", "s.to_upper()", "s.to_chars()", r#"s.split("")"#, "s.to_blob().reverse()", "s - 'x'", "s -= s"] {
+    for work in [
+        "s.len()",
+        "s.contains('x')",
+        "s.to_upper()",
+        "s.to_chars()",
+        r#"s.split("")"#,
+        "s.to_blob().reverse()",
+        "s - 'x'",
+        "s -= s",
+    ] {
         assert!(price(TEXT, work) > 40, "{work}");
     }
     for work in ["a.len()", "a[19999]", "a[5] = 1", "a.get(7)", "a.pop()"] {
@@ -65,7 +90,12 @@ fn copies_and_library_calls_cost_by_their_work() {
 #[test]
 fn growing_by_one_item_stays_cheap() {
     for work in ["a.push(i)", "m[`${i}`] = i", "if i % 10 == 0 { s += 'x' }"] {
-        let price = |count| price("let a = []; let m = #{}; let s = ``", &format!("for i in 0..{count} {{ {work}; }}"));
+        let price = |count| {
+            price(
+                "let a = []; let m = #{}; let s = ``",
+                &format!("for i in 0..{count} {{ {work}; }}"),
+            )
+        };
         assert!(price(20_000) < 11 * price(2000), "{work}");
     }
 }
@@ -73,7 +103,8 @@ fn growing_by_one_item_stays_cheap() {
 #[test]
 fn a_long_string_makes_comparing_and_indexing_dear() {
     let work = "for i in 0..100 { s == t; s[-9]; }";
-    let price_at = |length| price(&format!(r#"let s = ""; s.pad({length}, 'x'); let t = s + """#), work);
+    let price_at =
+        |length| price(&format!(r#"let s = ""; s.pad({length}, 'x'); let t = s + """#), work);
     assert!(price_at(1000) <= price_at(10) + 1);
     assert!(price_at(1 << 20) > 50 * price_at(10));
     let literal = format!(r#"let s = "{}"; let t = s"#, "x".repeat(500_000));
@@ -97,7 +128,8 @@ fn nothing_allocates_far_past_the_limit_at_once() {
         has_fault(&run(body, 1 << 40), Memory, "out of memory");
     }
     for text in ["`${a}`", "print(a)", r#""" + a"#, "#{a: a}.to_json()", "a.to_debug()"] {
-        let body = format!(r#"let s = ""; s.pad(8000, 'x'); let a = []; a.pad(200000, s); {text};"#);
+        let body =
+            format!(r#"let s = ""; s.pad(8000, 'x'); let a = []; a.pad(200000, s); {text};"#);
         has_fault(&run(&body, 1 << 40), Memory, "out of memory");
     }
 }
@@ -109,7 +141,11 @@ fn memory_is_a_total_over_the_match_and_freeing_gives_it_back() {
     let keeping = table.alone(&deciding("this[`${game.step}`] = blob(600000);"), 1);
     has_fault(&keeping, Memory, "1 MB");
     assert!(keeping.faults[0].step > 2);
-    has_fault(&table.alone(&deciding("let a = []; loop { a.push(game.fork()); }"), 1), Memory, "1 MB");
+    has_fault(
+        &table.alone(&deciding("let a = []; loop { a.push(game.fork()); }"), 1),
+        Memory,
+        "1 MB",
+    );
     let churn = "for i in 0..300 { blob(300000); try { game.nothing; } catch {} game.facts(); game.fork(); }";
     table.limits.fuel = 10_000_000;
     assert_eq!(table.alone(&deciding(churn), 1).faults, []);
@@ -118,22 +154,39 @@ fn memory_is_a_total_over_the_match_and_freeing_gives_it_back() {
 #[test]
 fn deep_values_and_calls_end_in_a_fault() {
     let wrap = format!("{}inner{}", "[".repeat(20), "]".repeat(20)).replace("inner", "nest(n - 1)");
-    let nest = format!("fn nest(n) {{ if n == 0 {{ return take(this); }} {} }}", wrap.replace("nest", "this.nest"));
-    let bot = |then: &str| rhai(&format!("{nest} fn decide(game) {{ let a = 0; for i in 0..10 {{ a = a.nest(1900); }} {then} }}"));
+    let nest = format!(
+        "fn nest(n) {{ if n == 0 {{ return take(this); }} {} }}",
+        wrap.replace("nest", "this.nest")
+    );
+    let bot = |then: &str| {
+        rhai(&format!(
+            "{nest} fn decide(game) {{ let a = 0; for i in 0..10 {{ a = a.nest(1900); }} {then} }}"
+        ))
+    };
     let mut table = Table::new(&SNAKE);
     (table.limits.fuel, table.limits.strikes) = (1 << 40, 1);
     assert_eq!(table.alone(&bot("this.kept = take(a);"), 1).faults.len(), 0);
-    has_fault(&table.alone(&bot("switch a { 1 => 1 }; let b = a; let c = a; print(c);"), 1), Memory, "");
+    has_fault(
+        &table.alone(&bot("switch a { 1 => 1 }; let b = a; let c = a; print(c);"), 1),
+        Memory,
+        "",
+    );
     has_fault(&table.alone(&bot("print(take(a));"), 1), Error, "nested over 100 deep");
     has_fault(&table.alone(&bot("throw take(a);"), 1), Error, "the bot threw");
     stops("let list = (); loop { list = #{ next: take(list) }; }", Fuel, "");
     let sum = format!("{}f(n + 1){}", "(1 + ".repeat(30), ")".repeat(30));
-    has_fault(&table.alone(&rhai(&format!("fn f(n) {{\n{sum} }}\nfn decide(game) {{ f(0) }}")), 1), Error, "bot.rhai:2: calls are nested");
+    has_fault(
+        &table.alone(&rhai(&format!("fn f(n) {{\n{sum} }}\nfn decide(game) {{ f(0) }}")), 1),
+        Error,
+        "bot.rhai:2: calls are nested",
+    );
 }
 
 #[test]
 fn a_search_may_be_a_thousand_calls_deep() {
-    let bot = rhai("fn f(n) { if n == 0 { 0 } else { 1 + f(n - 1) } } fn decide(game) { print(f(1500)); }");
+    let bot = rhai(
+        "fn f(n) { if n == 0 { 0 } else { 1 + f(n - 1) } } fn decide(game) { print(f(1500)); }",
+    );
     assert_eq!(printed(&Table::new(&SNAKE).alone(&bot, 1)), "1500");
 }
 
@@ -147,7 +200,13 @@ fn a_source_past_a_limit_is_refused() {
         ("\n".repeat(70_000), "65000 lines"),
         (many(600, &|n| format!("let v{n};")), "500 variables"),
         (format!("#{{{}}}", many(6000, &|n| format!("k{n}:1,"))), "5000"),
-        (format!("switch 1 {{{}}}", many(300, &|n| format!("{}..{} => 1,", n * 100, n * 100 + 99))), "256 ranges"),
+        (
+            format!(
+                "switch 1 {{{}}}",
+                many(300, &|n| format!("{}..{} => 1,", n * 100, n * 100 + 99))
+            ),
+            "256 ranges",
+        ),
     ] {
         stops(&body, Load, part);
     }

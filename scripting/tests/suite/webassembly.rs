@@ -19,7 +19,8 @@ const IMPORTS: &str = r#"
     (data (i32.const 32) "\05\00\00\00\ff\ff\ff\ff\20\00\00\00\00\00\00\00")"#;
 
 const GO_EAST: &str = "(call $move (i32.const 0) (i32.const 0))";
-const FORK: &str = "(drop (call $fork (i32.const 0) (i32.const 0) (i32.const 0) (i32.const 64) (i32.const 16)))";
+const FORK: &str =
+    "(drop (call $fork (i32.const 0) (i32.const 0) (i32.const 0) (i32.const 64) (i32.const 16)))";
 
 fn module(text: &str) -> SeatRecord {
     let mut table = Table::new(&SNAKE);
@@ -43,7 +44,11 @@ fn fuel_and_memory_are_limited() {
     faults("(drop (memory.grow (i32.const 4)))", Memory, "out of memory");
     faults(&format!("(loop {FORK} (br 0))"), Memory, "out of memory");
     faults(&format!("(loop {FORK} (call $release (i32.load (i32.const 72))) (br 0))"), Fuel, "");
-    has_fault(&module(r#"(module (memory (export "memory") 99) (func (export "decide")))"#), Load, "out of memory");
+    has_fault(
+        &module(r#"(module (memory (export "memory") 99) (func (export "decide")))"#),
+        Load,
+        "out of memory",
+    );
 }
 
 #[test]
@@ -55,9 +60,12 @@ fn an_endless_recursion_costs_the_same_on_every_machine() {
 
 #[test]
 fn a_bot_keeps_its_memory_when_its_fuel_ends_and_not_when_it_crashes() {
-    let second_time = "(if (global.get $calls) (then (drop (i32.div_u (i32.const 1) (i32.const 0)))))
+    let second_time =
+        "(if (global.get $calls) (then (drop (i32.div_u (i32.const 1) (i32.const 0)))))
                        (global.set $calls (i32.const 1))";
-    let messages = |seat: SeatRecord| seat.faults.iter().map(|fault| fault.message[..8].to_owned()).collect::<Vec<_>>();
+    let messages = |seat: SeatRecord| {
+        seat.faults.iter().map(|fault| fault.message[..8].to_owned()).collect::<Vec<_>>()
+    };
     assert_eq!(messages(deciding(&format!("{second_time} {GO_EAST} (loop (br 0))"))), ["division"]);
     assert_eq!(messages(deciding(&format!("{second_time} unreachable"))), ["the bot "; 2]);
 }
@@ -65,22 +73,36 @@ fn a_bot_keeps_its_memory_when_its_fuel_ends_and_not_when_it_crashes() {
 #[test]
 fn bad_pointers_and_handles_are_faults() {
     let size = |state, given, count, out| {
-        format!("(drop (call $size (i32.const {state}) (i32.const {given}) (i32.const {count}) (i32.const {out}) (i32.const 99)))")
+        format!(
+            "(drop (call $size (i32.const {state}) (i32.const {given}) (i32.const {count}) (i32.const {out}) (i32.const 99)))"
+        )
     };
     faults(&size(0, -8, 1, 64), Error, "outside its memory");
     faults(&size(0, 0, -1, 64), Error, "64 arguments");
     faults(&size(7, 0, 1, 64), Error, "never made");
     faults(&FORK.replace("64", "-1"), Error, "outside its memory");
     faults("(call $move (i32.const 0) (i32.const 32))", Illegal, "is not a legal move");
-    faults("(drop (call $write (i32.const 1) (i32.const -4) (i32.const 1) (i32.const 0)))", Error, "outside its memory");
+    faults(
+        "(drop (call $write (i32.const 1) (i32.const -4) (i32.const 1) (i32.const 0)))",
+        Error,
+        "outside its memory",
+    );
     faults("(drop (i32.load (i32.const -4)))", Error, "outside the bot's memory");
 }
 
 #[test]
 fn a_module_that_does_not_fit_is_refused_with_the_reason() {
-    let with_import = |import| module(&format!(r#"(module (import {import} (func)) (memory (export "memory") 1) (func (export "decide")))"#));
+    let with_import = |import| {
+        module(&format!(
+            r#"(module (import {import} (func)) (memory (export "memory") 1) (func (export "decide")))"#
+        ))
+    };
     has_fault(&with_import(r#""game" "getHed""#), Load, "did you mean `getHead`?");
     has_fault(&with_import(r#""env" "system""#), Load, "env::system");
     has_fault(&module("(module)"), Load, "exports no function `decide`");
-    has_fault(&Table::new(&SNAKE).alone(&Submission::single("bot.wasm", "text"), 1), Load, "no binary WebAssembly");
+    has_fault(
+        &Table::new(&SNAKE).alone(&Submission::single("bot.wasm", "text"), 1),
+        Load,
+        "no binary WebAssembly",
+    );
 }

@@ -113,7 +113,8 @@ impl<'a> Lower<'a> {
         let search =
             Search { guard: binders.guard.as_deref(), body, wanted: quantifier != Quantifier::All };
         let parts: Vec<&Expr> = binders.parts().chain([body]).collect();
-        let bound: Vec<Variable> = binders.variables.iter().map(|(variable, _)| *variable).collect();
+        let bound: Vec<Variable> =
+            binders.variables.iter().map(|(variable, _)| *variable).collect();
         let Some(found) = self.by_lanes(&bound, domain, &parts, &|this, lanes, active| {
             this.search(rest, search, lanes, active)
         })?
@@ -173,7 +174,8 @@ impl<'a> Lower<'a> {
             Some(words) => Type::elements(&words).map(|lane| lane as usize).collect(),
             None => (0..count).collect(),
         };
-        let budget = if active.len() <= SHORT_LOOP { 2 * active.len() as u32 } else { MAX_STATEMENTS };
+        let budget =
+            if active.len() <= SHORT_LOOP { 2 * active.len() as u32 } else { MAX_STATEMENTS };
         let column = (0..shape.count()).map(|code| Val::coded(&shape, Op::Const(code))).collect();
         let lanes = Lanes {
             columns: vec![(variable, column)],

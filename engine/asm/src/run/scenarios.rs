@@ -1,6 +1,8 @@
 //! Runs a game's scenarios.
 
-use agon_core::{Chance, Diagnostic, Machine, Move, RuleError, ScenarioResult, Seats, Seed, Span, Value, listed};
+use agon_core::{
+    Chance, Diagnostic, Machine, Move, RuleError, ScenarioResult, Seats, Seed, Span, Value, listed,
+};
 
 use super::game::{AsmGame, Side};
 use super::instance::words;

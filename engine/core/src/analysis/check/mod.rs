@@ -192,7 +192,12 @@ impl Checker<'_, '_> {
     }
 
     /// Plays a match and keeps its fault. Returns its length, and its record if it had no fault.
-    fn watch(&mut self, script: &Script, most: u32, audit: &mut Audit<'_>) -> (u64, Option<Record>) {
+    fn watch(
+        &mut self,
+        script: &Script,
+        most: u32,
+        audit: &mut Audit<'_>,
+    ) -> (u64, Option<Record>) {
         let mut attempt = self.stage.play(script, most);
         let length = u64::from(attempt.record.steps).max(1);
         if let Some((step, error)) = audit.follow(&attempt) {
