@@ -17,7 +17,7 @@ fn main() {
     cc::Build::new()
         .file("lua/runtime.c")
         .include(&edited)
-        .opt_level(if env::var("PROFILE").is_ok_and(|name| name == "release") { 2 } else { 1 })
+        .opt_level(if matches!(env::var("OPT_LEVEL").as_deref(), Ok("0" | "1")) { 1 } else { 2 })
         .warnings(false)
         // A fused multiply-add rounds differently, and only some CPUs have it.
         .flag_if_supported("-ffp-contract=off")
