@@ -54,7 +54,7 @@ fn a_gdl_scenario_that_cannot_be_followed_says_why() {
     ] {
         folder.write("my river.test.gdl", format!("(scenario (a title) {parts})"));
         let run = test().exits(1);
-        assert_mentions(&(run.stdout + &run.stderr), &[reason]);
+        assert_mentions(&(run.stdout + run.stderr.as_str()), &[reason]);
     }
     folder.write("my river.test.gdl", "\u{feff}(SCENARIO (é)\r\n\t(Move ROW) (EXPECT terminal))");
     assert_mentions(&test().ok(), &["ok      é"]);

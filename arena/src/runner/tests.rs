@@ -80,7 +80,7 @@ fn a_workers_record_is_not_taken_on_trust() {
     let mut check = |forge: fn(&mut Record)| {
         let mut played = Played { record: honest.clone(), times: vec![Duration::ZERO; 2] };
         forge(&mut played.record);
-        runner.check(Reply::Played(vec![played]), std::slice::from_ref(&job)).err()
+        runner.check(Reply::Played(vec![played]), &[((), job.clone())]).err()
     };
     assert_eq!(check(|_| ()), None);
     assert!(check(|record| record.seats.swap(0, 1)).unwrap().contains("scores differ"));

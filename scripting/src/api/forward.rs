@@ -43,6 +43,7 @@ pub(super) fn number(state: &[u8]) -> u64 {
 }
 
 /// The rules failed in a state that the bot made up, which ends no match.
+#[expect(clippy::boxed_local, reason = "it is handed to `map_err`")]
 pub(super) fn failed(error: RuleError) -> Refusal {
     Refusal::error(format!("the rules failed while you looked ahead: {}", error.message))
 }

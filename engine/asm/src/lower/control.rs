@@ -18,6 +18,9 @@ const SPECULATION: usize = 28;
 /// A named value for a site's payload.
 pub type Exhibit<'a> = (Arc<str>, &'a Type, &'a Val);
 
+/// A branch's code, and unless it fails for certain, its words with their ranges.
+type Arm = (Block, Option<Vec<(Op, Range)>>);
+
 impl Lower<'_> {
     /// The code that `build` makes, and its result unless it fails for certain.
     pub(super) fn block<T>(
@@ -38,7 +41,7 @@ impl Lower<'_> {
         (condition, holds): (Op, bool),
         branch: u32,
         build: impl FnOnce(&mut Self) -> Step<Vec<Op>>,
-    ) -> Step<(Block, Option<Vec<(Op, Range)>>)> {
+    ) -> Step<Arm> {
         self.function.path.push((branch, holds));
         let arm = self.block(|this| {
             this.b.assume(condition, holds);

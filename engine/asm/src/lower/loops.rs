@@ -44,6 +44,7 @@ impl Fold {
 
 pub type Body<'f, 'a> = &'f mut dyn FnMut(&mut Lower<'a>, Vec<Op>) -> Step<Vec<Op>>;
 pub type Visit<'f, 'a, T> = &'f mut dyn FnMut(&mut Lower<'a>, Vec<Op>, T) -> Step<Vec<Op>>;
+type Round<'f, 'a> = &'f mut dyn FnMut(&mut Lower<'a>, Vec<Op>, Op) -> Step<([Op; 2], Vec<Op>)>;
 
 impl<'a> Lower<'a> {
     pub(super) fn fold_binders(
@@ -295,7 +296,7 @@ impl<'a> Lower<'a> {
         cursor: Op,
         carried: Vec<Op>,
         fold: &Fold,
-        round: &mut dyn FnMut(&mut Self, Vec<Op>, Op) -> Step<([Op; 2], Vec<Op>)>,
+        round: Round<'_, 'a>,
     ) -> Step<Vec<Op>> {
         let cursor = self.b.variable(cursor);
         let variables: Vec<Local> = carried.into_iter().map(|word| self.b.variable(word)).collect();

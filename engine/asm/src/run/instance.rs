@@ -6,7 +6,7 @@ use agon_core::{Chance, Diagnostic, Fact, Firing, RuleError, Shape, Trace, Type,
 use wasmtime::{Caller, Func, Memory, Store, Trap, TypedFunc};
 
 use super::code::Code;
-use super::ledger::{Clash, Entry, Ledger};
+use super::ledger::{Entry, Ledger};
 use crate::hir::{Change, Definitions, StoredId};
 use crate::ir::{Problem, Site, SiteKind};
 use crate::layout::{self, Cells, Layout};
@@ -206,7 +206,7 @@ impl Host {
             }
         }
         if let Err(clash) = outcome {
-            self.failure = Some(self.explain_clash(clash, memory));
+            self.failure = Some(self.explain_clash(&clash, memory));
         }
         match self.failure {
             Some(_) => Err(wasmtime::Error::msg("the rules failed")),
@@ -264,10 +264,10 @@ impl Host {
         (location, update)
     }
 
-    fn explain_clash(&self, clash: Clash, memory: &[u8]) -> Diagnostic {
+    fn explain_clash(&self, clash: &[Entry; 2], memory: &[u8]) -> Diagnostic {
         let mut error =
             Diagnostic::error(format!("two updates of {} clash", self.describe(&clash[0]).0));
-        for entry in &*clash {
+        for entry in clash {
             let site = &self.code.sites[entry.site];
             let bindings = values(site, &mut entry.bindings.iter().copied(), memory);
             let bindings: Vec<String> =

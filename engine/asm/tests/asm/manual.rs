@@ -58,10 +58,9 @@ fn every_example_compiles() {
                 agon_asm::compile_bot(bot, game.info(), &mut modules).map(drop)
             }
             None => agon_asm::run_scenarios(source(&text), &mut modules).map(|results| {
-                results
-                    .into_iter()
-                    .filter_map(|result| result.failure)
-                    .for_each(|failure| panic!("{failure}"));
+                if let Some(failure) = results.into_iter().find_map(|result| result.failure) {
+                    panic!("{failure}");
+                }
             }),
         };
         compiled.unwrap_or_else(|mistakes| panic!("{mistakes}"));
