@@ -2,6 +2,8 @@
 -- straight or diagonally, and captures diagonally. The first player to reach
 -- the far row, or to capture every pawn, wins.
 module Breakthrough
+  use Draw
+
   public param size : 5..16 = 8   -- cells along each side
   seats white, black
 
@@ -40,4 +42,13 @@ module Breakthrough
   ending = if exists s in Seat : hasArrived(s) then "a pawn broke through"
            else "one side has no pawns left" end
   score(s) = if hasWon(s) then 100 else 0 end
+
+  observer
+    drawBoard((size, size), "#a9794a"),
+    forall s in Seat do
+      drawPiece(pawns(s), s, size: 76, id: s),
+      drawRing(pawns(s) & row(homeRow(next(s))), "gold", size: 90, width: 8)
+    end,
+    drawCaption(("white ", count(pawns(white)), " – ", count(pawns(black)), " black"))
+  end
 end

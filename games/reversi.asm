@@ -2,6 +2,8 @@
 -- opponent's discs, which then change colour. A player who cannot place one
 -- passes. When neither can, the one with more discs wins.
 module Reversi
+  use Draw
+
   public param size : 4..12 = 8   -- cells along each side
   invariant size mod 2 = 0, "the board needs an even size, to have four cells in the middle"
   seats black, white
@@ -54,4 +56,12 @@ module Reversi
            else "neither player can move" end
   score(s) = if count(discs(s)) = count(discs(next(s))) then 50
              elseif count(discs(s)) > count(discs(next(s))) then 100 else 0 end
+
+  observer
+    drawBoard((size, size), "grass", "lines"),
+    drawDisc(choices(mover), mover, size: 22, opacity: 45),
+    forall s in Seat do drawPiece(discs(s), s) end,
+    if choices(mover) = {} and not terminal then drawEvent((mover, " must pass"), mover) end,
+    drawCaption(("black ", count(discs(black)), " – ", count(discs(white)), " white"))
+  end
 end

@@ -118,7 +118,7 @@ module Snake
     drawBoard(max(Cell), "#14262e", pace: count(setOfSnakes)),
     drawStar(vitaminPos, "lime"),
     forall s in Seat do
-      forall i in 1..size(s) do drawPath(cell(s, i), s, size: 80, id: s) end,
+      forall i in 1..size(s) do drawPath(cell(s, i), s, 80, s, taper: 60) end,
       drawFace(getHead(s), s, id: s, facing: offset(direction(s))),
       if size(s) = 0 then drawEvent((s, " is out"), s) end
     end

@@ -24,7 +24,7 @@ module Snake3D
     drawCamera(turn: 25, tilt: 22),
     drawStar(vitaminPos, "lime"),
     forall s in Seat do
-      forall i in 1..size(s) do drawPath(cell(s, i), s, size: 70, id: s) end,
+      forall i in 1..size(s) do drawPath(cell(s, i), s, 70, s, taper: 60) end,
       drawFace(getHead(s), s, id: s, facing: offset(direction(s))),
       if size(s) = 0 then drawEvent((s, " is out"), s) end
     end

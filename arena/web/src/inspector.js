@@ -104,8 +104,5 @@ export function showDecisions({ seats, fuel: budget }, step, decisions, only, { 
   };
   const cards = seats.flatMap(card);
   const idle = only === undefined ? "No bot moves" : `${seats[only].name} does not move`;
-  refill(
-    byId("decisions"),
-    cards.length ? cards : [element("p", "dim", `${idle} in this step.`)],
-  );
+  refill(byId("decisions"), cards.length ? cards : [element("p", "dim", `${idle} in this step.`)]);
 }

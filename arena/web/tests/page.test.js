@@ -26,7 +26,8 @@ module Walker
   use Draw
   seats red, blue
   public dynamic steps : 0..10000 = 0
-  hidden dynamic secret(s : Seat) : 0..9 = 7 + ordinal(s) seen when viewer = s
+  hidden dynamic secret(s : Seat) : 0..9 = 7 + ordinal(s)
+  visible secret(s) to viewer when viewer = s
   controlled go : Seat -> Bool
   agent for each Seat
     steps := steps + 1
@@ -87,7 +88,7 @@ test("a link opens the state that the replay has at that step", async () => {
 
 test("a step shows the rule lines that fired and their updates", () =>
   visit("walker.html#step=300", async (page) => {
-    const firing = page.locator(".firing", { hasText: "walker.asm:9" });
+    const firing = page.locator(".firing", { hasText: "walker.asm:10" });
     assert.match(await firing.innerText(), /steps := steps \+ 1\s+steps := 300/);
     await firing.getByRole("button").click();
     await page.locator("#source .lit", { hasText: "steps := steps + 1" }).waitFor();
