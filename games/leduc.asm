@@ -59,7 +59,7 @@ module Leduc
 
   -- THE DEALER
 
-  deck = Card - {shared} - { card(s) : s in Seat }
+  deck = { c in Card : c != shared and all s in Seat : c != card(s) }   -- the cards not yet dealt
   action dealTo(s) := choose c in deck do card(s) := c end
 
   action startHand :=

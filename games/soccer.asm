@@ -27,7 +27,7 @@ module Soccer
 
   public goalLine = 2000        -- the goals are this far east and west
   public sideLine = 1200        -- the side walls are this far north and south
-  public post = 300             -- the posts are this far north and south
+  public post = 400             -- the posts are this far north and south
   public area = 600             -- how far from his goal's middle a keeper may use his hands
   public earshot = 400          -- within this, a player also notices what is behind him
   public runSpeed = 100         -- of a player without the ball
@@ -173,7 +173,7 @@ module Soccer
   reach(p) =
     if p.number = 1 and isNear(place(p), goal(p.team), area) then 130
     elseif isNear(ballSpeed, Vector(0, 0), passSpeed + 20) then 100
-    else 50 end
+    else 60 end
   gap(p) = dot(place(p) - ballPos, place(p) - ballPos)
   canTake(p) = (down(p) = 0 or isLunging(p)) and isNear(place(p), ballPos, reach(p))
 

@@ -43,9 +43,9 @@ module SoccerTests
   end
 
   scenario "the ball rebounds from the wall beside the goal"
-    given clear, loose((1900, 400), (200, 0)), phase := rolling
+    given clear, loose((1900, 500), (200, 0)), phase := rolling
     step
-    expect ballPos = (1900, 400), ballSpeed = (-184, 0), goals(red) = 0
+    expect ballPos = (1900, 500), ballSpeed = (-184, 0), goals(red) = 0
   end
 
   scenario "a pass reaches a team-mate"

@@ -4,7 +4,8 @@
 module Tron
   use Simultaneous, Draw
 
-  public param size : 5..100 = 21   -- cells along each side
+  -- Cells along each side. An odd number gives a middle cell, where good bots all crash.
+  public param size : 5..100 = 20
   seats 2..4 = 2 named blue, orange, green, purple
 
   type Direction = enum { north, east, south, west }

@@ -1,24 +1,30 @@
 -- Plays as a team: one player goes for the ball, the others find space, and passes find them.
 
-local MEMORY = 6   -- for how many ticks an opponent who is out of sight is taken to stay put
+local MEMORY = 6          -- for how many ticks an opponent out of sight is taken to stay put
+local SHOT_RANGE = 1300   -- from further away, the keeper has time to get to any shot
+local PASS_RANGE = 1700   -- a longer pass gets so slow that anybody can cut it off
+local SAFE = 200          -- a ball that clears the opponents by this much is out of their reach
 
-local game         -- as given to the latest decision
-local seen = {}    -- for each opponent: where he was last seen, and in which tick
+local game                -- as given to the latest decision
+local seen = {}           -- for each opponent: where he was last seen, and in which tick
+local attacking = false   -- whether we were the last to hold the ball
 
 local function distance(a, b)
   return math.sqrt((a.x - b.x) ^ 2 + (a.y - b.y) ^ 2)
 end
 
+-- The vector a + b * times.
 local function plus(a, b, times)
   return { x = a.x + b.x * times, y = a.y + b.y * times }
 end
 
--- The point so far up the pitch, as our team sees it. Thinking this way, we play both sides alike.
+-- The point so far up the pitch and to the left, as our team sees it from either end.
 local function spot(up, left)
   local forward = game.forward(game.me)
   return { x = up * forward, y = left * forward }
 end
 
+-- How far up the pitch a point is.
 local function progress(point)
   return point.x * game.forward(game.me)
 end
@@ -54,9 +60,10 @@ local function space(point, foes)
   return least
 end
 
--- By how much a ball from `from` to `to` stays clear of foes who run to cut it off.
+-- By how much a ball from `from` to `to` stays clear of foes who run to cut it off,
+-- up to SAFE.
 local function clearance(from, to, speed, foes)
-  local least, length = math.huge, distance(from, to)
+  local least, length = SAFE, distance(from, to)
   for gone = 150, length, 100 do
     local point = plus(from, plus(to, from, -1), gone / length)
     least = math.min(least, space(point, foes) - game.runSpeed * (gone // speed))
@@ -66,7 +73,7 @@ end
 
 -- What it is worth to have the ball at a point: it should be near their goal, and unmarked.
 local function worth(point, foes)
-  return space(point, foes) * 1.5 - distance(point, spot(game.goalLine - 500, 0))
+  return space(point, foes) - distance(point, spot(game.goalLine - 500, 0))
 end
 
 -- Shoots if there is a good chance, and otherwise passes or dribbles to the best point.
@@ -78,22 +85,23 @@ local function withBall(here)
 
   for _, side in ipairs({ -0.6, 0.6 }) do
     local corner = spot(game.goalLine, side * game.post)
-    if distance(here, corner) < 1000 and math.abs(here.y) < 700 then
-      consider("shoot", corner, 1000 + clearance(here, corner, game.shotSpeed, foes))
+    if distance(here, corner) < SHOT_RANGE and math.abs(here.y) < 900 then
+      consider("shoot", corner, 500 + 4 * clearance(here, corner, game.shotSpeed, foes))
     end
   end
   for _, mate in ipairs(game.squad(game.me)) do
     local there = game.place(mate)
     local length = distance(here, there)
-    if mate.number > 1 and game.down(mate) == 0 and length > 400 and length < 1700
-      and clearance(here, there, game.passSpeed, foes) > 100 then
+    if mate.number > 1 and game.down(mate) == 0 and length > 400 and length < PASS_RANGE
+      and clearance(here, there, game.passSpeed, foes) > SAFE / 2 then
       consider("pass", there, worth(there, foes))
     end
   end
+  local risk = space(here, foes) < 300 and 700 or 0   -- of being tackled while we dribble
   for heading = 0, 33, 3 do
     local there = plus(here, game.along(heading, 150), 1)
     if math.abs(there.x) < game.goalLine and math.abs(there.y) < game.sideLine then
-      consider("run", there, worth(there, foes) - (space(here, foes) < 300 and 700 or 0))
+      consider("run", there, worth(there, foes) - risk)
     end
   end
   return best
@@ -142,22 +150,20 @@ end
 
 -- A player's place in the formation, which moves with the ball. In attack it opens out,
 -- and he picks the point nearby that a pass would reach most safely.
-local function station(player, attacking)
+local function station(player)
   local home, ball = game.home(player), game.ballPos
-  local up = progress(home) + 0.55 * progress(ball) + (attacking and 1300 or 200)
+  local up = progress(home) + 0.55 * progress(ball) + (attacking and 1550 or 200)
   local base = { x = spot(up, 0).x, y = home.y * (attacking and 1.2 or 0.6) + ball.y * 0.25 }
   if not attacking then return base end
 
   local foes, best, bestValue = opponents(), base, -math.huge
   for heading = 0, 30, 6 do
     local there = plus(base, game.along(heading, 300), 1)
-    local value = worth(there, foes) / 4 + math.min(clearance(ball, there, game.passSpeed, foes), 200)
+    local value = worth(there, foes) / 4 + clearance(ball, there, game.passSpeed, foes)
     if value > bestValue then best, bestValue = there, value end
   end
   return best
 end
-
-local attacking = false   -- whether we were the last to hold the ball
 
 -- Called once per tick for each of our players.
 function decide(latest)
@@ -168,14 +174,13 @@ function decide(latest)
 
   if game.scorer then return goTo(here, game.home(player)) end
   if holder == player then return withBall(here) end
-  if player.number == 1 and not holder and distance(game.ballSpeed, spot(0, 0)) > 200 then
-    return keepGoal(here)
-  end
+  local ballIsFast = distance(game.ballSpeed, spot(0, 0)) > 2 * game.runSpeed
+  if player.number == 1 and ballIsFast then return keepGoal(here) end
   if not (holder and attacking) and isFirstToBall(player) then
     if not holder then return order("run", here, meeting(here)) end
     local ahead = plus(game.ballPos, game.along(game.facing(holder), game.dribbleSpeed), 1)
     return order(distance(here, ahead) < 200 and "tackle" or "run", here, ahead)
   end
   if player.number == 1 then return keepGoal(here) end
-  return goTo(here, station(player, attacking))
+  return goTo(here, station(player))
 end

@@ -2,6 +2,7 @@
 
 local DIRECTIONS = { "north", "east", "south", "west" }
 local HORIZON = 600   -- how many cells a survey covers, so that large boards cost no more fuel
+local ROUT = -60      -- a lead in cells from which there is no coming back
 
 local neighbours = {}   -- for each cell met so far: the four positions around it
 
@@ -51,8 +52,10 @@ function decide(game)
   local highest = -math.huge
   for i, p in ipairs(around(game, game.head(game.me))) do
     if isFree[p] then
-      -- A rival may enter the same cell. Among equals, hugging a wall wastes the least room.
-      local value = territory(game, isFree, p, rivals) - (contested[p] and 50 or 0)
+      local value = territory(game, isFree, p, rivals)
+      -- A rival may enter the same cell and crash with us, which is better only than a rout.
+      if contested[p] then value = math.min(value, ROUT) end
+      -- Among equals, hugging a wall wastes the least room.
       for _, q in ipairs(around(game, p)) do value = value - (isFree[q] and 0.2 or 0) end
       value = value + math.random() / 10
       if value > highest then game.direction, highest = DIRECTIONS[i], value end

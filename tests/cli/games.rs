@@ -122,8 +122,9 @@ fn scores_are_in_range() {
     each_game(|file, game| {
         // Rules declare no range, so these are taken from the games' comments.
         let range = match file {
-            "snake.asm" => 0..=20,
-            "tron.asm" => 1..=21 * 21,
+            "snake.asm" | "snake3d.asm" => 0..=20,
+            "leduc.asm" => -13 * 100..=13 * 100,
+            "tron.asm" => 1..=20 * 20,
             _ => 0..=100,
         };
         each_state(&**game, |machine, _, _| {

@@ -9,6 +9,8 @@ mod check;
 mod class;
 mod editors;
 mod forged_replays;
+mod game_bots;
+mod game_manual;
 mod games;
 mod new_bot;
 mod new_game;

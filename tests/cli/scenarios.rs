@@ -59,3 +59,29 @@ fn a_gdl_scenario_that_cannot_be_followed_says_why() {
     folder.write("my river.test.gdl", "\u{feff}(SCENARIO (é)\r\n\t(Move ROW) (EXPECT terminal))");
     assert_mentions(&test().ok(), &["ok      é"]);
 }
+
+/// What `agon test` prints for one scenario of Leduc poker.
+fn leduc_scenario(parts: &str, code: i32) -> String {
+    let folder = Folder::new();
+    folder.write("leduc.asm", agon_games::find("leduc").unwrap().1);
+    folder.write("leduc.test.asm", format!("module Tests scenario \"one\" {parts} end end"));
+    folder.agon(&["test", "leduc.asm"]).exits(code).stdout
+}
+
+#[test]
+fn a_move_waits_for_the_other_agents() {
+    leduc_scenario("move call  move call  move raise  expect round = 2, pot = 6", 0);
+}
+
+#[test]
+fn an_asm_scenario_that_fails_says_why() {
+    for (parts, reason) in [
+        ("move fold", "fold is not a legal move"),
+        ("step", "a move for each of"),
+        ("expect pot = 3", "this is 2"),
+        ("expect card(red).rank != king or card(blue).rank != jack", "depends on chance"),
+        ("given stake(red) := 13, stake(blue) := 13  move raise", "in this step"),
+    ] {
+        assert_mentions(&leduc_scenario(parts, 1), &[reason]);
+    }
+}

@@ -20,6 +20,8 @@ pub type Finder<'a> = &'a mut dyn FnMut(&str) -> Option<SourceFile>;
 pub struct Module {
     pub syntax: ast::Module,
     pub uses: Vec<usize>,
+    /// It is a file of scenarios, and so sees all of the game's names.
+    pub tests: bool,
 }
 
 pub struct Modules {
@@ -59,6 +61,7 @@ pub fn load(
     {
         let tests = loader.add(tests);
         loader.modules.list[tests].uses.push(0);
+        loader.modules.list[tests].tests = true;
     }
     let mut declarations =
         loader.modules.list.iter().flat_map(|module| &module.syntax.declarations);
@@ -81,7 +84,7 @@ impl Loader<'_, '_> {
         let syntax = parse(index as u32, &file.text, self.errors);
         let names = syntax.uses.clone();
         self.modules.incomplete |= !syntax.skipped.is_empty();
-        self.modules.list.push(Module { syntax, uses: Vec::new() });
+        self.modules.list.push(Module { syntax, uses: Vec::new(), tests: false });
         self.files.push(file);
         self.modules.list[index].uses =
             names.iter().filter_map(|name| self.require(name)).collect();

@@ -48,7 +48,7 @@ fn simultaneous_seats_each_take_a_move() {
     let body = "
         local both, one = game.after('north', 'south'), game.after('north')
         print(#game.acting, both.head('blue'), both.head('orange'), one.head('blue'), one.turn)";
-    prints(&tron, body, "2 (5, 12) (17, 10) (5, 12) blue");
+    prints(&tron, body, "2 (5, 11) (16, 10) (5, 11) blue");
     faults(
         &tron,
         "game.after('north', 'north', 'north')",

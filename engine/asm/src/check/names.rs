@@ -234,8 +234,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn origin(&self, id: ItemId) -> Origin<'a> {
         let Item { module, declaration, .. } = self.items[id];
-        let sees_private =
-            declaration.overrides || matches!(declaration.kind, Kind::Scenario { .. });
+        let sees_private = declaration.overrides
+            || self.modules.list[module].tests
+            || matches!(declaration.kind, Kind::Scenario { .. });
         Origin { name: &declaration.name.text, span: declaration.name.span, module, sees_private }
     }
 

@@ -14,6 +14,9 @@ use crate::lower::Extra;
 /// A scenario must hold whatever chance does, so with chance it runs on this many seeds.
 const SEEDS: u128 = 20;
 
+/// How many steps of other agents a `move` waits for a seat to act.
+const PATIENCE: usize = 10_000;
+
 struct Run {
     machine: AsmMachine,
     chance: Chance,
@@ -29,8 +32,13 @@ impl AsmGame {
         let result = |scenario: &Scenario| {
             let outcome = (0..SEEDS).try_for_each(|seed| {
                 (run.chance, run.entry) = (Chance::of_match(Seed(seed)), first);
-                run.machine.start(&mut run.chance)?;
-                scenario.parts.iter().try_for_each(|part| run.part(part))
+                run.whole(scenario).map_err(|error| match seed {
+                    0 => *error,
+                    _ => error.hint(
+                        "it held on another seed, so it depends on chance: fix what is drawn \
+                         with a `given`",
+                    ),
+                })
             });
             first += scenario.parts.iter().map(|part| part.routines().len()).sum::<usize>();
             ScenarioResult {
@@ -43,6 +51,11 @@ impl AsmGame {
 }
 
 impl Run {
+    fn whole(&mut self, scenario: &Scenario) -> Result<(), RuleError> {
+        self.machine.start(&mut self.chance)?;
+        scenario.parts.iter().try_for_each(|part| self.part(part))
+    }
+
     fn value(&mut self, routine: RoutineId) -> Result<Value, RuleError> {
         let (game, entry) = (self.machine.game.clone(), self.entry);
         let ty = &game.program.definitions.routines[routine].result;
@@ -81,21 +94,28 @@ impl Run {
     }
 
     fn step(&mut self, span: Span, given: &[RoutineId]) -> Result<(), RuleError> {
-        let (game, acting) = (self.machine.game.clone(), self.machine.acting());
+        let game = self.machine.game.clone();
+        let mut moves = vec![Move::default(); game.info.seats.len()];
+        for _ in 0..PATIENCE {
+            if given.is_empty() || self.machine.is_terminal() || !self.machine.acting().is_empty() {
+                break;
+            }
+            self.fire(span, &moves)?;
+        }
+        let acting = self.machine.acting();
         let refuse = |message: String| Err(Diagnostic::error(message).at(span).into());
         if self.machine.is_terminal() {
             return refuse("the match is already over".to_owned());
         }
         if acting.len() != given.len() {
             return refuse(match acting.is_empty() {
-                true => "no seat acts now, so write `step`".to_owned(),
+                true => format!("no seat acts now, nor in the next {PATIENCE} steps"),
                 false => format!(
                     "this needs a move for each of: {}",
                     listed(acting.iter().map(|seat| &game.info.seats[seat]), 64)
                 ),
             });
         }
-        let mut moves = vec![Move::default(); game.info.seats.len()];
         for (seat, routine) in acting.iter().zip(given) {
             let value = self.value(*routine)?;
             match game.move_type.ordinal_of(&value).map(Move) {
@@ -108,6 +128,11 @@ impl Run {
                 }
             }
         }
-        self.machine.step(&moves, Seats::NONE, &mut self.chance)
+        self.fire(span, &moves)
+    }
+
+    fn fire(&mut self, span: Span, moves: &[Move]) -> Result<(), RuleError> {
+        let stepped = self.machine.step(moves, Seats::NONE, &mut self.chance);
+        stepped.map_err(|error| error.label(span, "in this step").into())
     }
 }
