@@ -115,11 +115,11 @@ module Snake
   tiebreak(s) = if s in setOfSnakes then 0 else outAfter(s) end
 
   observer
-    drawBoard(max(Cell), "#14262e", pace: count(setOfSnakes)),
+    drawBoard(max(Cell), "#183642", pace: count(setOfSnakes)),
     drawStar(vitaminPos, "lime"),
     forall s in Seat do
-      forall i in 1..size(s) do drawPath(cell(s, i), s, 80, s, taper: 60) end,
-      drawFace(getHead(s), s, id: s, facing: offset(direction(s))),
+      forall i in 1..size(s) do drawPath(cell(s, i), s, size: 80, id: s, taper: 60) end,
+      drawFace(getHead(s), s, id: s, facing: offset(direction(s)), tongue: 30),
       if size(s) = 0 then drawEvent((s, " is out"), s) end
     end
   end

@@ -20,11 +20,11 @@ module Snake3D
   override startCell(x, y) = (x, y, (levels + 1) / 2)
 
   override observer
-    drawBoard(max(Cell), "#14262e", pace: count(setOfSnakes)),
+    drawBoard(max(Cell), "#183642", pace: count(setOfSnakes)),
     drawCamera(turn: 25, tilt: 22),
     drawStar(vitaminPos, "lime"),
     forall s in Seat do
-      forall i in 1..size(s) do drawPath(cell(s, i), s, 70, s, taper: 60) end,
+      forall i in 1..size(s) do drawPath(cell(s, i), s, size: 60, id: s, taper: 65) end,
       drawFace(getHead(s), s, id: s, facing: offset(direction(s))),
       if size(s) = 0 then drawEvent((s, " is out"), s) end
     end

@@ -284,27 +284,44 @@ module Soccer
 
   action drawEnd(s) :=
     let back = goal(s) - Vector(forward(s) * 170, 0) in
-      drawRing(goal(s), chalk, size: 2 * area, width: 10, opacity: 70),
-      drawBox(back + (0, sideLine + 130), "#16301f", size: 330, to: back - (0, sideLine + 130)),
-      drawBox(goal(s) + (0, post), s, size: 0, to: back - (0, post), opacity: 45),
+      drawSector(goal(s), chalk, 2 * area, facing: (forward(s), 0), angle: 180, opacity: 18),
+      drawBox(goal(s) + (0, post), s, size: 0, to: back - (0, post), opacity: 55),
+      forall y in -4..4 do
+        drawLine(goal(s) + (0, y * post / 5), back + (0, y * post / 5), chalk, 4, opacity: 40)
+      end,
       drawOutline(goal(s) + (0, post), back - (0, post), "white", size: 0, width: 16)
     end
 
-  observer
-    drawBoard((goalLine + 250, sideLine + 50), "grass", "stripes", pace: players + 2,
-              corner: (-goalLine - 250, -sideLine - 50), unit: 100),
+  action drawPitch :=
+    drawBoard((goalLine + 200, sideLine + 50), "#16301f", "plain", pace: players + 2,
+              corner: (-goalLine - 200, -sideLine - 50), unit: 100),
+    forall n in -5..4 do
+      drawBox((n * goalLine / 5, -sideLine), if n mod 2 = 0 then "grass" else "#31894e" end,
+              size: 0, to: ((n + 1) * goalLine / 5, sideLine))
+    end,
     drawLine((0, -sideLine), (0, sideLine), chalk, size: 10, opacity: 70),
     drawRing((0, 0), chalk, size: 700, width: 10, opacity: 70),
     forall s in Seat do drawEnd(s) end,
-    drawOutline((-goalLine, -sideLine), (goalLine, sideLine), chalk, size: 0, width: 12),
+    drawOutline((-goalLine, -sideLine), (goalLine, sideLine), chalk, size: 0, width: 12)
+
+  -- A team's view shows how far its players see, and the referee's only where they look.
+  action drawSight(p) :=
+    drawSector(place(p), "white", if viewer = undef then 520 else 2 * sight end, p,
+               facing: unit(facing(p)), angle: 120, opacity: 7)
+
+  observer
+    drawPitch,
+    forall p in Player with viewer = undef or viewer = p.team do drawSight(p) end,
+    if holder != undef then drawRing(place(holder), "gold", 200, holder, width: 16) end,
     forall p in Player with viewer = undef or knows(viewer, p) do
-      drawPiece(place(p), p.team, size: if down(p) = 0 then 130 else 95 end, id: p,
+      drawPiece(place(p), p.team, size: if down(p) = 0 then 150 else 105 end, id: p,
                 text: p.number, facing: unit(facing(p)))
     end,
-    drawDisc(ballPos, "black", size: 74, id: "rim"),
-    drawDisc(ballPos, "white", size: 60, id: "ball"),
+    drawPath((ballPos, ballPos - ballSpeed), "white", 60, "ball", opacity: 35, taper: 90),
+    drawBall(ballPos, "white", 96, "ball", facing: unit((ballPos.x + ballPos.y) / 40 mod 36)),
     if scorer != undef then
-      drawText((0, 0), "GOAL!", "white", size: 500),
+      drawText((20, -20), "GOAL!", "black", size: 600, opacity: 50),
+      drawText((0, 0), "GOAL!", "gold", size: 600),
       drawEvent((scorer, " scores: ", goals(red), " – ", goals(blue)), scorer)
     end,
     drawCaption(("red ", goals(red), " – ", goals(blue), " blue  ·  ", 90 * tick / ticks, "′"))

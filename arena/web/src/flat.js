@@ -118,6 +118,22 @@ export function paintFlat(canvas, { low, high }, sprites) {
 }
 
 /**
+ * The position of the rules at a place in the window, if the picture covers it.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Stage} stage
+ * @param {number} left
+ * @param {number} top
+ */
+export function positionAt(canvas, { low, high, unit }, left, top) {
+  const { x, y, width, height } = canvas.getBoundingClientRect();
+  const scale = Math.min(width / (high[0] - low[0]), height / (high[1] - low[1]));
+  const offset = [left - x - width / 2, y + height / 2 - top];
+  const point = offset.map((pixels, axis) => (low[axis] + high[axis]) / 2 + pixels / scale);
+  const isInside = point.every((length, axis) => length > low[axis] && length < high[axis]);
+  return isInside && point.map((length) => Math.round((length * unit) / 100));
+}
+
+/**
  * A seat's emblem, to go beside its name.
  * @param {Part} emblem
  */

@@ -3,7 +3,7 @@
 /** @import { Point, Stage } from "./types.js" */
 import { cross, distance, dot, minus, mix, times } from "./space.js";
 
-const FOCAL_LENGTH = 3;
+const FOCAL_LENGTH = 3.5;
 
 /** @type {(number: number, low: number, high: number) => number} */
 export const clamp = (number, low, high) => Math.max(low, Math.min(number, high));
@@ -70,7 +70,18 @@ export class Orbit {
     const radius = distance(low, high) / 2;
     const range = radius * Math.hypot(FOCAL_LENGTH, 1);
     const eye = minus(mix(low, high, 0.5), times(forward, range));
-    const focus = (FOCAL_LENGTH * this.zoom * camera[2] * Math.min(width, height)) / 200;
+    // Whichever way it turns, the stage stays within this upright cylinder, which is made to fit.
+    const [reach, half] = [
+      Math.hypot(high[0] - low[0], high[1] - low[1]) / 2,
+      (high[2] - low[2]) / 2,
+    ];
+    const rise = Math.abs(Math.sin(tilt));
+    const slopes = [reach, -reach].map(
+      (near) => Math.abs(near * rise + half * level) / (range - near * level + half * rise),
+    );
+    const wide = reach / Math.sqrt((range - half * rise) ** 2 - (reach * level) ** 2);
+    const fit = Math.min(width / wide, height / Math.max(...slopes)) / 2;
+    const focus = (fit * this.zoom * camera[2]) / 100;
     const project = (/** @type {Point} */ point) => {
       const ray = minus(point, eye);
       const scale = focus / dot(ray, forward);

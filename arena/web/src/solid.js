@@ -4,9 +4,14 @@
 /** @import { Camera } from "./orbit.js" */
 /** @import { Point, Sprite, Stage } from "./types.js" */
 import { MESHES } from "./meshes.js";
+import { girthsOf } from "./motion.js";
 import { axesOf, distance, minus, mix, plus, times } from "./space.js";
 
-/** @typedef {{mesh: keyof MESHES, centre: Point, axes: Point[], colour: number[]}} Solid */
+/**
+ * A tube's far end is wider than its near one by the share `flare`.
+ * @typedef {{mesh: keyof MESHES, centre: Point, axes: Point[], colour: number[],
+ *   flare?: number}} Solid
+ */
 
 // `squash` presses a solid flat against the wall through `wall`.
 const VERTEX_SHADER = `
@@ -15,10 +20,12 @@ attribute vec3 position, normal;
 uniform mat3 axes, view;
 uniform vec3 centre, eye, squash, wall;
 uniform vec4 lens;
+uniform float flare;
 varying vec3 place, outward, ray;
 varying float depth;
 void main() {
-  place = mix(centre + axes * position, wall, squash);
+  vec3 flared = vec3(position.x, position.yz * (1.0 + flare * (position.x + 0.5)));
+  place = mix(centre + axes * flared, wall, squash);
   outward = normalize(axes * normal) * view;
   ray = (place - eye) * view;
   depth = (ray.z - lens.z) / lens.w;
@@ -40,7 +47,7 @@ void main() {
   } else if (squash == vec3(0.0)) {
     vec3 n = normalize(outward), light = normalize(vec3(-0.4, 0.7, -0.6));
     float gleam = pow(max(dot(n, normalize(light - normalize(ray))), 0.0), 40.0);
-    shade = shade * (0.42 + 0.66 * max(dot(n, light), 0.0)) + 0.35 * gleam;
+    shade = shade * (0.5 + 0.62 * max(dot(n, light), 0.0)) + 0.35 * gleam;
     shade = mix(shade, ground, 0.45 * smoothstep(-0.4, 0.9, depth));
   }
   gl_FragColor = vec4(shade * colour.a, colour.a);
@@ -82,17 +89,16 @@ function cage(low, high, width, colour) {
 function solidsOf({ look, points, spine, facing, presence }) {
   /** @type {Solid[]} */
   const solids = [];
-  for (const [fill, full] of look.lines.slice(-1)) {
-    const [colour, width] = [channels(fill), full * presence];
+  for (const [fill] of look.lines.slice(-1)) {
+    const [[, full]] = look.lines;
+    const colour = channels(fill);
+    const widths = girthsOf(spine, look.taper).map((girth) => girth * full * presence);
     spine.forEach((centre, n) => {
-      solids.push({
-        mesh: "ball",
-        centre,
-        axes: stretched(UPRIGHT, [width, width, width]),
-        colour,
-      });
-      if (n > 0 && distance(spine[n - 1], centre) > 1) {
-        solids.push(tube(spine[n - 1], centre, width, colour));
+      const axes = UPRIGHT.map((axis) => times(axis, widths[n]));
+      solids.push({ mesh: "ball", centre, axes, colour });
+      if (n > 0 && widths[n] > 0 && distance(spine[n - 1], centre) > 1) {
+        const flare = widths[n - 1] / widths[n] - 1;
+        solids.push({ ...tube(centre, spine[n - 1], widths[n], colour), flare });
       }
     });
   }
@@ -131,7 +137,9 @@ export class SolidPainter {
     gl.linkProgram(program);
     this.works = Boolean(gl.getProgramParameter(program, gl.LINK_STATUS));
     gl.useProgram(program);
-    const names = "axes view centre eye squash wall lens colour ground corner grid".split(" ");
+    const names = "axes view centre eye squash wall lens flare colour ground corner grid".split(
+      " ",
+    );
     this.uniform = Object.fromEntries(names.map((n) => [n, gl.getUniformLocation(program, n)]));
 
     /** @type {Record<string, number>} */
@@ -153,11 +161,12 @@ export class SolidPainter {
   }
 
   /** @param {Solid} solid */
-  draw({ mesh, centre, axes, colour }) {
+  draw({ mesh, centre, axes, colour, flare = 0 }) {
     const { gl, uniform } = this;
     gl.uniformMatrix3fv(uniform.axes, false, axes.flat());
     gl.uniform3fv(uniform.centre, centre);
     gl.uniform4fv(uniform.colour, colour);
+    gl.uniform1f(uniform.flare, flare);
     gl.drawArrays(gl.TRIANGLES, this.firstVertex[mesh], MESHES[mesh].length / 6);
   }
 
@@ -195,7 +204,7 @@ export class SolidPainter {
         this.draw({ mesh: "cube", centre, axes, colour });
         gl.uniform1f(uniform.grid, 0);
         for (const solid of opaque) {
-          this.draw({ ...solid, colour: mix(colour, solid.colour, isFloor ? 0.24 : 0.09) });
+          this.draw({ ...solid, colour: mix(colour, solid.colour, isFloor ? 0.3 : 0.12) });
         }
       }
     });

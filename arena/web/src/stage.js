@@ -4,7 +4,7 @@
 /** @import { Frame, Sprite, Stage } from "./types.js" */
 import { byId, fitCanvas, wiped } from "./dom.js";
 import { showFacts } from "./facts.js";
-import { paintFlat, paintLine, paintSprite } from "./flat.js";
+import { paintFlat, paintLine, paintSprite, positionAt } from "./flat.js";
 import { Orbit } from "./orbit.js";
 import { SolidPainter } from "./solid.js";
 import { minus, plus, unit } from "./space.js";
@@ -16,6 +16,8 @@ export class StageView {
   painter;
   /** @type {Frame | undefined} */
   tabled;
+  /** @type {Stage | undefined} */
+  stage;
 
   /** @param {() => void} redraw */
   constructor(redraw) {
@@ -25,6 +27,20 @@ export class StageView {
       this.painter = null;
       redraw();
     });
+    for (const kind of /** @type {const} */ (["pointermove", "pointerdown"])) {
+      byId("stage").addEventListener(kind, (event) => this.point(event));
+    }
+    byId("stage").addEventListener("mouseleave", () => byId("pointed").replaceChildren());
+  }
+
+  /**
+   * Names the position under the pointer, as the rules and the bots write it.
+   * @param {PointerEvent} event
+   */
+  point({ clientX, clientY }) {
+    const position =
+      this.stage?.solid === false && positionAt(this.flat, this.stage, clientX, clientY);
+    byId("pointed").textContent = position ? `(${position.join(", ")})` : "";
   }
 
   /**
@@ -34,6 +50,7 @@ export class StageView {
    */
   show(frame, before, sprites) {
     const { stage } = frame;
+    this.stage = stage;
     byId("stage").className = stage ? (stage.solid ? "solid" : "flat") : "table";
     byId("caption").textContent = stage?.caption ?? "";
     if (!stage) {
@@ -79,10 +96,19 @@ export class StageView {
 /** @param {Sprite} sprite */
 const hasBadge = ({ look }) => look.parts.some(({ role }) => role === "badge");
 
-/** @type {(sprite: Sprite) => Sprite} */
+/**
+ * Text stays on its solid. An emblem alone floats above it, where it marks the thing even if
+ * another one is in front.
+ * @param {Sprite} sprite
+ * @returns {Sprite}
+ */
 function badgesOf(sprite) {
   const parts = sprite.look.parts.filter(({ role }) => role === "badge");
-  return { ...sprite, look: { ...sprite.look, lines: [], parts } };
+  const look = { ...sprite.look, lines: [], parts };
+  if (parts.some(({ form }) => form === "text")) return { ...sprite, look };
+  const fill = sprite.look.parts.find(({ role }) => role === "body")?.fill ?? null;
+  look.parts = parts.map((part) => ({ ...part, at: [0, 0, 0], fill, edge: ["#ffffff", 4] }));
+  return { ...sprite, look, points: sprite.points.map((point) => plus(point, [0, 0, 85])) };
 }
 
 /**

@@ -42,6 +42,7 @@ function paintChart({ seats, steps }) {
   fitCanvas(canvas);
   const context = wiped(canvas);
   context.scale(devicePixelRatio, devicePixelRatio);
+  context.lineCap = "butt";
   const values = seats.flatMap(({ scores }) => scores.flatMap(([, score]) => score ?? []));
   if (!values.length) return;
   const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));

@@ -11,7 +11,7 @@
  * @typedef {Form & {role: "body" | "trim" | "badge", at: Point, fill: string?, edge: Stroke?}} Part
  * @typedef {{lines: Stroke[], taper: number, parts: Part[]}} Look
  * @typedef {{low: Point, high: Point, solid: boolean, fill: string, camera: number[],
- *   pace: number, caption: string}} Stage
+ *   unit: number, pace: number, caption: string}} Stage
  */
 
 /**

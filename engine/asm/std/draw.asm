@@ -14,10 +14,14 @@ module Draw
     draw box(at: at, fill: fill, size: size, id: id, text: text, opacity: opacity, to: to)
   public action drawPiece(at, fill = undef, size = undef, id = undef, text = undef, facing = undef, enter = undef) :=
     draw piece(at: at, fill: fill, size: size, id: id, text: text, facing: facing, enter: enter)
-  public action drawFace(at, fill = undef, size = undef, id = undef, facing = undef) :=
-    draw face(at: at, fill: fill, size: size, id: id, facing: facing)
+  public action drawFace(at, fill = undef, size = undef, id = undef, facing = undef, tongue = undef) :=
+    draw face(at: at, fill: fill, size: size, id: id, facing: facing, tongue: tongue)
   public action drawCard(at, fill = undef, size = undef, id = undef, text = undef, enter = undef) :=
     draw card(at: at, fill: fill, size: size, id: id, text: text, enter: enter)
+  public action drawBall(at, fill = undef, size = undef, id = undef, facing = undef) :=
+    draw ball(at: at, fill: fill, size: size, id: id, facing: facing)
+  public action drawSector(at, fill = undef, size = undef, id = undef, opacity = undef, facing = undef, angle = undef) :=
+    draw sector(at: at, fill: fill, size: size, id: id, opacity: opacity, facing: facing, angle: angle)
   public action drawStar(at, fill = undef, size = undef, id = undef) :=
     draw star(at: at, fill: fill, size: size, id: id)
   public action drawCross(at, fill = undef, size = undef, id = undef) :=

@@ -104,6 +104,8 @@ impl Artist {
                         .or(author.map(|_| 70))
                         .unwrap_or(100),
                     taper: given.number("taper", 0..=100)?.unwrap_or(0),
+                    angle: given.number("angle", 0..=360)?.unwrap_or(90),
+                    tongue: given.number("tongue", 0..=200)?.unwrap_or(0),
                     text: given.text(),
                     turns: given.get("facing").is_some(),
                     ..Style::new(kind, fill)
@@ -123,6 +125,7 @@ impl Artist {
         let from = given.point("corner")?.unwrap_or([CELL / self.unit; 3]);
         stage.low = zip(from, to, |from, to| from.min(to) - CELL / 2);
         stage.high = zip(from, to, |from, to| from.max(to) + CELL / 2);
+        stage.unit = self.unit;
         stage.fill = fill.unwrap_or(stage.fill);
         stage.pace = given.number("pace", 0..=64)?.unwrap_or(1).max(1) as u32;
         let pattern = given.pattern()?;
@@ -187,6 +190,7 @@ fn blank() -> Picture {
         solid: false,
         fill: Colour::NIGHT,
         camera: [25, 25, 100],
+        unit: 1,
         pace: 1,
         caption: String::new(),
     };

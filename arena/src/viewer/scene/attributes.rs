@@ -19,6 +19,8 @@ pub enum Kind {
     Caption,
     Event,
     Disc,
+    Ball,
+    Sector,
     Box,
     Outline,
     Ring,
@@ -33,13 +35,14 @@ pub enum Kind {
     Path,
 }
 
-const KINDS: [(&str, Kind); 19] = [
+const KINDS: [(&str, Kind); 20] = [
     ("board", Kind::Board),
     ("camera", Kind::Camera),
     ("caption", Kind::Caption),
     ("event", Kind::Event),
     ("disc", Kind::Disc),
-    ("ball", Kind::Disc),
+    ("ball", Kind::Ball),
+    ("sector", Kind::Sector),
     ("box", Kind::Box),
     ("cube", Kind::Box),
     ("outline", Kind::Outline),
@@ -99,6 +102,8 @@ impl Attributes<'_> {
             Kind::Camera => &["turn", "tilt", "zoom"],
             Kind::Caption | Kind::Event => &["text", "fill"],
             Kind::Path => &["at", "fill", "size", "id", "opacity", "width", "taper"],
+            Kind::Sector => &["at", "fill", "size", "id", "opacity", "facing", "angle"],
+            Kind::Face => &["at", "fill", "size", "id", "opacity", "facing", "tongue"],
             _ => &["at", "fill", "size", "id", "to", "text", "facing", "opacity", "width", "enter"],
         };
         match self.shape.attributes.iter().find(|(name, _)| !known.contains(&&**name)) {

@@ -82,7 +82,7 @@ impl Emblem {
             Emblem::Triangle => vec![round(3, &[0.58])],
             Emblem::Diamond => vec![round(4, &[0.56])],
             Emblem::Star => vec![round(10, &[0.6, 0.27])],
-            Emblem::Ring => vec![round(48, &[0.5]), round(48, &[0.32])],
+            Emblem::Ring => vec![round(20, &[0.5]), round(20, &[0.32])],
             Emblem::Plus => vec![arms([[-0.16, 0.5], [0.16, 0.5], [0.16, 0.16]])],
             Emblem::Cross => vec![arms([[0.0, 0.13], [0.34, 0.47], [0.47, 0.34]])],
         };

@@ -18,6 +18,10 @@ pub struct Style {
     pub width: Option<i32>,
     pub opacity: i32,
     pub taper: i32,
+    /// How wide a sector opens, in degrees.
+    pub angle: i32,
+    /// How far a face's tongue sticks out, in percent of its size.
+    pub tongue: i32,
     pub text: Option<String>,
     /// How much larger than `size` a box is, because it reaches to another cell.
     pub span: Point,
@@ -35,6 +39,8 @@ impl Style {
             width: None,
             opacity: 100,
             taper: 0,
+            angle: 0,
+            tongue: 0,
             text: None,
             span: [0; 3],
             turns: false,
@@ -69,7 +75,7 @@ impl Style {
     fn size(&self) -> i32 {
         self.size.unwrap_or(match self.kind {
             Kind::Board | Kind::Box | Kind::Outline => CELL,
-            Kind::Face => 92,
+            Kind::Face => 100,
             Kind::Text => 50,
             Kind::Path => 20,
             _ => 80,
@@ -95,8 +101,12 @@ impl Style {
             return Look { lines: vec![(self.fill, width)], ..Look::default() };
         };
         let bead = Part::new(Role::Trim, emblem.form(width * 45 / 100), Some(self.fill.shade()));
+        // Bands that grow lighter towards the middle make the path look round.
+        let bands =
+            [(self.fill.shade(), 100), (self.fill.towards(Colour::BLACK, 14), 88), (self.fill, 64)];
+        let band = |(colour, percent)| (colour, width * percent / 100);
         Look {
-            lines: vec![(self.fill.shade(), width), (self.fill, width * 84 / 100)],
+            lines: bands.map(band).to_vec(),
             parts: vec![bead],
             glyph: Some((emblem.glyph(), self.fill.shade())),
             ..Look::default()
@@ -117,6 +127,8 @@ impl Style {
             Kind::Text => {
                 return self.text.iter().map(|text| label(text, size, self.fill)).collect();
             }
+            Kind::Sector => return self.sector(),
+            Kind::Ball => self.ball(),
             Kind::Piece => self.piece(),
             Kind::Box => {
                 vec![body(Form::Box { size: extent, corner: (CELL - size).clamp(0, size / 6) })]
@@ -155,7 +167,7 @@ impl Style {
     }
 
     fn is_filled(&self) -> bool {
-        matches!(self.kind, Kind::Disc | Kind::Box | Kind::Piece | Kind::Face)
+        matches!(self.kind, Kind::Disc | Kind::Ball | Kind::Box | Kind::Piece | Kind::Face)
     }
 
     /// A tint or a large area is not one of the seat's things, so it wears no emblem.
@@ -228,19 +240,62 @@ impl Style {
         parts
     }
 
+    /// The point at `percent` of the size from the centre, `degrees` anticlockwise from east.
+    fn polar(&self, percent: i32, degrees: i32) -> [i32; 2] {
+        let (sin, cos) = f64::from(degrees).to_radians().sin_cos();
+        [cos, sin].map(|share| (share * f64::from(self.share(percent))).round() as i32)
+    }
+
+    fn sector(&self) -> Vec<Part> {
+        let rim = (0..=30).map(|n| self.polar(50, self.angle * (n - 15) / 30));
+        let loops = vec![rim.chain([[0, 0]]).collect()];
+        vec![Part::new(Role::Trim, Form::Polygon { size: 0, loops }, Some(self.fill))]
+    }
+
+    fn ball(&self) -> Vec<Part> {
+        let disc = |role, fill| Part::new(role, Form::Disc { size: self.size() }, Some(fill));
+        let patch = |[x, y]: [i32; 2], percent, turn| {
+            let corners = (0..5).map(|n| self.polar(percent, turn + 72 * n));
+            corners.map(|[east, north]| [x + east, y + north]).collect()
+        };
+        let around = (0..5).map(|n| patch(self.polar(38, 72 * n), 13, 180 + 72 * n));
+        let loops = around.chain([patch([0, 0], 17, 0)]).collect();
+        vec![
+            disc(Role::Trim, Colour::BLACK.faded(35)).at([self.share(12), -self.share(16), 0]),
+            disc(Role::Body, self.fill).edge(self.fill.ink(), self.share(6)),
+            Part::new(Role::Trim, Form::Polygon { size: 0, loops }, Some(self.fill.ink())),
+        ]
+    }
+
     fn face(&self) -> Vec<Part> {
         let at = |point: Point| point.map(|percent| self.share(percent));
         let ball = |percent, colour| {
             Part::new(Role::Body, Form::Disc { size: self.share(percent) }, Some(colour))
         };
-        let mut parts = vec![ball(100, self.fill).edge(self.fill.shade(), self.share(6))];
+        let mut parts = Vec::new();
+        if self.tongue > 0 {
+            let tip = 56 + self.tongue;
+            let half = [[40, 4], [tip - 14, 4], [tip, 14], [tip - 8, 0]];
+            let corners = half.into_iter().chain(half.into_iter().rev().map(|[x, y]| [x, -y]));
+            let loops = vec![corners.map(|corner| corner.map(|n| self.share(n))).collect()];
+            let form = Form::Polygon { size: 0, loops };
+            parts.push(Part::new(Role::Trim, form, Some(Colour::hex(0xff7aa2))));
+        }
+        // The outlines of skull and snout go first, so that the two merge into one head.
+        let head = [(100, [-4, 0, 0]), (70, [24, 0, -4])];
+        parts.extend(head.map(|(percent, centre)| {
+            let form = Form::Disc { size: self.share(percent) };
+            Part::new(Role::Trim, form, Some(self.fill.shade())).at(at(centre))
+        }));
+        parts.extend(head.map(|(percent, centre)| ball(percent - 10, self.fill).at(at(centre))));
         for side in [-1, 1] {
-            parts.push(ball(38, Colour::WHITE).at(at([20, 22 * side, 28])));
-            parts.push(ball(21, Colour::BLACK).at(at([28, 23 * side, 35])));
+            parts.push(ball(36, Colour::WHITE).at(at([8, 23 * side, 29])));
+            parts.push(ball(21, Colour::BLACK).at(at([15, 24 * side, 36])));
+            parts.push(ball(7, self.fill.shade()).at(at([44, 9 * side, 15])));
         }
         parts.extend(self.emblem.map(|emblem| {
-            let form = emblem.form(self.share(34));
-            Part::new(Role::Badge, form, Some(self.fill.shade())).at(at([-21, 0, 0]))
+            let form = emblem.form(self.share(30));
+            Part::new(Role::Badge, form, Some(self.fill.shade())).at(at([-25, 0, 0]))
         }));
         parts
     }

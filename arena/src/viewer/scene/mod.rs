@@ -44,7 +44,13 @@ impl<'a> Studio<'a> {
     /// The picture of `shapes`, or without any, of the board that `facts` form, if they do.
     pub fn picture(&mut self, shapes: &[Shape], facts: &[Fact]) -> Option<Picture> {
         match shapes {
-            [] => Some(self.artist.picture(&self.layout.shapes(facts, &self.info.seats)?)),
+            [] => {
+                let mut picture =
+                    self.artist.picture(&self.layout.shapes(facts, &self.info.seats)?);
+                // The facts name whole cells, however finely the layout divides them.
+                picture.stage.unit = 1;
+                Some(picture)
+            }
             _ => Some(self.artist.picture(shapes)),
         }
     }

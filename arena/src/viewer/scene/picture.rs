@@ -37,6 +37,8 @@ pub struct Stage {
     pub fill: Colour,
     /// Degrees around the upright axis, degrees above the ground, and percent of magnification.
     pub camera: [i32; 3],
+    /// How many steps of the rules' positions make a cell.
+    pub unit: i32,
     /// A change may be spread over this many steps, so that those who take turns move together.
     pub pace: u32,
     pub caption: String,

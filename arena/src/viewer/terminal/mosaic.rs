@@ -97,13 +97,17 @@ impl Mosaic {
             ends.for_each(|(from, to)| self.line(flat(from), flat(to), colour, width.into()));
         }
         for point in &item.points {
-            // What else a thing has is too fine for tiles, but a board's pattern is not.
+            // What else a thing has is too fine for tiles, but a board's pattern or a sector is not.
             let parts = &item.look.parts;
             let body = parts.iter().find(|part| part.role == Role::Body);
-            let is_pattern =
-                |part: &&Part| part.role == Role::Trim && matches!(part.form, Form::Polygon { .. });
-            for part in body.into_iter().chain(parts.iter().filter(is_pattern)) {
-                self.part(part, part.centre(*point, item.angle()));
+            let is_area = |part: &&Part| match &part.form {
+                Form::Polygon { loops, .. } => {
+                    part.role == Role::Trim && reach_of(loops) > 1.4 * f64::from(CELL)
+                }
+                _ => false,
+            };
+            for part in body.into_iter().chain(parts.iter().filter(is_area)) {
+                self.part(part, part.centre(*point, item.angle()), item.angle());
             }
             if let Some((text, ink)) = &item.look.glyph {
                 self.write(*point, text, *ink);
@@ -127,14 +131,16 @@ impl Mosaic {
         if width < self.tile / 2.0 { colour.faded(35) } else { colour }
     }
 
-    fn part(&mut self, part: &Part, centre: [f64; 2]) {
+    fn part(&mut self, part: &Part, centre: [f64; 2], angle: f64) {
         let half = |size: i32| f64::from(size) / 2.0;
         let (extent, is_round) = match (&part.form, part.fill) {
             (Form::Disc { size }, _) => ([half(*size); 2], true),
             (Form::Box { size, .. }, _) => ([half(size[0]), half(size[1])], false),
             (Form::Polygon { loops, .. }, Some(fill)) if part.role == Role::Trim => {
-                let reach = loops.iter().flatten().flatten().map(|n| n.abs()).max().unwrap_or(0);
-                return self.cover(centre, reach.into(), fill, |point| encloses(loops, point));
+                let (sin, cos) = angle.sin_cos();
+                let inside =
+                    |[x, y]: [f64; 2]| encloses(loops, [x * cos + y * sin, y * cos - x * sin]);
+                return self.cover(centre, reach_of(loops), fill, inside);
             }
             _ => return,
         };
@@ -157,6 +163,11 @@ impl Mosaic {
             _ => {}
         }
     }
+}
+
+/// How far the farthest corner is from the centre.
+fn reach_of(loops: &[Vec<[i32; 2]>]) -> f64 {
+    loops.iter().flatten().map(|[x, y]| f64::from(*x).hypot(f64::from(*y))).fold(0.0, f64::max)
 }
 
 /// Whether a ray from `point` to the east crosses the loops an odd number of times.
