@@ -22,15 +22,14 @@ module Connect4
     case a when across then (1, 0) when upright then (0, 1)
            when rising then (1, 1) when falling then (1, -1) end
 
-  -- The cells of the line of four in which c is the k-th. Near an edge there are fewer.
-  line(c : Cell, a : Axis, k : 1..4) : set of Cell =
-    Cell & { c + (i - k) * along(a) : i in 1..4 }
+  -- Does a line of four of these cells start at c?
+  startsLine(cells : set of Cell, c : Cell, a : Axis) = all i in 0..3 : c + i * along(a) in cells
 
   agent for each Seat
     let x = drop(self); c = Cell(x, filled(x) + 1); mine = discs(self) + {c} in
       discs(self) := mine,
       filled(x) := c.y,
-      if exists a in Axis, k in 1..4 : count(line(c, a, k) & mine) = 4 then winner := self end
+      if exists first in mine, a in Axis : startsLine(mine, first, a) then winner := self end
     end
   end
 
@@ -44,8 +43,8 @@ module Connect4
     forall s in Seat, c in discs(s) do
       drawPiece(c, s, enter: (c.x, rows + 1))
     end,
-    forall s in Seat, c in discs(s), a in Axis with count(line(c, a, 1) & discs(s)) = 4 do
-      drawRing(line(c, a, 1), "white", size: 84, width: 8)
+    forall s in Seat, c in discs(s), a in Axis with startsLine(discs(s), c, a) do
+      forall i in 0..3 do drawRing(c + i * along(a), "white", size: 84, width: 8) end
     end
   end
 end

@@ -267,7 +267,24 @@ impl Builder {
             (_, FALSE, TRUE) => self.not(condition),
             (_, a, b) if truths && b == condition => self.binary(Binary::And, condition, a),
             (_, a, b) if truths && a == condition => self.binary(Binary::Or, condition, b),
+            // In a row of these, each waits for one operation of the last instead of two.
+            (_, a, b)
+                if let Some(Pure::Binary(Binary::Or, base, Op::Const(bit))) = self.definition(a)
+                    && base == b
+                    && bit.count_ones() == 1
+                    && is_truth(self.range(condition)) =>
+            {
+                let bit = self.with(Binary::Shl, condition, bit.trailing_zeros().into());
+                self.binary(Binary::Or, b, bit)
+            }
             (_, a, b) => self.pure(Pure::Select(condition, a, b)),
+        }
+    }
+
+    /// Notes that `load` yields `value`, which has just been stored there.
+    pub fn forward(&mut self, load: Load, value: Op) {
+        if let Op::Local(local) = value {
+            self.remember(Pure::Load(load), local);
         }
     }
 

@@ -198,14 +198,20 @@ impl<'a> Lower<'a> {
         if matches!(ty, Type::Set(_)) && region.cells.count > 1 {
             return Val::Set(Set { shape: Shape::of(ty), bits: Bits::Memory(place) });
         }
+        let loads = self.loads(stored, place).into_iter();
+        let cells = loads.map(|load| self.b.pure(Pure::Load(load))).collect();
+        self.value_of_cells(cells, ty)
+    }
+
+    /// How each cell of a location is read in the current state.
+    pub(super) fn loads(&self, stored: StoredId, place: Place) -> Vec<Load> {
+        let (region, ty) = (self.plan.layout.regions[stored], &self.definitions.stored[stored].ty);
         let last = (i64::from(region.locations) - 1) * i64::from(region.cells.size());
         let (bytes, version) = (region.cells.bytes, Some(self.b.version));
         let ranges = Self::cell_ranges(ty, self.plan.optional[stored]);
-        let load = |(range, offset)| {
-            self.b.pure(Pure::Load(Load { place: place.plus(offset), bytes, range, last, version }))
-        };
-        let cells = ranges.into_iter().zip((0..).step_by(8)).map(load).collect();
-        self.value_of_cells(cells, ty)
+        let load =
+            |(range, offset)| Load { place: place.plus(offset), bytes, range, last, version };
+        ranges.into_iter().zip((0..).step_by(8)).map(load).collect()
     }
 
     /// Puts a value's words at `place`, for the host.

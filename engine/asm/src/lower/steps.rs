@@ -161,6 +161,7 @@ impl<'a> Lower<'a> {
         let place = self.place(stored, &[seat]);
         self.store(stored, Change::Assign, place.address, &[cell]);
         self.b.version += 1;
+        self.b.forward(self.loads(stored, place)[0], cell);
     }
 
     /// Tells the rules that the seats in `mask` have forfeited.
