@@ -269,7 +269,8 @@ impl Builder {
             (_, a, b) if truths && a == condition => self.binary(Binary::Or, condition, b),
             // In a row of these, each waits for one operation of the last instead of two.
             (_, a, b)
-                if let Some(Pure::Binary(Binary::Or, base, Op::Const(bit))) = self.definition(a)
+                if let Some(Pure::Binary(Binary::Or, base, Op::Const(bit))) =
+                    self.definition(a)
                     && base == b
                     && bit.count_ones() == 1
                     && is_truth(self.range(condition)) =>

@@ -291,5 +291,4 @@ impl<'a> Lower<'a> {
         }
         Ok(holds)
     }
-
 }

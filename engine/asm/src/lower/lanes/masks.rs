@@ -111,7 +111,11 @@ impl Lower<'_> {
     }
 
     /// `a`, and what `b` gives for the lanes in which `a` can be true.
-    pub(super) fn both(&mut self, a: &Mask, b: impl FnOnce(&mut Self, &Active) -> Step<Mask>) -> Step<Mask> {
+    pub(super) fn both(
+        &mut self,
+        a: &Mask,
+        b: impl FnOnce(&mut Self, &Active) -> Step<Mask>,
+    ) -> Step<Mask> {
         let b = b(self, &a.maybe)?;
         if a.maybe == a.surely {
             return Ok(b);

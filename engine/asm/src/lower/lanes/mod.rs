@@ -193,6 +193,4 @@ impl<'a> Lower<'a> {
         };
         if self.b.since(start).iter().all(is_harmless) { Ok(value) } else { Err(Stop::Tired) }
     }
-
 }
-
