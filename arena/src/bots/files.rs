@@ -194,6 +194,7 @@ mod tests {
             from_files("ada", vec![(path.to_owned(), text.into())]).unwrap().hash()
         };
         assert_eq!(hash("bot.lua", "a\nb"), hash("x\\bot.LUA", "\u{feff}a\r\nb"));
+        assert_eq!(hash("bot.rhai", "// a\nb"), hash("bot.rhai", "// a\rb"));
         assert_ne!(hash("bot.lua", "a\nb"), hash("bot.lua", "a\nc"));
     }
 }
