@@ -17,8 +17,8 @@ pub type Variable = usize;
 pub struct Definitions {
     pub stored: Vec<Stored>,
     pub routines: Vec<Routine>,
-    /// In a bot, the game's functions.
-    pub external: Vec<agon_core::Function>,
+    /// In a bot, what it may ask of the game.
+    pub external: Vec<crate::Question>,
 }
 
 /// A function whose values are kept in the state.

@@ -10,6 +10,7 @@ mod ir;
 mod layout;
 mod lower;
 mod modules;
+mod questions;
 mod run;
 mod syntax;
 mod types;
@@ -20,7 +21,9 @@ use std::sync::Arc;
 use agon_core::{Diagnostic, Diagnostics, Game, GameInfo, ScenarioResult, Source, SourceFile};
 
 pub use modules::Finder;
+pub use questions::Question;
 pub use run::{BotCode, BotFailure, BotMachine, Decision, Senses};
+pub use types::is_small;
 
 use run::AsmGame;
 use syntax::ast::DeclarationKind;

@@ -60,6 +60,7 @@ pub fn element(ty: &Type) -> &Type {
     }
 }
 
+/// Whether a set can have elements of this type.
 pub fn is_small(element: &Type) -> bool {
     element.count().is_some_and(|count| count <= MAX_UNIVERSE)
 }

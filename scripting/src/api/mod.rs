@@ -27,7 +27,6 @@ pub(crate) use marks::VALUES_PER_MATCH;
 pub(crate) use members::of as members_of;
 pub use members::{BUILTINS, Builtin, BuiltinInfo, Member};
 pub use refusal::Refusal;
-pub(crate) use session::failed_call;
 pub use session::{Answer, Session};
 
 /// The names and types of one game's `game` object.

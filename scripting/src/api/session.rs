@@ -71,6 +71,12 @@ impl Session {
         }
     }
 
+    /// Takes the price of a language's own work from [`Session::fuel`].
+    #[inline]
+    pub fn pay(&mut self, price: u64) -> Result<(), Refusal> {
+        pay(&mut self.fuel, price)
+    }
+
     /// Reads a field, or calls a function, of `game` or of a `state` that it gave.
     #[inline(always)]
     pub fn call<G: Given>(
@@ -341,12 +347,7 @@ fn wrong_count(call: &str, wanted: usize, given: usize) -> String {
 }
 
 #[cold]
-pub(crate) fn failed_call(
-    api: &Api,
-    function: usize,
-    arguments: &[Word],
-    error: CallError,
-) -> Refusal {
+fn failed_call(api: &Api, function: usize, arguments: &[Word], error: CallError) -> Refusal {
     let function = &api.info().functions[function];
     let values = Type::decode_all(function.parameters.iter().map(|one| &one.ty), arguments);
     let call = match values.len() {

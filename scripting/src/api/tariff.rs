@@ -40,6 +40,11 @@ pub fn copy(state: &[u8]) -> u64 {
     (state.len() as u64 >> 10) * 32
 }
 
+/// The bytes of a bot's memory that a state takes while the host holds it.
+pub fn held(state: &[u8]) -> u64 {
+    state.len() as u64 + 48
+}
+
 /// Listing `count` legal moves.
 pub fn listing(game: &GameInfo, count: usize) -> u64 {
     step(game) / 2 + count as u64 * ITEM

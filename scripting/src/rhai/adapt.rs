@@ -1,6 +1,6 @@
 //! Changes to a parsed script that Rhai has no setting for.
 //!
-//! They keep the place of a fault, route `**`, `-` and `${…}` past the meter, and take away
+//! They keep the place of a fault, route `**`, `-`, `${…}`, `switch` and `try` past the meter, and take away
 //! some traps: a closure may use `game`, and a function sees the file's constants.
 
 use std::num::NonZeroUsize;
@@ -96,10 +96,7 @@ impl Adapter {
             self.constants.retain(|name| !function.params.contains(name));
             let mut body = body(function).clone();
             self.statements(&mut body);
-            let start = body.position();
-            let call = hook(Hook::Function, Expr::Stmt(body.into()), start);
-            let body =
-                ScriptFuncPayload::Statements(StmtBlock::new([statement(call)], start, start));
+            let body = ScriptFuncPayload::Statements(hooked(Hook::Function, body));
             functions.set_script_fn(ScriptFuncDef { body, ..(**function).clone() });
         }
         self.constants.clear();
@@ -140,6 +137,7 @@ impl Adapter {
             Stmt::TryCatch(flow, _) => {
                 self.statements(&mut flow.body);
                 self.statements(&mut flow.branch);
+                flow.body = hooked(Hook::Try, std::mem::take(&mut flow.body));
             }
             Stmt::Switch(parts, position) => {
                 if parts.1.ranges.len() > MOST_RANGES {
@@ -147,6 +145,7 @@ impl Adapter {
                         Some((format!("a `switch` may have {MOST_RANGES} ranges"), *position));
                 }
                 self.expression(&mut parts.0);
+                parts.0 = hook(Hook::Switch, parts.0.take(), *position);
                 for case in &mut parts.1.expressions {
                     self.expression(&mut case.lhs);
                     self.expression(&mut case.rhs);
@@ -354,6 +353,11 @@ pub fn block(statements: Vec<Stmt>) -> Expr {
 
 fn statement(value: Expr) -> Stmt {
     Stmt::Expr(value.into())
+}
+
+fn hooked(around: Hook, body: StmtBlock) -> StmtBlock {
+    let start = body.position();
+    StmtBlock::new([statement(hook(around, Expr::Stmt(body.into()), start))], start, start)
 }
 
 fn hook(hook: Hook, input: Expr, position: Position) -> Expr {

@@ -7,7 +7,7 @@
 use std::any::TypeId;
 use std::ops::{Add, Range, RangeInclusive};
 
-use rhai::{Array, Blob, Dynamic, FnPtr, INT, ImmutableString, Map, Position};
+use rhai::{Array, Blob, Dynamic, EvalAltResult, FnPtr, INT, ImmutableString, Map, Position};
 
 use super::host::{self, Outcome};
 use super::meter::{self, Halt};
@@ -105,6 +105,27 @@ impl Cost {
 pub fn pay_for_subtracting(value: &Dynamic) -> Outcome<()> {
     let is_text = value.is_string() || value.is_char();
     if is_text { settle(meter::pay(meter::LONG_TEXT as u64 / 8)) } else { Ok(()) }
+}
+
+/// Pays for a `switch` on `value`, which reads all the text in it.
+pub fn pay_for_hashing(value: &Dynamic) -> Outcome<()> {
+    settle(meter::pay(measure(value, &|_| 0) / SLOT - 1))
+}
+
+/// Pays for finding a function of the library, for which Rhai may try each subset of the
+/// arguments as one of any type.
+pub fn pay_for_resolving(arguments: usize) -> Outcome<()> {
+    settle(meter::pay_measured((1 << arguments.min(16)) / ITEMS_PER_OPERATION))
+}
+
+/// Pays for an error on its way to a `catch`.
+pub fn pay_for_catching(error: &EvalAltResult) -> Outcome<()> {
+    match error.unwrap_inner() {
+        EvalAltResult::ErrorFunctionNotFound(call, _) => {
+            pay_for_resolving(call.matches(',').count() + 1)
+        }
+        _ => Ok(()),
+    }
 }
 
 fn settle(paid: Result<(), Halt>) -> Outcome<()> {

@@ -15,6 +15,8 @@ use crate::api::{Api, Builtin, Member, Refusal};
 
 /// The most arguments of a function that takes any number of them.
 const MOST_ARGUMENTS: usize = 10;
+/// Up to so many, Rhai finds a function quickly whatever their types.
+const FEW_ARGUMENTS: usize = 5;
 
 const ANY: TypeId = TypeId::of::<Dynamic>();
 const STATE: TypeId = TypeId::of::<State>();
@@ -126,6 +128,9 @@ fn call(
     arguments: &[&mut Dynamic],
     position: Position,
 ) -> Outcome {
+    if arguments.len() > FEW_ARGUMENTS {
+        super::costs::pay_for_resolving(arguments.len() + 1)?;
+    }
     let mut given = SmallVec::<[Held; MOST_ARGUMENTS]>::new();
     arguments.iter().for_each(|value| given.push(Held(value)));
     serve(position, |session, turn| match session.call(turn, bytes(state), member, &given) {

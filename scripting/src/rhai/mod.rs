@@ -31,6 +31,9 @@ use crate::api::{Refusal, Session};
 use crate::sandbox::Factory;
 use crate::stack::on_deep_stack;
 
+/// Rhai remembers a function for each list of argument types, outside the bot's memory.
+const MOST_CACHED: usize = 10_000;
+
 pub(crate) fn compile(runtime: Rc<Runtime>, submission: Rc<Submission>) -> Result<Factory, Stop> {
     let compiled = on_deep_stack(0, || Script::compile(&runtime, submission));
     let script = Rc::new(compiled??);
@@ -95,6 +98,9 @@ impl Mind {
     }
 
     fn decide(&mut self, runtime: &Runtime, script: &Script) -> Outcome<()> {
+        if self.caches.fn_resolution_cache_mut().dict.len() > MOST_CACHED {
+            self.caches = Caches::new();
+        }
         let top_level = self.scope.len();
         self.scope.push_dynamic(script.decide.parameter.as_str(), Dynamic::from(State(None)));
         let returned = self.run(runtime, &script.decide.body, true);

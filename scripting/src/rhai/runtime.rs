@@ -32,11 +32,18 @@ pub enum Hook {
     Capture,
     Exponent,
     Subtrahend,
+    Switch,
+    Try,
 }
 
 impl Hook {
+    const ALL: [Hook; 7] = {
+        use Hook::*;
+        [Function, Loop, Capture, Exponent, Subtrahend, Switch, Try]
+    };
+
     pub fn key(self) -> &'static str {
-        ["f", "l", "c", "e", "s"][self as usize]
+        ["f", "l", "c", "e", "s", "w", "t"][self as usize]
     }
 
     fn run(self, context: &mut EvalContext, input: &Expression, state: &Dynamic) -> Outcome {
@@ -57,6 +64,14 @@ impl Hook {
                 let value = context.eval_expression_tree(input)?.flatten();
                 costs::pay_for_subtracting(&value).map(|()| value)
             }
+            Hook::Switch => {
+                let value = context.eval_expression_tree(input)?.flatten();
+                costs::pay_for_hashing(&value).map(|()| value)
+            }
+            Hook::Try => context.eval_expression_tree(input).or_else(|error| {
+                costs::pay_for_catching(&error)?;
+                Err(error)
+            }),
             Hook::Exponent => {
                 Ok(Dynamic::from(Exponent(context.eval_expression_tree(input)?.flatten())))
             }
@@ -77,7 +92,7 @@ impl Runtime {
         engine.set_max_call_levels(DEEPEST_CALL).set_max_variables(MOST_VARIABLES);
         engine.on_progress(|_| meter::pay(1).err().map(|_| Dynamic::UNIT));
         engine.on_print(print).on_debug(|text, _, _| print(text));
-        for hook in [Hook::Function, Hook::Loop, Hook::Capture, Hook::Exponent, Hook::Subtrahend] {
+        for hook in Hook::ALL {
             engine.register_custom_syntax_with_state_raw(
                 hook.key(),
                 |_, _, _| Ok(None),

@@ -33,7 +33,9 @@ pub fn files(
         BotLanguage::Asm => ("bot.asm", include_str!("bot.asm.in"), Vec::new()),
         BotLanguage::Wasm => return Err("WebAssembly is compiled from C or C++".to_owned()),
     };
-    let can_look_ahead = !game.has_secrets || game.can_guess;
+    let can_list =
+        language != BotLanguage::Asm || game.move_type.as_ref().is_some_and(agon_asm::is_small);
+    let can_look_ahead = can_list && (!game.has_secrets || game.can_guess);
     let lines =
         template.split_inclusive('\n').filter_map(|line| match line.strip_prefix(LOOKS_AHEAD) {
             Some(line) => can_look_ahead.then_some(line),

@@ -6,10 +6,8 @@
 use wasmtime::ResourceLimiter;
 
 use super::host::Refused;
-use crate::api::Refusal;
+use crate::api::{Refusal, tariff};
 
-/// What a state takes besides its bytes.
-const OVERHEAD: u64 = 48;
 const MOST_TABLE_ENTRIES: usize = 100_000;
 
 #[derive(Default)]
@@ -36,7 +34,7 @@ impl Holdings {
     }
 
     pub fn add_state(&mut self, state: &[u8]) -> u32 {
-        self.state_bytes += state.len() as u64 + OVERHEAD;
+        self.state_bytes += tariff::held(state);
         let handle = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Default::default());
             self.slots.len() as u32
@@ -60,7 +58,7 @@ impl Holdings {
             let (state, owners) = &mut self.slots[handle as usize - 1];
             *owners = owners.saturating_add_signed(change);
             if *owners == 0 {
-                self.state_bytes -= std::mem::take(state).len() as u64 + OVERHEAD;
+                self.state_bytes -= tariff::held(&std::mem::take(state));
                 self.free.push(handle);
             }
         }

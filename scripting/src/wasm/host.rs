@@ -60,14 +60,9 @@ impl Host {
         }
     }
 
-    pub fn pay(&mut self, price: u64) -> Result<(), Refusal> {
-        self.session.fuel = self.session.fuel.saturating_sub_unsigned(price);
-        if self.session.fuel < 0 { Err(Refusal::fuel()) } else { Ok(()) }
-    }
-
     /// Writes to the log, line by line.
     pub fn write(&mut self, turn: &mut Turn<'_>, text: &[u8]) -> Result<(), Refusal> {
-        self.pay(text.len() as u64 / 4)?;
+        self.session.pay(text.len() as u64 / 4)?;
         for piece in text.split_inclusive(|byte| *byte == b'\n') {
             let ended = piece.strip_suffix(b"\n");
             let room = (Limits::LINE_BYTES + 4).saturating_sub(self.line.len());
@@ -109,7 +104,7 @@ pub fn serve<T>(
     // until then. Imports do not call back into the bot, and `work` keeps nothing.
     #[allow(unsafe_code)]
     let turn = unsafe { turn.as_mut() };
-    let result = host.pay(price).and_then(|()| work(host, turn, memory));
+    let result = host.session.pay(price).and_then(|()| work(host, turn, memory));
     let is_out = result.as_ref().is_err_and(|refusal| refusal.kind() == FaultKind::Fuel);
     let spent = fuel.abs_diff(host.session.fuel).saturating_mul(INSTRUCTIONS_PER_FUEL);
     caller.set_fuel(if is_out { 0 } else { instructions.saturating_sub(spent) })?;

@@ -28,7 +28,7 @@ pub fn define(linker: &mut Linker<Host>, api: &Api) -> Result<()> {
     }
     linker.func_wrap("agon", "answer", |mut call: Call, out: u32| {
         serve(&mut call, TRIFLE, |host, _, memory| {
-            host.pay((host.reply.len() / (8 * SIZE)) as u64)?;
+            host.session.pay((host.reply.len() / (8 * SIZE)) as u64)?;
             reply(host, memory, out, u32::MAX).map(drop)
         })
     })?;
@@ -49,7 +49,7 @@ pub fn define(linker: &mut Linker<Host>, api: &Api) -> Result<()> {
                 let mv =
                     mv.ok_or_else(|| Refusal::error("`term` takes a move that the game gave"))?;
                 host.reply.term(&host.api.term(mv));
-                host.pay((host.reply.len() / SIZE) as u64 * tariff::ITEM)?;
+                host.session.pay((host.reply.len() / SIZE) as u64 * tariff::ITEM)?;
                 reply(host, memory, out, room)
             })
         },
@@ -93,9 +93,13 @@ fn answer(
     let given: SmallVec<[Stored; 4]> = given.collect::<Option<_>>().ok_or_else(outside_memory)?;
     let answer = host.session.call(turn, host.holdings.state(state)?, member, &given)?;
     drop(given);
-    let handle = if let Answer::State(bytes) = answer { host.holdings.add_state(bytes) } else { 0 };
+    let (handle, price) = match answer {
+        Answer::State(bytes) => (host.holdings.add_state(bytes), tariff::copy(bytes)),
+        _ => (0, 0),
+    };
     host.reply.answer(&host.api, &answer, handle);
     host.reply.number_moves(&mut host.known_moves);
+    host.session.pay(price)?;
     host.holdings.check()
 }
 

@@ -1,10 +1,10 @@
 //! Bots in ASM.
 
-use agon_core::FaultKind::{Error, Forbidden, Fuel, Illegal, Load};
+use agon_core::FaultKind::{Error, Forbidden, Fuel, Illegal, Load, Memory};
 use agon_core::SeatRecord;
 use agon_scripting::Submission;
 
-use crate::support::{Rules, SNAKE, Table, asm, compile, has_fault, source};
+use crate::support::{Rules, SNAKE, Table, asm, compile, has_fault, printed, source};
 
 /// A bot whose agent has this rule, from line 2 on.
 fn run(game: &Rules, rule: &str) -> SeatRecord {
@@ -60,4 +60,51 @@ fn faults_name_the_line() {
     assert_eq!(run(&cards, "bid(self) := card(self)").faults, []);
     has_fault(&run(&cards, "bid(self) := 6"), Illegal, "bot.asm:2: 6 is not a legal move");
     has_fault(&run(&cards, "bid(self) := card(b)"), Forbidden, "bot.asm:2: ");
+}
+
+#[test]
+fn a_bot_looks_ahead_with_the_members_of_every_language() {
+    let ahead = "let s = game.after(east) in
+        print(s.turn, s.turns(self), turns(self), s.getHead(self).x - getHead(self).x),
+        print(s.legal, s.acting, s.terminal, s.score(red), s.isLegal(west), s.move),
+        print(game.hash = game.fork.hash, s.hash = game.hash, game.playouts(self, 4, 1) >= 8)
+      end";
+    let shown = printed(&run(&SNAKE, ahead));
+    let lines: Vec<&str> = shown.lines().collect();
+    assert_eq!(lines[0], "red 1 0 1");
+    assert!(lines[1].starts_with("{north, east, south, west} {red} false 3 true "), "{shown}");
+    assert_eq!(lines[2], "true false true");
+    has_fault(&run(&SNAKE, "print(game.getHed(self))"), Load, "did you mean `getHead`?");
+    has_fault(&run(&SNAKE, "print(vitaminPos.x(1))"), Load, "takes 0 arguments");
+}
+
+#[test]
+fn states_count_against_memory_and_last_for_one_decision() {
+    let bot = |rule: &str| {
+        let text = format!("module Bot dynamic kept : State agent decide\n{rule}\nend end");
+        let mut table = Table::new(&SNAKE);
+        (table.limits.fuel, table.limits.memory) = (1 << 30, 4 << 20);
+        table.alone(&Submission::single("bot.asm", text), 1)
+    };
+    has_fault(&bot("while true do kept := game.fork end"), Memory, "bot.asm:2: out of memory");
+    let late = bot("if kept = undef then kept := game.fork else print(kept.width) end");
+    has_fault(&late, Error, "lasts only for the decision that made it");
+}
+
+#[test]
+fn a_move_from_an_earlier_part_of_a_seq_stands_when_the_fuel_ends() {
+    let seat = run(&SNAKE, "seq move := east; while n >= 0 do n := n + 1 end end");
+    assert_eq!((seat.faults, seat.decisions), (vec![], vec![1_000_000; 2]));
+}
+
+#[test]
+fn choose_asks_the_game_once_for_each_candidate() {
+    let rule = "forall i in 1..400 do
+        choose d in Direction with d != west and game.randomMove = d do print(d) end
+      end";
+    let seat = run(&SNAKE, rule);
+    let count = |text| seat.log.iter().filter(|line| line.text == text).count();
+    // Each has a third of the 58% of 800 draws that find any.
+    assert!(["north", "east", "south"].map(count).iter().all(|n| (115..195).contains(n)));
+    assert_eq!(count("west"), 0);
 }

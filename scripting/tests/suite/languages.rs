@@ -2,6 +2,7 @@
 
 use agon_scripting::{BotLanguage, Submission, starter};
 
+use crate::manual::{bots, page};
 use crate::support::{Table, compile, source};
 
 macro_rules! bots {
@@ -95,4 +96,25 @@ fn the_starters_in_scripts_play_every_game() {
 #[ignore = "needs clang"]
 fn the_starters_in_c_and_cpp_play_every_game() {
     [BotLanguage::C, BotLanguage::Cpp].into_iter().for_each(starters_play);
+}
+
+fn examples_play(name: &str) {
+    let page = page(name);
+    let examples = bots(&page);
+    assert!(!examples.is_empty());
+    for (bot, game) in examples {
+        let seat = Table::new(&compile(source(game))).alone(&bot, 1);
+        assert!(seat.faults.is_empty() && seat.fuel() > 0, "{}: {:?}", bot.name, seat.faults);
+    }
+}
+
+#[test]
+fn the_manuals_examples_in_scripts_play() {
+    ["rhai.md", "asm-bots.md"].into_iter().for_each(examples_play);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn the_manuals_examples_in_cpp_play() {
+    examples_play("c.md");
 }

@@ -5,14 +5,16 @@ use agon_scripting::api::BUILTINS;
 
 use crate::support::*;
 
-fn page(name: &str) -> String {
+pub fn page(name: &str) -> String {
     std::fs::read_to_string(format!("{}/../docs/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 /// Each block of code, whose first line is a comment such as `-- safe.lua, for snake`.
-fn bots(page: &str) -> Vec<(Submission, &str)> {
+pub fn bots(page: &str) -> Vec<(Submission, &str)> {
     let blocks = page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
-    let scripts = blocks.filter(|(language, _)| ["lua", "rhai"].contains(language));
+    let scripts = blocks.filter(|(language, _)| {
+        ["lua", "rhai", "cpp", "asm-bot"].iter().any(|known| language.starts_with(known))
+    });
     let bot = |(_, text): (&str, &'_ str)| {
         let (file, _) = text[3..].split_once(", for ").expect("a script names its file and game");
         Submission::single(file, text)

@@ -88,6 +88,15 @@ fn copies_and_library_calls_cost_by_their_work() {
 }
 
 #[test]
+fn work_that_rhai_does_in_one_operation_costs_more() {
+    let texts = r#"let s = ""; s.pad(400000, 'x'); let a = []; a.pad(1000, s)"#;
+    assert!(price(texts, "switch a { 1 => 1 }") > 20_000);
+    let many = ["1"; 16].join(", ");
+    assert!(price("", &format!("try {{ push({many}); }} catch {{}}")) > 1000);
+    assert!(price("", "try { throw 1; } catch {} switch 1 { 1 => 1 }") < 20);
+}
+
+#[test]
 fn growing_by_one_item_stays_cheap() {
     for work in ["a.push(i)", "m[`${i}`] = i", "if i % 10 == 0 { s += 'x' }"] {
         let price = |count| {

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use agon_core::{Diagnostic, Function, GameInfo, Span, Type, Value};
+use agon_core::{Diagnostic, GameInfo, Span, Type, Value, closest, listed};
 
 use super::Checker;
 use crate::hir::{Body, BotProgram, Expr, ExprKind, StoredId};
 use crate::modules::Modules;
 use crate::syntax::ast::{Call, DeclarationKind as Kind};
-use crate::types;
+use crate::{Question, questions, types};
 
 /// The names that a game gives its bots.
 pub struct Surroundings<'a> {
@@ -37,7 +37,7 @@ impl Surroundings<'_> {
         (functions
             .chain(self.types.keys().map(String::as_str))
             .chain(members.map(|member| &**member)))
-        .chain([self.info.controlled.as_str(), "move", "legalMoves"])
+        .chain([self.info.controlled.as_str(), "move", "legalMoves", "game"])
     }
 }
 
@@ -53,6 +53,13 @@ fn collect_types(ty: &Type, named: &mut BTreeMap<String, Type>) {
         Type::Set(element) => collect_types(element, named),
         _ => {}
     }
+}
+
+/// `game`
+fn real_state(span: Span) -> Expr {
+    let number = super::expressions::number(span, 0);
+    let number = Expr { span, ty: Type::INT, kind: ExprKind::Fit(Box::new(number)) };
+    Expr { span, ty: questions::state_type(), kind: ExprKind::Tuple(vec![number]) }
 }
 
 /// The bot, unless there are `errors`. The game's moves have a type.
@@ -71,28 +78,16 @@ impl<'a> Checker<'a> {
     pub(super) fn surroundings(&mut self, info: &'a GameInfo) -> Surroundings<'a> {
         let (seat, move_type) =
             (types::enumeration("Seat", &info.seats), info.move_type.clone().unwrap_or(Type::Bool));
-        let mut named = BTreeMap::from([("Move".to_owned(), move_type.clone())]);
+        let mut named = BTreeMap::from([
+            ("Move".to_owned(), move_type.clone()),
+            ("State".to_owned(), questions::state_type()),
+        ]);
         let signatures = info
             .functions
             .iter()
             .flat_map(|f| f.parameters.iter().map(|p| &p.ty).chain([&f.result]));
         signatures.chain([&seat, &move_type]).for_each(|ty| collect_types(ty, &mut named));
-        // After the game's own functions come the seat itself, its standing move and its legal moves.
-        let extra = [
-            ("self", seat.clone()),
-            ("move", move_type.clone()),
-            ("legalMoves", types::set_of(move_type.clone())),
-        ];
-        let extra = extra.map(|(name, result)| Function {
-            name: name.to_owned(),
-            doc: String::new(),
-            parameters: Vec::new(),
-            result,
-            is_static: false,
-            is_hidden: false,
-            weight: 0,
-        });
-        self.definitions.external = info.functions.iter().cloned().chain(extra).collect();
+        self.definitions.external = questions::all(info, &seat, &move_type);
         // Wider than a move, so that a number out of range reaches the referee as an illegal move.
         let wish = self.add_stored(
             self.main_origin(&info.controlled),
@@ -103,21 +98,50 @@ impl<'a> Checker<'a> {
         Surroundings { info, seat, types: named, wish }
     }
 
-    fn external(&mut self, name: &str, arguments: Vec<Expr>, span: Span) -> Option<Expr> {
-        let index = self.definitions.external.iter().position(|function| function.name == name)?;
-        let function = self.definitions.external[index].clone();
-        let types: Vec<Type> =
-            function.parameters.into_iter().map(|parameter| parameter.ty).collect();
+    fn ask(&mut self, state: Expr, question: usize, arguments: Vec<Expr>, span: Span) -> Expr {
+        let Question { parameters, result, .. } = self.definitions.external[question].clone();
+        let types = parameters.into_iter().map(|parameter| parameter.ty);
+        let types: Vec<Type> = [questions::state_type()].into_iter().chain(types).collect();
+        let arguments = self.fit_all([state].into_iter().chain(arguments).collect(), &types);
         self.frame.effects.reads_game = Some(span);
-        Some(Expr {
-            span,
-            ty: function.result,
-            kind: ExprKind::External(index, self.fit_all(arguments, &types)),
-        })
+        Expr { span, ty: result, kind: ExprKind::External(question, arguments) }
+    }
+
+    fn ask_with(&mut self, state: Expr, question: usize, call: &'a Call, span: Span) -> Expr {
+        let parameters = self.definitions.external[question].parameters.clone();
+        let names: Vec<&str> = parameters.iter().map(|parameter| &*parameter.name).collect();
+        match self.arguments(call, &names, span) {
+            Some(arguments) => self.ask(state, question, arguments, span),
+            None => self.unknown(span),
+        }
+    }
+
+    /// A member that every game has, without arguments.
+    fn ask_game(&mut self, name: &str, span: Span) -> Expr {
+        let question = self.definitions.external.iter().position(|known| known.name == name);
+        self.ask(real_state(span), question.expect("every game has it"), Vec::new(), span)
+    }
+
+    /// `state.name(arguments)`
+    pub(super) fn ask_state(&mut self, state: Expr, call: &'a Call, span: Span) -> Expr {
+        let (name, known) = (call.name.text.as_str(), &self.definitions.external);
+        let named = known.iter().enumerate().filter(|(_, question)| question.name == name);
+        let best = named.min_by_key(|(_, one)| one.parameters.len().abs_diff(call.arguments.len()));
+        if let Some((question, _)) = best {
+            return self.ask_with(state, question, call, span);
+        }
+        let mut names: Vec<&str> = known.iter().map(|question| &*question.name).collect();
+        names.dedup();
+        let hint = match closest(name, names.iter().copied()) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("it has {}", listed(names, 60)),
+        };
+        let error = Diagnostic::error(format!("a state has no `{name}`")).at(call.name.span);
+        self.mistake(error.hint(hint))
     }
 
     pub(super) fn own_seat(&mut self, span: Span) -> Expr {
-        self.external("self", Vec::new(), span).unwrap_or_else(|| self.unknown(span))
+        self.ask_game("me", span)
     }
 
     /// A use of one of the game's functions or enum members.
@@ -135,7 +159,7 @@ impl<'a> Checker<'a> {
         }
         if name == info.controlled || name == "move" {
             self.require_own_seat(call, span);
-            return self.external("move", Vec::new(), span);
+            return Some(self.ask_game("move", span));
         }
         if let Some(setting) =
             info.settings.iter().find(|setting| setting.name == name && game.has(name))
@@ -143,14 +167,16 @@ impl<'a> Checker<'a> {
         {
             return Some(super::expressions::number(span, *value));
         }
-        let function =
-            self.definitions.external.iter().find(|function| function.name == name)?.clone();
-        let names: Vec<&str> =
-            function.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
-        match self.arguments(call, &names, span) {
-            Some(arguments) => self.external(name, arguments, span),
-            None => Some(self.unknown(span)),
+        if let function @ Some(_) = info.functions.iter().position(|known| known.name == name) {
+            let question = self.definitions.external.iter().position(|q| q.function == function)?;
+            return Some(self.ask_with(real_state(span), question, call, span));
         }
+        let value = match name {
+            "game" => real_state(span),
+            "legalMoves" => self.ask_game("legal", span),
+            _ => return None,
+        };
+        Some(self.arguments(call, &[], span).map_or_else(|| self.unknown(span), |_| value))
     }
 
     fn require_own_seat(&mut self, call: &Call, span: Span) {

@@ -61,9 +61,15 @@ impl<'a> Checker<'a> {
                     self.record(names, values.iter().map(|value| value.ty.clone()).collect(), span);
                 Expr { span, ty: ty.unwrap_or_else(types::unknown), kind: ExprKind::Tuple(values) }
             }
-            Syntax::Field(record, name) => {
+            Syntax::Field(record, call) => {
                 let record = self.expression(record);
-                self.field(record, name, span)
+                if crate::questions::is_state(&record.ty) {
+                    return self.ask_state(record, call, span);
+                }
+                if !call.arguments.is_empty() && !types::is_unknown(&record.ty) {
+                    self.arguments(call, &[], span);
+                }
+                self.field(record, &call.name, span)
             }
             Syntax::Not(operand) => truth(span, ExprKind::Not(Box::new(self.condition(operand)))),
             Syntax::Negate(operand) => {

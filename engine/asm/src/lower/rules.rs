@@ -4,7 +4,7 @@
 //! made. A rule with nothing beside it needs none of its own, so a `seq` or `while` there simply
 //! runs one scope after another.
 
-use agon_core::Span;
+use agon_core::{Span, Type};
 
 use super::loops::{Fold, Loop};
 use super::values::{Shape, Val};
@@ -201,6 +201,16 @@ impl<'a> Lower<'a> {
                     Ok(())
                 })
             }
+            // What a bot asks of the game may depend on chance, so it is asked only once.
+            _ if !self.definitions.external.is_empty() => {
+                let sampled = self.sample(binders, span)?;
+                let any = self.b.binary(Binary::Lt, FALSE, sampled[0]);
+                let then = |this: &mut Self| {
+                    this.bind_cells(binders, &sampled[1..]);
+                    this.with_bindings(variables(binders), body)
+                };
+                self.either(any, then, none)
+            }
             _ => {
                 let counting = Fold::new(span, usize::MAX, vec![(0, super::MAX_WORK)]);
                 let count =
@@ -214,35 +224,49 @@ impl<'a> Lower<'a> {
 
     /// Gives the variables the values of the candidate that has `rank` earlier ones.
     fn bind_candidate(&mut self, binders: &'a Binders, rank: Op, span: Span) -> Step<()> {
-        let types = || {
-            binders
-                .variables
-                .iter()
-                .map(|(variable, domain)| (*variable, types::element(&domain.ty)))
-        };
-        let cells = types().flat_map(|(_, ty)| Self::cell_ranges(ty, true));
-        let fold = Fold {
-            stops: true,
-            ..Fold::new(
-                span,
-                usize::MAX,
-                [(0, 1), crate::ir::ANY].into_iter().chain(cells).collect(),
-            )
-        };
+        let ranges = [(0, 1), crate::ir::ANY].into_iter().chain(Self::candidate_ranges(binders));
+        let fold = Fold { stops: true, ..Fold::new(span, usize::MAX, ranges.collect()) };
         let mut carried = vec![FALSE; fold.ranges.len()];
         carried[1] = rank;
         let found = self.fold_binders(binders, carried, &fold, &mut |this, carried| {
-            let mut carried = vec![
-                this.b.with(Binary::Eq, carried[1], 0),
-                this.b.with(Binary::Sub, carried[1], 1),
-            ];
-            for (variable, ty) in types() {
-                carried.extend(this.cells(&this.variables[variable].clone(), ty, span)?);
-            }
-            Ok(carried)
+            let counted =
+                [this.b.with(Binary::Eq, carried[1], 0), this.b.with(Binary::Sub, carried[1], 1)];
+            Ok(counted.into_iter().chain(this.candidate(binders, span)?).collect())
         })?;
-        let mut rest = found[2..].iter();
-        for (variable, ty) in types() {
+        self.bind_cells(binders, &found[2..]);
+        Ok(())
+    }
+
+    /// Draws a candidate in one pass, and gives their count and then its cells.
+    fn sample(&mut self, binders: &'a Binders, span: Span) -> Step<Vec<Op>> {
+        let ranges = [(0, super::MAX_WORK)].into_iter().chain(Self::candidate_ranges(binders));
+        let fold = Fold::new(span, usize::MAX, ranges.collect());
+        self.fold_binders(binders, vec![FALSE; fold.ranges.len()], &fold, &mut |this, kept| {
+            let count = this.b.with(Binary::Add, kept[0], 1);
+            let rank = this.draw(count);
+            let replaces = this.b.with(Binary::Eq, rank, 0);
+            let cells = this.candidate(binders, span)?.into_iter().zip(&kept[1..]);
+            let cells = cells.map(|(new, old)| this.b.select(replaces, new, *old));
+            Ok([count].into_iter().chain(cells).collect())
+        })
+    }
+
+    fn candidate_ranges(binders: &Binders) -> impl Iterator<Item = types::Range> {
+        typed(binders).flat_map(|(_, ty)| Self::cell_ranges(ty, true))
+    }
+
+    /// The cells of the variables' present values.
+    fn candidate(&mut self, binders: &Binders, span: Span) -> Step<Vec<Op>> {
+        let mut cells = Vec::new();
+        for (variable, ty) in typed(binders) {
+            cells.extend(self.cells(&self.variables[variable].clone(), ty, span)?);
+        }
+        Ok(cells)
+    }
+
+    fn bind_cells(&mut self, binders: &Binders, cells: &[Op]) {
+        let mut rest = cells.iter();
+        for (variable, ty) in typed(binders) {
             let cells = Self::cell_ranges(ty, false)
                 .into_iter()
                 .zip(rest.by_ref())
@@ -250,8 +274,11 @@ impl<'a> Lower<'a> {
                 .collect();
             self.variables[variable] = self.value_of_cells(cells, ty);
         }
-        Ok(())
     }
+}
+
+fn typed(binders: &Binders) -> impl Iterator<Item = (Variable, &Type)> {
+    binders.variables.iter().map(|(variable, domain)| (*variable, types::element(&domain.ty)))
 }
 
 fn variables(binders: &Binders) -> impl Iterator<Item = Variable> {

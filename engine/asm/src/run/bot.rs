@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use agon_core::{Chance, RuleError, Shape, SourceFile, Span, Type, UNDEF, Value, Word};
 use scoped_tls_hkt::scoped_thread_local;
-use wasmtime::{Caller, Trap};
+use wasmtime::{Caller, Memory, Trap};
 
 use super::code::Code;
 use super::instance::{Host, Instance, Schema, put_words, words};
+use crate::Question;
 use crate::hir::{BotProgram, Definitions};
 use crate::ir::SiteKind;
 use crate::layout::{self, Cells, Layout};
@@ -18,23 +19,20 @@ const INSTRUCTIONS_PER_FUEL: u64 = 9;
 /// The fuel for an update that goes through the ledger, and for each of its words.
 const UPDATE_FUEL: (u64, u64) = (30, 1);
 
-/// What a bot can do beyond its own state. Each gives the fuel that it costs, or `None` to stop
-/// the bot.
+/// What a bot can do beyond its own state.
 pub trait Senses {
-    /// Reads one of the game's functions.
-    fn call(
+    /// Answers one of [`BotCode::questions`] about a state, where 0 is the real one, and appends the
+    /// words of the result. Takes the price from `fuel`, and gives `None` to stop the bot.
+    fn ask(
         &mut self,
-        function: usize,
-        arguments: &[Word],
-        result: &mut [Word],
+        question: usize,
+        state: Word,
+        arguments: &[Value],
+        result: &mut Vec<Word>,
+        fuel: &mut i64,
         at: Span,
-    ) -> Option<u64>;
-    fn seat(&mut self) -> Word;
-    /// The ordinal of the standing move.
-    fn standing_move(&mut self) -> Option<u64>;
-    /// Sets the bit of each legal move.
-    fn legal_moves(&mut self, set: &mut [Word]) -> u64;
-    /// Prints, if the shape has no kind, or else marks the board.
+    ) -> Option<()>;
+    /// Prints, if the shape has no kind, or else marks the board. Gives the price.
     fn show(&mut self, shape: Shape) -> u64;
 }
 
@@ -111,6 +109,11 @@ impl BotCode {
         &self.0.files
     }
 
+    /// All that it may ask of its [`Senses`].
+    pub fn questions(&self) -> &[Question] {
+        &self.0.program.definitions.external
+    }
+
     /// The declaration of its agent.
     pub fn agent(&self) -> Span {
         self.0.program.definitions.routines[self.0.program.decide].span
@@ -169,57 +172,50 @@ impl BotMachine {
     }
 }
 
-/// Handles a bot's event, and gives the fuel that it costs.
-pub(super) fn event(host: &mut Host, number: usize, memory: &mut [u8]) -> wasmtime::Result<u64> {
+/// Handles a bot's event, and charges for it.
+pub(super) fn event(
+    caller: &mut Caller<'_, Host>,
+    memory: Memory,
+    number: usize,
+) -> wasmtime::Result<()> {
+    let instructions = caller.get_fuel()?;
+    let (memory, host) = memory.data_and_store_mut(&mut *caller);
     let site = &host.code.sites[number];
-    match site.kind {
-        SiteKind::External(function) => {
-            ask(host.schema.definitions(), function, site.span, memory).ok_or(Stopped.into())
+    let (price, outcome) = match site.kind {
+        SiteKind::External(question) => {
+            let before = (instructions / INSTRUCTIONS_PER_FUEL) as i64;
+            let mut fuel = before;
+            let asked = ask(host.schema.definitions(), question, site.span, memory, &mut fuel);
+            (before.abs_diff(fuel), asked.ok_or_else(|| Stopped.into()))
         }
         SiteKind::Update(stored, _) => {
             let cells = host.schema.layout().regions[stored].cells.count;
-            host.event(number, memory).map(|()| UPDATE_FUEL.0 + UPDATE_FUEL.1 * u64::from(cells))
+            (UPDATE_FUEL.0 + UPDATE_FUEL.1 * u64::from(cells), host.event(number, memory))
         }
         _ => {
-            host.event(number, memory)?;
-            Ok(host
-                .shapes
-                .pop()
-                .map_or(UPDATE_FUEL.0, |shape| SENSES.with(|senses| senses.show(shape))))
+            let outcome = host.event(number, memory);
+            let show = |shape| SENSES.with(|senses| senses.show(shape));
+            (host.shapes.pop().map_or(UPDATE_FUEL.0, show), outcome)
         }
-    }
-}
-
-fn ask(definitions: &Definitions, index: usize, at: Span, memory: &mut [u8]) -> Option<u64> {
-    let function = &definitions.external[index];
-    let width = function.parameters.iter().map(|parameter| parameter.ty.width()).sum();
-    let arguments: Vec<Word> = words(memory, layout::EXCHANGE).take(width).collect();
-    let mut result = vec![
-        if matches!(function.result, Type::Set(_)) { 0 } else { UNDEF };
-        function.result.width()
-    ];
-    // The checker puts `self`, `move` and `legalMoves` after the game's own functions.
-    let fuel = SENSES.with(|senses| match definitions.external.len() - index {
-        3 => {
-            result[0] = senses.seat();
-            Some(1)
-        }
-        2 => {
-            if let Some(ordinal) = senses.standing_move() {
-                result.clear();
-                function.result.push_nth(ordinal, &mut result);
-            }
-            Some(result.len() as u64)
-        }
-        1 => Some(senses.legal_moves(&mut result)),
-        _ => senses.call(index, &arguments, &mut result, at),
-    })?;
-    put_words(memory, layout::EXCHANGE, result);
-    Some(fuel)
-}
-
-pub(super) fn charge(caller: &mut Caller<'_, Host>, fuel: u64) -> wasmtime::Result<()> {
-    let left = caller.get_fuel()?.checked_sub(fuel.saturating_mul(INSTRUCTIONS_PER_FUEL));
+    };
+    let left = instructions.checked_sub(price.saturating_mul(INSTRUCTIONS_PER_FUEL));
     caller.set_fuel(left.unwrap_or(0))?;
-    left.map(drop).ok_or(Trap::OutOfFuel.into())
+    left.map_or_else(|| Err(Trap::OutOfFuel.into()), |_| outcome)
+}
+
+fn ask(
+    definitions: &Definitions,
+    question: usize,
+    at: Span,
+    memory: &mut [u8],
+    fuel: &mut i64,
+) -> Option<()> {
+    let types = definitions.external[question].parameters.iter().map(|parameter| &parameter.ty);
+    let width: usize = types.clone().map(Type::width).sum();
+    let mut exchanged: Vec<Word> = words(memory, layout::EXCHANGE).take(1 + width).collect();
+    let (state, arguments) = (exchanged[0], Type::decode_all(types, &exchanged[1..]));
+    exchanged.clear();
+    SENSES.with(|senses| senses.ask(question, state, &arguments, &mut exchanged, fuel, at))?;
+    put_words(memory, layout::EXCHANGE, exchanged);
+    Some(())
 }

@@ -84,12 +84,11 @@ impl Instance {
         let mut store = Store::new(code.module.engine(), host);
         let event = Func::wrap(&mut store, |mut caller: Caller<'_, Host>, site: Word| {
             let memory = caller.data().memory.expect("the memory is known before any call");
-            let (memory, host) = memory.data_and_store_mut(&mut caller);
-            if !host.is_bot {
-                return host.event(site as usize, memory);
+            if caller.data().is_bot {
+                return super::bot::event(&mut caller, memory, site as usize);
             }
-            let fuel = super::bot::event(host, site as usize, memory)?;
-            super::bot::charge(&mut caller, fuel)
+            let (memory, host) = memory.data_and_store_mut(&mut caller);
+            host.event(site as usize, memory)
         });
         let draw = Func::wrap(&mut store, |mut caller: Caller<'_, Host>, count: Word| {
             caller.data_mut().chance.draw(count as u64) as Word

@@ -161,7 +161,8 @@ pub enum ExprKind {
     Undef,
     Call(Call),
     Tuple(Vec<Argument>),
-    Field(Box<Expr>, Name),
+    /// A record's field, or in a bot what a state is asked.
+    Field(Box<Expr>, Call),
     Not(Box<Expr>),
     Negate(Box<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),

@@ -85,8 +85,8 @@ impl<'a> Parser<'a> {
         while self.eat(".") {
             self.deepen()?;
             let field = match self.peek(0).kind {
-                Kind::Number => self.advance().name(),
-                _ => self.name()?,
+                Kind::Number => Call { name: self.advance().name(), arguments: Vec::new() },
+                _ => self.call()?,
             };
             operand =
                 Expr { span: self.since(start), kind: ExprKind::Field(Box::new(operand), field) };

@@ -1,0 +1,177 @@
+//! The bot API in ASM's values.
+
+use std::rc::Rc;
+
+use agon_asm::{BotCode, Question, Senses};
+use agon_core::{Shape, Span, Turn, Type, UNDEF, Value, Word};
+
+use crate::api::{
+    self, Answer, Api, BUILTINS, Builtin, Given, Member, Refusal, Session, Symbol,
+    VALUES_PER_MATCH, tariff,
+};
+
+/// What one bot keeps of the API for a match.
+pub struct Link {
+    session: Session,
+    /// What each of its questions stands for.
+    members: Vec<Member>,
+    /// The states of earlier decisions, whose numbers mean nothing any more.
+    states_before: Word,
+    /// The values in the shapes drawn so far.
+    drawn: u64,
+}
+
+impl Link {
+    pub fn new(api: Rc<Api>, code: &BotCode) -> Link {
+        let member = |question: &Question| match question.function {
+            Some(index) => Member::Function(index),
+            None => {
+                let known = BUILTINS.iter().find(|known| known.name == question.name);
+                Member::Builtin(known.expect("ASM has the members of the bot API").builtin)
+            }
+        };
+        let members = code.questions().iter().map(member).collect();
+        Link { session: Session::new(api), members, states_before: 0, drawn: 0 }
+    }
+}
+
+/// One decision, as the bot's machine sees it.
+pub struct View<'a, 't> {
+    link: &'a mut Link,
+    questions: &'a [Question],
+    turn: &'a mut Turn<'t>,
+    /// ASM frees nothing, so a state lasts until the end of the decision.
+    states: Vec<Box<[u8]>>,
+    first_state: Word,
+    bytes: u64,
+    pub refusal: Option<(Refusal, Span)>,
+}
+
+impl<'a, 't> View<'a, 't> {
+    pub fn new(link: &'a mut Link, code: &'a BotCode, turn: &'a mut Turn<'t>) -> Self {
+        let (first_state, questions, bytes) =
+            (link.states_before + 1, code.questions(), code.memory());
+        View { link, questions, turn, states: Vec::new(), first_state, bytes, refusal: None }
+    }
+
+    fn answer(
+        &mut self,
+        question: usize,
+        state: Word,
+        arguments: &[Value],
+        words: &mut Vec<Word>,
+    ) -> Result<(), Refusal> {
+        let Link { session, members, states_before, .. } = &mut *self.link;
+        let (member, ty) = (members[question], &self.questions[question].result);
+        let position = state.checked_sub(self.first_state).and_then(|n| usize::try_from(n).ok());
+        let state = match position.and_then(|position| self.states.get(position)) {
+            None if state != 0 => {
+                return Err(Refusal::error("a state lasts only for the decision that made it"));
+            }
+            state => state.map(|bytes| &**bytes),
+        };
+        let sets = arguments.iter().filter(|value| matches!(value, Value::Set(_)));
+        session.pay(sets.map(size).sum::<u64>() * tariff::ITEM)?;
+        // ASM has neither maps nor fractions, so its `playouts` takes a seat, and gives a sum.
+        let own = usize::from(member == Member::Builtin(Builtin::Playouts));
+        let given: Vec<&Value> = arguments[own..].iter().collect();
+        let mut price = ty.width() as u64 / 8;
+        match session.call(self.turn, state, member, &given)? {
+            Answer::Bool(truth) => words.push(truth.into()),
+            Answer::Int(number) => words.push(number.max(-Word::MAX)),
+            Answer::Words(_, value) => words.extend(value),
+            Answer::Move(mv) => ty.push_nth(mv.0, words),
+            Answer::Moves(moves) => push_set(ty, moves.iter().map(|mv| mv.0 as usize), words),
+            Answer::Seats(seats) => push_set(ty, seats.iter(), words),
+            Answer::BySeat(means) => {
+                let seat = self.questions[question].parameters[0].ty.ordinal_of(&arguments[0]);
+                let count = given[0].view().integer().unwrap_or(1);
+                let sum = (means[seat.unwrap_or(0) as usize] * count as f64).round();
+                words.push((sum as Word).max(-Word::MAX));
+            }
+            Answer::State(bytes) => {
+                price += tariff::copy(bytes);
+                self.bytes += tariff::held(bytes);
+                self.states.push(bytes.into());
+                *states_before += 1;
+                words.push(*states_before);
+            }
+            Answer::Nothing | Answer::Facts(_) => words.resize(ty.width(), UNDEF),
+        }
+        session.pay(price)?;
+        if self.bytes > self.turn.limits().memory { Err(Refusal::memory()) } else { Ok(()) }
+    }
+}
+
+fn push_set(ty: &Type, elements: impl Iterator<Item = usize>, words: &mut Vec<Word>) {
+    words.resize(ty.width(), 0);
+    elements.for_each(|element| words[element / 64] |= 1 << (element % 64));
+}
+
+fn size(value: &Value) -> u64 {
+    match value {
+        Value::Tuple(parts) | Value::Set(parts) => 1 + parts.iter().map(size).sum::<u64>(),
+        _ => 1,
+    }
+}
+
+impl Senses for View<'_, '_> {
+    fn ask(
+        &mut self,
+        question: usize,
+        state: Word,
+        arguments: &[Value],
+        result: &mut Vec<Word>,
+        fuel: &mut i64,
+        at: Span,
+    ) -> Option<()> {
+        self.link.session.fuel = *fuel;
+        let answered = self.answer(question, state, arguments, result);
+        *fuel = self.link.session.fuel;
+        answered.map_err(|refusal| self.refusal = Some((refusal, at))).ok()
+    }
+
+    fn show(&mut self, shape: Shape) -> u64 {
+        let values = || shape.attributes.iter().map(|(_, value)| value);
+        if shape.kind.is_empty() {
+            let line = values().map(Value::to_string).collect::<Vec<_>>().join(" ");
+            self.turn.log(&line);
+            return tariff::PRINT + line.len() as u64;
+        }
+        let size = 1 + values().map(size).sum::<u64>();
+        self.link.drawn += size;
+        if self.link.drawn <= VALUES_PER_MATCH {
+            self.turn.mark(shape);
+        }
+        tariff::MARK * size
+    }
+}
+
+impl Given for &Value {
+    const NOTHING: &'static str = "undef";
+
+    fn view(&self) -> api::View<'_> {
+        match self {
+            Value::Undef => api::View::Nothing,
+            Value::Bool(truth) => api::View::Bool(*truth),
+            Value::Int(number) => api::View::Int(*number),
+            Value::Symbol(text) => api::View::Text(text.as_bytes()),
+            Value::Tuple(_) | Value::Set(_) | Value::Term(..) => api::View::Table,
+        }
+    }
+
+    fn item(&self, index: usize) -> Option<Self> {
+        match *self {
+            Value::Tuple(parts) | Value::Set(parts) => parts.get(index),
+            _ => None,
+        }
+    }
+
+    fn field(&self, _: &Symbol) -> Option<Self> {
+        None
+    }
+
+    fn fields(&self, _: usize) -> Vec<(String, Self)> {
+        Vec::new()
+    }
+}
