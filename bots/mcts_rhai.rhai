@@ -4,13 +4,14 @@
 // nodes that know their children by number. Node 0 is the root.
 
 const EXPLORATION = 0.7;    // how readily a move that looks worse gets another try
+const RIVALRY = 0.9;        // below 1, so that it also wants points that all seats get
 const PLAYOUT_STEPS = 200;  // a longer playout is scored where it stands
 
 // How far a seat is ahead of the others, on average.
 fn lead(scores, seat) {
     let others = -scores[seat];
     for score in scores.values() { others += score; }
-    scores[seat] - others / max(scores.len() - 1, 1)
+    scores[seat] - RIVALRY * others / max(scores.len() - 1, 1)
 }
 
 // The move to try next: one that is new, or else the best by the UCB1 formula.
@@ -61,25 +62,38 @@ fn explore(node, state) {
     scores
 }
 
-fn decide(game) {
-    game.move = game.randomMove();
-    let moves = game.legal();
-    if moves.len() == 1 { return; }
+// The move that was tried most, and of several the one that scored best.
+fn favourite(moves) {
+    let best = moves[0];
+    let most = 0;
+    let highest = 0.0;
+    for candidate in moves {
+        let child = this.children[0][`${candidate}`];
+        if child == () { continue; }
+        let visits = this.visits[child];
+        if visits > most || (visits == most && this.total[child] > highest) {
+            best = candidate;
+            most = visits;
+            highest = this.total[child];
+        }
+    }
+    best
+}
 
+// Running out of fuel is how the search ends: the last move that it set stands.
+fn think(game) {
     this = #{ visits: [1], total: [0.0], children: [#{}], lowest: 1e30, highest: -1e30 };
-
-    // Running out of fuel is how the search ends: the last move that it set stands.
     let reserve = (game.matchFuel ?? 0) / 20 * 19;
     while (game.matchFuel ?? 1) > reserve {
         // Each round starts from a new fork, and so averages over what this seat cannot see.
         for round in 0..=this.visits[0] / 16 { this.explore(0, game.fork()); }
-        let most = 0;
-        for candidate in moves {
-            let child = this.children[0][`${candidate}`];
-            if child != () && this.visits[child] > most {
-                most = this.visits[child];
-                game.move = candidate;
-            }
-        }
+        game.move = this.favourite(game.legal());
     }
+}
+
+fn decide(game) {
+    game.move = game.randomMove();
+    if game.legal().len() == 1 { return; }
+    // Rules with secrets need not allow looking ahead.
+    try { this.think(game); } catch (why) { print(`no search: ${why}`); }
 }

@@ -84,9 +84,13 @@ impl Api {
         &self.members
     }
 
+    pub fn find(&self, name: &str) -> Option<Member> {
+        self.by_name.get(name).copied()
+    }
+
     /// What `name` stands for, or the error that suggests another.
     pub fn member(&self, name: &str) -> Result<Member, Refusal> {
-        self.by_name.get(name).copied().ok_or_else(|| members::unknown(self, name))
+        self.find(name).ok_or_else(|| members::unknown(self, name))
     }
 
     /// Whether the member is read as `game.name`, and not called.

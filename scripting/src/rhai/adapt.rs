@@ -6,8 +6,8 @@
 use std::num::NonZeroUsize;
 
 use rhai::{
-    AST, ASTFlags, ASTNode, CustomExpr, Engine, Expr, FlowControl, FnCallExpr, FnCallHashes,
-    ImmutableString, Module, Namespace, OptimizationLevel, Position, ScriptFuncDef,
+    AST, ASTFlags, ASTNode, CustomExpr, Dynamic, Engine, Expr, FlowControl, FnCallExpr,
+    FnCallHashes, ImmutableString, Module, Namespace, OptimizationLevel, Position, ScriptFuncDef,
     ScriptFuncPayload, Stmt, StmtBlock, Token,
 };
 use rustc_hash::FxHashSet;
@@ -15,6 +15,7 @@ use rustc_hash::FxHashSet;
 use super::faults;
 use super::runtime::Hook;
 use super::script::Mistake;
+use super::shortcut::Shortcut;
 use crate::api::Api;
 
 /// Rhai tries a `switch`'s ranges one by one, in one operation.
@@ -31,7 +32,8 @@ pub struct Decide {
     pub end: Position,
 }
 
-pub struct Adapter {
+pub struct Adapter<'a> {
+    api: &'a Api,
     /// The names of the script's functions, and of those that a method call may mean.
     functions: Names,
     methods: Names,
@@ -47,8 +49,8 @@ pub struct Adapter {
     pub assignments: FxHashSet<Position>,
 }
 
-impl Adapter {
-    pub fn new<'a>(api: &Api, files: impl Iterator<Item = &'a AST>) -> Adapter {
+impl<'a> Adapter<'a> {
+    pub fn new<'f>(api: &'a Api, files: impl Iterator<Item = &'f AST>) -> Adapter<'a> {
         let (mut functions, mut methods, mut reassigned) = <(Names, Names, Names)>::default();
         for ast in files {
             for function in ast.iter_fn_def() {
@@ -71,6 +73,7 @@ impl Adapter {
         let (to_string, global) = models();
         let (constants, mistake, assignments) = Default::default();
         Adapter {
+            api,
             functions,
             methods,
             reassigned,
@@ -155,10 +158,12 @@ impl Adapter {
             Stmt::Assignment(parts) => {
                 let (operator, sides) = &mut **parts;
                 self.note_target(&sides.lhs);
-                self.expression(&mut sides.lhs);
+                self.chain(&mut sides.lhs);
                 self.expression(&mut sides.rhs);
                 if let Some((.., token, _)) = operator.get_op_assignment_info() {
                     guard_operand(token, &mut sides.rhs);
+                } else if let Some(found) = Shortcut::of(self.api, &sides.lhs, Some(&sides.rhs)) {
+                    *node = statement(short_cut(found, block(vec![node.take()])));
                 }
             }
             Stmt::FnCall(call, position) => {
@@ -214,6 +219,16 @@ impl Adapter {
         }
     }
 
+    /// Adapts the parts of `a.b[c].d`, whose links look like expressions but are none.
+    fn chain(&mut self, node: &mut Expr) {
+        let ends = node.options().contains(ASTFlags::BREAK);
+        let (Expr::Dot(link, ..) | Expr::Index(link, ..)) = node else {
+            return self.expression(node);
+        };
+        self.expression(&mut link.lhs);
+        if ends { self.expression(&mut link.rhs) } else { self.chain(&mut link.rhs) }
+    }
+
     fn expression(&mut self, node: &mut Expr) {
         match node {
             Expr::InterpolatedString(parts, _) => {
@@ -234,9 +249,11 @@ impl Adapter {
             Expr::And(terms, _) | Expr::Or(terms, _) | Expr::Coalesce(terms, _) => {
                 terms.iter_mut().for_each(|term| self.expression(term));
             }
-            Expr::Dot(link, ..) | Expr::Index(link, ..) => {
-                self.expression(&mut link.lhs);
-                self.expression(&mut link.rhs);
+            Expr::Dot(..) | Expr::Index(..) => {
+                self.chain(node);
+                if let Some(found) = Shortcut::of(self.api, node, None) {
+                    *node = short_cut(found, node.take());
+                }
             }
             Expr::Stmt(block) => self.statements(block),
             Expr::Variable(variable, ..) => {
@@ -353,6 +370,16 @@ pub fn block(statements: Vec<Stmt>) -> Expr {
 
 fn statement(value: Expr) -> Stmt {
     Stmt::Expr(value.into())
+}
+
+fn short_cut((shortcut, inputs): (Shortcut, Vec<Expr>), original: Expr) -> Expr {
+    let position = original.position();
+    let mut node = hook(Hook::Shortcut, original, position);
+    if let Expr::Custom(custom, _) = &mut node {
+        custom.inputs.extend(inputs);
+        custom.state = Dynamic::from(shortcut);
+    }
+    node
 }
 
 fn hooked(around: Hook, body: StmtBlock) -> StmtBlock {

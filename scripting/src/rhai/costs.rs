@@ -15,6 +15,8 @@ use super::values::{State, inner, items};
 
 /// So many items or bytes are moved, compared or searched in the time of one operation.
 const ITEMS_PER_OPERATION: u64 = 16;
+/// Following a pointer to each value takes longer.
+const WALKED_PER_OPERATION: u64 = 2;
 /// The work of the call itself, which may call back into the engine.
 const CALL: u64 = ITEMS_PER_OPERATION;
 /// The deepest value that is turned into text. Each level measures all that it holds.
@@ -97,7 +99,7 @@ impl Cost {
 
     /// Pays for what a call gave.
     pub fn pay_after(result: &Dynamic) -> Outcome<()> {
-        settle(meter::pay_measured(measure(result, &|_| 0) / SLOT / ITEMS_PER_OPERATION))
+        settle(meter::pay_measured(measure(result, &|_| 0) / SLOT / WALKED_PER_OPERATION))
     }
 }
 

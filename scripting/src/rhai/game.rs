@@ -16,7 +16,7 @@ use crate::api::{Api, Builtin, Member, Refusal};
 /// The most arguments of a function that takes any number of them.
 const MOST_ARGUMENTS: usize = 10;
 /// Up to so many, Rhai finds a function quickly whatever their types.
-const FEW_ARGUMENTS: usize = 5;
+pub const FEW_ARGUMENTS: usize = 5;
 
 const ANY: TypeId = TypeId::of::<Dynamic>();
 const STATE: TypeId = TypeId::of::<State>();
@@ -63,14 +63,14 @@ fn define_member(
     name: &str,
     member: Member,
 ) {
-    let read = || {
+    let reader = || {
         let converter = converter.clone();
         move |position, arguments: &mut [&mut Dynamic]| {
             call(&converter, member, arguments[0], &arguments[1..], position)
         }
     };
     if api.is_field(member) {
-        define(module, FuncRegistration::new_getter(name), &[STATE], read());
+        define(module, FuncRegistration::new_getter(name), &[STATE], reader());
         let (converter, own) = (converter.clone(), name.to_owned());
         define(
             module,
@@ -84,7 +84,7 @@ fn define_member(
     }
     for count in argument_counts(api, member) {
         let parameters: Vec<TypeId> = [STATE].into_iter().chain([ANY].repeat(count)).collect();
-        define(module, FuncRegistration::new(name), &parameters, read());
+        define(module, FuncRegistration::new(name), &parameters, reader());
     }
     let message = format!("`{name}` is a function; call it as {}", usage(api, name, member));
     define(module, FuncRegistration::new_getter(name), &[STATE], move |position, _| {
@@ -101,7 +101,7 @@ fn parameters(api: &Api, member: Member) -> Vec<&str> {
     }
 }
 
-fn argument_counts(api: &Api, member: Member) -> std::ops::RangeInclusive<usize> {
+pub fn argument_counts(api: &Api, member: Member) -> std::ops::RangeInclusive<usize> {
     match parameters(api, member) {
         open if open.last().is_some_and(|name| name.ends_with('.')) => 0..=MOST_ARGUMENTS,
         fixed => 0..=fixed.len(),
@@ -133,7 +133,17 @@ fn call(
     }
     let mut given = SmallVec::<[Held; MOST_ARGUMENTS]>::new();
     arguments.iter().for_each(|value| given.push(Held(value)));
-    serve(position, |session, turn| match session.call(turn, bytes(state), member, &given) {
+    read(converter, member, bytes(state), &given, position)
+}
+
+pub fn read(
+    converter: &Converter,
+    member: Member,
+    state: Option<&[u8]>,
+    given: &[Held],
+    position: Position,
+) -> Outcome {
+    serve(position, |session, turn| match session.call(turn, state, member, given) {
         Ok(ref answer) => Ok(converter.answer(answer)),
         Err(refusal) => Err(refusal),
     })
@@ -187,8 +197,7 @@ fn define_indexers(module: &mut Module, api: &Rc<Api>, converter: &Rc<Converter>
     let setter = FuncRegistration::new_index_setter();
     define(module, setter, &[STATE, TEXT, ANY], move |position, given| {
         let name = text(given[1]);
-        let field = serve(position, |_, _| Ok(known.member(name).ok()))?;
-        let field = field.filter(|member| known.is_field(*member));
+        let field = known.find(name).filter(|member| known.is_field(*member));
         write(&values, field, given[0], name, given[2], position)
     });
 }

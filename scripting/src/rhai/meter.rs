@@ -16,7 +16,7 @@ const TICKS_PER_OPERATION: u64 = 2;
 /// Remainders are dropped at each operation, so the few short-lived blocks that an optimiser may
 /// remove cost nothing in any build.
 const SMALL_BLOCKS: u64 = 8;
-const LARGE_BYTES: u64 = 256;
+const LARGE_BYTES: u64 = 64;
 const LARGEST_SMALL_BLOCK: usize = 128;
 
 /// Comparing or indexing a string is one operation however long it is. So while a bot holds a
@@ -85,6 +85,8 @@ struct Meter {
     small_blocks: Cell<u64>,
     large_bytes: Cell<u64>,
     halt: Cell<Option<Halt>>,
+    /// Nothing was allocated since the last operation, and no limit is reached.
+    is_settled: Cell<bool>,
 }
 
 thread_local! {
@@ -99,6 +101,7 @@ thread_local! {
             small_blocks: Cell::new(0),
             large_bytes: Cell::new(0),
             halt: Cell::new(None),
+            is_settled: Cell::new(false),
         }
     };
 }
@@ -111,6 +114,9 @@ impl Meter {
             return;
         }
         self.room.update(|room| room - i64::from(change) * footprint(size) as i64);
+        if change > 0 {
+            self.is_settled.set(false);
+        }
         if size <= LARGEST_SMALL_BLOCK {
             self.small_blocks.update(|count| count + u64::from(change > 0));
         } else {
@@ -132,7 +138,18 @@ impl Meter {
     }
 
     #[inline]
+    fn pay_for_one(&self) -> Result<(), Halt> {
+        let (ticks, price) = (self.ticks.get(), self.ticks_per_operation.get() as i64);
+        if !self.is_settled.get() || ticks < price {
+            return self.pay(1);
+        }
+        self.ticks.set(ticks - price);
+        Ok(())
+    }
+
+    #[inline(never)]
     fn pay(&self, operations: u64) -> Result<(), Halt> {
+        self.is_settled.set(true);
         let allocating =
             self.small_blocks.take() / SMALL_BLOCKS + self.large_bytes.take() / LARGE_BYTES;
         let price = operations
@@ -152,6 +169,7 @@ impl Meter {
     fn stop(&self, halt: Halt) -> Halt {
         let halt = self.halt.get().unwrap_or(halt);
         self.halt.set(Some(halt));
+        self.is_settled.set(false);
         halt
     }
 }
@@ -171,6 +189,7 @@ pub fn begin(fuel: u64, memory: u64, holdings: Holdings) {
         meter.small_blocks.set(0);
         meter.large_bytes.set(0);
         meter.halt.set(None);
+        meter.is_settled.set(false);
     });
 }
 
@@ -193,6 +212,12 @@ fn affordable(amount: u64) -> i64 {
 #[inline]
 pub fn pay(operations: u64) -> Result<(), Halt> {
     METER.with(|meter| meter.pay(operations))
+}
+
+/// Like `pay(1)`, which Rhai asks for at every operation.
+#[inline]
+pub fn pay_for_one() -> Result<(), Halt> {
+    METER.with(Meter::pay_for_one)
 }
 
 /// Pays for work that was measured, and so is no dearer for long strings.

@@ -10,6 +10,7 @@ mod library;
 mod meter;
 mod runtime;
 mod script;
+mod shortcut;
 mod values;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::host::{self, Outcome};
 use super::library::Exponent;
+use super::shortcut::Shortcut;
 use super::values::{Converter, State, inner};
 use super::{costs, game, imports, library, meter};
 use crate::api::Api;
@@ -27,6 +28,7 @@ pub struct Runtime {
 /// A node that no source can spell, and that [`adapt`](super::adapt) puts around another.
 #[derive(Clone, Copy)]
 pub enum Hook {
+    Shortcut,
     Function,
     Loop,
     Capture,
@@ -37,17 +39,31 @@ pub enum Hook {
 }
 
 impl Hook {
-    const ALL: [Hook; 7] = {
+    const ALL: [Hook; 8] = {
         use Hook::*;
-        [Function, Loop, Capture, Exponent, Subtrahend, Switch, Try]
+        [Shortcut, Function, Loop, Capture, Exponent, Subtrahend, Switch, Try]
     };
 
+    /// Rhai goes through the keys in order, so the most frequent hook has the first.
     pub fn key(self) -> &'static str {
-        ["f", "l", "c", "e", "s", "w", "t"][self as usize]
+        ["a", "b", "c", "d", "e", "f", "g", "h"][self as usize]
     }
 
-    fn run(self, context: &mut EvalContext, input: &Expression, state: &Dynamic) -> Outcome {
+    #[inline]
+    fn run(
+        self,
+        converter: &Converter,
+        context: &mut EvalContext,
+        inputs: &[Expression],
+        state: &Dynamic,
+    ) -> Outcome {
+        let input = &inputs[0];
         match self {
+            Hook::Shortcut => {
+                let shortcut =
+                    inner::<Shortcut>(state).expect("the adapter gives the hook its state");
+                shortcut.run(converter, context, inputs)
+            }
             Hook::Function => {
                 forget_repeated_environment(context.global_runtime_state_mut());
                 traced(context, input)
@@ -90,14 +106,15 @@ impl Runtime {
         engine.register_global_module(game::module(&api, &converter).into());
         engine.set_module_resolver(imports::OwnFiles);
         engine.set_max_call_levels(DEEPEST_CALL).set_max_variables(MOST_VARIABLES);
-        engine.on_progress(|_| meter::pay(1).err().map(|_| Dynamic::UNIT));
+        engine.on_progress(|_| meter::pay_for_one().err().map(|_| Dynamic::UNIT));
         engine.on_print(print).on_debug(|text, _, _| print(text));
         for hook in Hook::ALL {
+            let converter = converter.clone();
             engine.register_custom_syntax_with_state_raw(
                 hook.key(),
                 |_, _, _| Ok(None),
                 false,
-                move |context, inputs, state| hook.run(context, &inputs[0], state),
+                move |context, inputs, state| hook.run(&converter, context, inputs, state),
             );
         }
         // Rhai allocates the hashes of its indexers once, which must not fall to the first bot.

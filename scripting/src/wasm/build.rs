@@ -109,6 +109,7 @@ fn lay_out(work: &Path, submission: &Submission, game: &GameInfo, is_cpp: bool) 
         write("include", name, text.as_bytes())?;
     }
     write("include", "agon_support.c", SUPPORT.as_bytes())?;
+    write("include", "bits/stdc++.h", include_bytes!("c/stdc++.h"))?;
     submission.files.iter().try_for_each(|(path, contents)| {
         write("source", path, if is_generated(path) { b"#include <agon.h>\n" } else { contents })
     })

@@ -39,7 +39,7 @@ fn a_bot_cannot_move_for_another_seat() {
 
 #[test]
 fn faults_name_the_line() {
-    has_fault(&run(&SNAKE, "while n >= 0 do n := n + 1 end"), Fuel, "bot.asm:2: out of fuel");
+    has_fault(&run(&SNAKE, "while n >= 0 do n := n + 1 end"), Fuel, "bot.asm:1: out of fuel");
     has_fault(&run(&SNAKE, "n := 1 / n"), Error, "bot.asm:2: ");
     has_fault(
         &run(&SNAKE, "direction(self) := east, direction(self) := west"),
@@ -107,4 +107,12 @@ fn choose_asks_the_game_once_for_each_candidate() {
     // Each has a third of the 58% of 800 draws that find any.
     assert!(["north", "east", "south"].map(count).iter().all(|n| (115..195).contains(n)));
     assert_eq!(count("west"), 0);
+}
+
+#[test]
+fn a_seat_is_also_one_of_the_games_agents() {
+    assert_eq!(
+        printed(&run(&SNAKE, "print(size(red), current = self, red = current)")),
+        "3 true false"
+    );
 }

@@ -19,10 +19,7 @@ fn c(body: &str) -> SeatRecord {
 #[ignore = "needs clang"]
 fn cpp_has_the_stl_and_the_whole_api() {
     let text = r#"
-        #include <algorithm>
-        #include <iostream>
-        #include <map>
-        #include <unordered_set>
+        #include <bits/stdc++.h>
         void decide(Game &game) {
           Cell head = game.getHead(game.me());
           std::unordered_set<Cell> seen{head, game.cell(game.me(), 1), game.vitaminPos()};

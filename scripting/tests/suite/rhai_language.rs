@@ -308,3 +308,36 @@ fn floating_point_functions_are_those_of_libm() {
     assert!(seat.log.len() >= 399);
     prints("let n = 3; n **= 2; print([2 ** 10, n, 4 ** 0.5, sqrt(9)]);", "[1024, 9, 2.0, 3.0]");
 }
+
+#[test]
+fn a_members_name_means_the_same_however_it_is_used() {
+    prints(
+        r#"let m = #{ width: 1, size: |s| s + 1, move: 0 }; let n = 2; m.move = n;
+        let all = [game, m]; let i = 0; let sizes = #{ yellow: [7] };
+        print([m.width, m.size(n), m.move, all[i].width, all[i].size(game.me), sizes[game.me][i]]);"#,
+        "[1, 3, 2, 20, 3, 7]",
+    );
+    prints(
+        r#"let seat = "red"; let way = "east"; let f = || seat + way;
+        game.move = way; print(`${game.size(seat)} ${game.move}`);"#,
+        "3 east",
+    );
+    faults("game.size(nobody);", Error, "nobody");
+}
+
+#[test]
+fn the_bundled_search_wins_and_copes_with_any_game() {
+    let mut table = Table::new(&compile(source("connect4")));
+    table.limits.fuel /= 10;
+    let [wins, ..] = table.duel(&table.bundled("mcts_rhai"), &table.bundled("random"), 6);
+    assert!(wins >= 5, "{wins} of 6");
+    let table = Table::new(&asm("module Lottery
+        seats 2
+        hidden dynamic rounds : 0..2 = 0
+        controlled ticket : Seat -> (a : 1..1000, b : 1..1000, c : 1..1000)
+        agent for each Seat rounds := rounds + 1 end
+        terminal = rounds = 2
+        score(s) = 0
+      end"));
+    table.duel(&table.bundled("mcts_rhai"), &table.bundled("random"), 1);
+}

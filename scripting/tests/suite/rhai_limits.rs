@@ -240,5 +240,5 @@ fn fuel_is_the_same_everywhere() {
         rows.to_string().len() + copy.len();"#;
     let fuel = [(); 2].map(|()| run(body, 10_000_000));
     assert_eq!(fuel[0].faults, []);
-    assert_eq!(fuel.map(|seat| seat.decisions[0]), [352_346; 2]);
+    assert_eq!(fuel.map(|seat| seat.decisions[0]), [437_212; 2]);
 }

@@ -21,7 +21,10 @@ pub fn source(name: &str) -> Source {
 
 pub fn compile(source: Source) -> Rules {
     let compiled = match source.language {
-        Language::Asm => agon_asm::compile(source, &mut |_| None),
+        Language::Asm => agon_asm::compile(source, &mut |module| {
+            let (name, text) = agon_games::find(&format!("{module}.asm"))?;
+            Some(agon_core::SourceFile { name: name.into(), text: text.into() })
+        }),
         Language::Gdl => agon_gdl::compile(source),
     };
     compiled.unwrap_or_else(|errors| panic!("{errors}"))

@@ -94,6 +94,10 @@ impl<'a> Checker<'a> {
 
     /// Where an agent is `wanted`, turns a seat or another group's member into its agent.
     pub(super) fn lift(&mut self, expr: Expr, wanted: &Type) -> Expr {
+        let game = self.game.as_ref().filter(|game| game.seat == expr.ty);
+        if let Some(first) = game.and_then(|game| game.first_seat_in(wanted)) {
+            return shift(expr, first, wanted.clone());
+        }
         let (agent, span) = (types::element(wanted), expr.span);
         let own = types::element(&expr.ty).clone();
         if !self.is_agent(agent) || types::join(&own, agent).is_some() {

@@ -24,6 +24,14 @@ impl Surroundings<'_> {
         self.types.get(name).cloned()
     }
 
+    /// Where the seats start among the game's agents, if `ty` is the type of those.
+    pub fn first_seat_in(&self, ty: &Type) -> Option<i64> {
+        let (Type::Enum(agents), Type::Enum(seats)) = (ty, &self.seat) else { return None };
+        let first =
+            agents.members.windows(seats.members.len()).position(|run| run == seats.members);
+        first.filter(|_| agents.name == "Agent").map(|first| first as i64)
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.names().any(|known| known == name)
     }
@@ -151,7 +159,8 @@ impl<'a> Checker<'a> {
         let is_member = |ty: &&Type| {
             matches!(ty, Type::Enum(_)) && ty.ordinal_of(&Value::symbol(name)).is_some()
         };
-        if let Some(ty) = game.types.values().find(is_member).cloned() {
+        let owner = [&game.seat].into_iter().chain(game.types.values()).find(is_member).cloned();
+        if let Some(ty) = owner {
             return Some(self.arguments(call, &[], span).map_or_else(
                 || Expr { span, ty: types::unknown(), kind: ExprKind::Undef },
                 |_| self.member(ty, name, span),

@@ -15,7 +15,7 @@ use crate::layout::{self, Cells, Layout};
 
 /// WebAssembly instructions per unit of fuel. Our code keeps every value in a local, so it has
 /// more of them than a C compiler's.
-const INSTRUCTIONS_PER_FUEL: u64 = 9;
+const INSTRUCTIONS_PER_FUEL: u64 = 12;
 /// The fuel for an update that goes through the ledger, and for each of its words.
 const UPDATE_FUEL: (u64, u64) = (30, 1);
 
