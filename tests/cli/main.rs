@@ -12,6 +12,7 @@ mod forged_replays;
 mod game_bots;
 mod game_manual;
 mod games;
+mod gdl;
 mod new_bot;
 mod new_game;
 mod play;

@@ -40,6 +40,8 @@ impl Dice {
     /// One of `count` candidates. A single candidate draws nothing.
     #[inline(always)]
     pub fn pick(&mut self, count: usize) -> usize {
-        if count == 1 { 0 } else { ((u128::from(self.word()) * count as u128) >> 64) as usize }
+        let (before, word) = (self.0, self.word());
+        self.0 = std::hint::select_unpredictable(count == 1, before, self.0);
+        ((u128::from(word) * count as u128) >> 64) as usize
     }
 }

@@ -1,8 +1,9 @@
-//! Plays a batch of random games at once, choosing their moves by arithmetic on bit planes.
+//! Plays a batch of random games at once.
 
 use agon_core::{Playouts, RuleError};
 
 use super::Network;
+use super::lottery::Lottery;
 use super::phase::Choice;
 use super::program::Program;
 use super::vectors::{Lanes, widest};
@@ -13,23 +14,16 @@ use crate::reasoner::Dice;
 pub struct Batch {
     /// Each node of the program that is running. Facts and moves have the same nodes in all.
     values: Vec<Lanes>,
-    next: Vec<Lanes>,
-    /// Two numbers in each lane, lowest bit first: how many moves are legal, and which is picked.
-    count: Vec<Lanes>,
-    rank: Vec<Lanes>,
+    lottery: Lottery,
 }
 
 impl Batch {
     pub fn new(network: &Network) -> Batch {
         let nodes = network.phases.iter().map(|phase| phase.program.nodes);
         let nodes = nodes.fold(network.goal_program.nodes, usize::max);
-        let lanes = |count| vec![Lanes::NONE; count];
-        Batch {
-            values: lanes(nodes),
-            next: lanes(network.facts.len()),
-            count: lanes(32),
-            rank: lanes(32),
-        }
+        let choices = network.phases.iter().flat_map(|phase| &phase.choices);
+        let most_moves = choices.map(|choice| choice.moves.len()).max().unwrap_or(0);
+        Batch { values: vec![Lanes::NONE; nodes], lottery: Lottery::new(most_moves) }
     }
 
     /// Adds a playout from `state` in each of the `lanes` to `totals`.
@@ -86,28 +80,14 @@ impl Batch {
         if choice.moves.len() == 1 {
             return program.output(choice.first_output, &self.values);
         }
-        let bits = |number: usize| (usize::BITS - number.leading_zeros()) as usize;
-        let mut count = &mut self.count[..bits(choice.moves.len())];
-        count.fill(Lanes::NONE);
-        for place in 0..choice.moves.len() {
-            let mut carry = program.output(choice.first_output + place, &self.values);
-            for plane in &mut count[..bits(place + 1)] {
-                (*plane, carry) = (*plane ^ carry, *plane & carry);
-            }
-        }
-        while count.last().is_some_and(|plane| !plane.any()) {
-            count.split_off_last_mut();
-        }
-        let rank = &mut self.rank[..count.len()];
-        let has_move = draw_below(count, rank, dice);
-        // Counting the rank down borrows at the move picked. It then has all bits set, which is
-        // more than the moves that are left.
-        for (place, mv) in choice.moves.iter().enumerate() {
-            let mut borrow = program.output(choice.first_output + place, &self.values);
-            for plane in rank.iter_mut() {
-                (*plane, borrow) = (*plane ^ borrow, !*plane & borrow);
-            }
-            self.values[1 + network.input(*mv)] = borrow;
+        let (has_move, picked) = self.lottery.draw(
+            choice.moves.len(),
+            #[inline(always)]
+            |place| program.output(choice.first_output + place, &self.values),
+            dice,
+        );
+        for (mv, lanes) in choice.moves.iter().zip(picked) {
+            self.values[1 + network.input(*mv)] = *lanes;
         }
         has_move
     }
@@ -115,12 +95,9 @@ impl Batch {
     /// Moves the `running` lanes on. The others keep their final state.
     #[inline(always)]
     fn advance(&mut self, changing: &[u32], program: &Program, running: Lanes) {
-        for (next, fact) in self.next.iter_mut().zip(changing) {
-            let fact = *fact as usize;
-            *next = running.select(program.output(fact, &self.values), self.values[1 + fact]);
-        }
-        for (next, fact) in self.next.iter().zip(changing) {
-            self.values[1 + *fact as usize] = *next;
+        for fact in changing.iter().map(|fact| *fact as usize) {
+            let next = program.output(fact, &self.values);
+            self.values[1 + fact] = running.select(next, self.values[1 + fact]);
         }
     }
 
@@ -137,28 +114,4 @@ impl Batch {
             }
         }
     }
-}
-
-/// Draws a uniform number below `count` in each lane where that is not zero, and returns those.
-///
-/// A lane draws as many bits as its count has, until they are below it: twice on average at most.
-#[inline(always)]
-fn draw_below(count: &[Lanes], drawn: &mut [Lanes], dice: &mut Dice) -> Lanes {
-    let mut positive = Lanes::NONE;
-    for plane in count {
-        positive = positive | *plane;
-    }
-    let mut undecided = positive;
-    while undecided.any() {
-        let (mut has_bit, mut equal, mut less) = (Lanes::NONE, Lanes::ALL, Lanes::NONE);
-        for (limit, plane) in count.iter().zip(drawn.iter_mut()).rev() {
-            has_bit = has_bit | *limit;
-            let bit = Lanes::random(dice) & has_bit;
-            less = less | equal & *limit & !bit;
-            equal = equal & !(*limit ^ bit);
-            *plane = undecided.select(bit, *plane);
-        }
-        undecided = undecided & !less;
-    }
-    positive
 }

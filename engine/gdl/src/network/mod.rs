@@ -7,6 +7,8 @@
 mod batch;
 mod circuit;
 mod ground;
+mod layout;
+mod lottery;
 mod netlist;
 mod phase;
 mod program;
@@ -79,7 +81,7 @@ impl Network {
             move_indices: numbered.into_iter().zip(0..).collect(),
             phases,
             goals: goals_by_seat,
-            goal_wiring: Wiring::new(&goal_netlist),
+            goal_wiring: Wiring::new(&goal_netlist, facts.len()),
             goal_program: Program::new(&goal_netlist, facts.len()),
         })
     }

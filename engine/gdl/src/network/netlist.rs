@@ -56,6 +56,25 @@ impl Netlist {
         self.first_gate() + self.gates.len()
     }
 
+    /// How many gates and outputs read each node.
+    pub fn uses(&self) -> Vec<u32> {
+        let mut uses = vec![0; self.nodes()];
+        for signal in self.gates.iter().flatten().chain(&self.outputs) {
+            uses[signal.node()] += 1;
+        }
+        uses
+    }
+
+    /// For each node, whether it depends on an input from `first_move` on, and its depth.
+    pub fn places(&self, first_move: usize) -> Vec<(bool, u32)> {
+        let mut places = Vec::from_iter((0..self.first_gate()).map(|node| (node > first_move, 0)));
+        for operands in &self.gates {
+            let read = operands.iter().map(|operand| places[operand.node()]);
+            places.push(read.fold((false, 0), |all, one| (all.0 | one.0, all.1.max(one.1 + 1))));
+        }
+        places
+    }
+
     fn add(&mut self, mut operands: Vec<Signal>) -> Signal {
         if !normalise(&mut operands) {
             return Signal::FALSE;

@@ -78,7 +78,7 @@ impl Phase {
             changing: (0..known.len()).filter(changes).map(|fact| fact as u32).collect(),
             choices,
             terminal,
-            wiring: Wiring::new(&Netlist::new(&logic.circuit, &outputs)),
+            wiring: Wiring::new(&Netlist::new(&logic.circuit, &outputs), known.len()),
             program,
         })
     }

@@ -4,19 +4,22 @@ use super::circuit::Signal;
 use super::netlist::Netlist;
 use super::vectors::Lanes;
 
-/// Gates in a row that have as many plain and as many negated operands, so that loops predict.
-struct Run {
-    gates: usize,
-    plain: usize,
-    negated: usize,
-}
+/// A gate is a conjunction of five kinds of term: `a`, `!a`, `!(a & b)`, `!a | b` and `a | b`. The
+/// last three are gates of the netlist with one reader, whose values thus never go through memory.
+const KINDS: usize = 5;
+
+/// How many operands a gate has in terms of each kind.
+type Shape = [usize; KINDS];
+
+/// The nodes that a gate reads, by the kind of their term.
+type Gate = [Vec<usize>; KINDS];
 
 /// Gates whose values go to consecutive nodes.
 #[derive(Default)]
 pub struct Stage {
     first: usize,
-    runs: Vec<Run>,
-    /// The nodes that each gate reads, the negated ones last.
+    /// How many gates in a row have each shape. They are sorted so that loops predict.
+    runs: Vec<(Shape, usize)>,
     operands: Vec<u32>,
 }
 
@@ -24,6 +27,7 @@ pub struct Program {
     pub nodes: usize,
     /// The gates that read the state alone, and those that also read moves.
     pub stages: [Stage; 2],
+    /// None reads another fact directly, so each fact can be overwritten with its own output.
     pub outputs: Vec<Signal>,
 }
 
@@ -31,43 +35,40 @@ impl Program {
     /// The inputs from `first_move` on are moves.
     pub fn new(netlist: &Netlist, first_move: usize) -> Program {
         let first_gate = netlist.first_gate();
-        let mut places: Vec<(bool, u32)> = (0..first_gate).map(|n| (n > first_move, 0)).collect();
-        for operands in &netlist.gates {
-            let places_read = operands.iter().map(|operand| places[operand.node()]);
-            places.push(
-                places_read.fold((false, 0), |all, one| (all.0 | one.0, all.1.max(one.1 + 1))),
-            );
+        let mut gates = fuse(netlist);
+        let mut outputs = netlist.outputs.clone();
+        for (place, output) in outputs.iter_mut().enumerate() {
+            if (1..=first_move).contains(&output.node()) && *output != Signal::input(place) {
+                let copy = Signal::of(first_gate + gates.len()).negated_if(output.is_negated());
+                gates.push(Some([vec![output.node()], vec![], vec![], vec![], vec![]]));
+                *output = copy;
+            }
         }
-        let shape = |gate: usize| {
-            let negated = netlist.gates[gate].iter().filter(|signal| signal.is_negated()).count();
-            (netlist.gates[gate].len() - negated, negated)
-        };
-        let mut order: Vec<usize> = (0..netlist.gates.len()).collect();
-        order.sort_by_cached_key(|gate| (places[first_gate + gate], shape(*gate)));
 
-        let mut renamed: Vec<usize> = (0..netlist.nodes()).collect();
+        let mut places = netlist.places(first_move);
+        places.resize(first_gate + gates.len(), (false, 1));
+        let shape = |gate: &Gate| gate.each_ref().map(Vec::len);
+        let numbered = (first_gate..).zip(&gates);
+        let mut order = Vec::from_iter(numbered.filter_map(|(n, gate)| Some((n, gate.as_ref()?))));
+        order.sort_by_cached_key(|(node, gate)| (places[*node], shape(gate)));
+
+        let mut renamed: Vec<usize> = (0..places.len()).collect();
         let mut stages = [Stage::default(), Stage::default()];
-        for (node, gate) in (first_gate..).zip(order) {
-            renamed[first_gate + gate] = node;
-            let stage = &mut stages[usize::from(places[first_gate + gate].0)];
+        for (node, (old, gate)) in (first_gate..).zip(&order) {
+            renamed[*old] = node;
+            let stage = &mut stages[usize::from(places[*old].0)];
             if stage.runs.is_empty() {
                 stage.first = node;
             }
-            let (plain, negated) = shape(gate);
             match stage.runs.last_mut() {
-                Some(run) if (run.plain, run.negated) == (plain, negated) => run.gates += 1,
-                _ => stage.runs.push(Run { gates: 1, plain, negated }),
+                Some((last, count)) if *last == shape(gate) => *count += 1,
+                _ => stage.runs.push((shape(gate), 1)),
             }
-            let mut operands = netlist.gates[gate].clone();
-            operands.sort_by_key(|operand| operand.is_negated());
-            stage.operands.extend(operands.iter().map(|operand| renamed[operand.node()] as u32));
+            stage.operands.extend(gate.iter().flatten().map(|operand| renamed[*operand] as u32));
         }
         let rename = |old: &Signal| Signal::of(renamed[old.node()]).negated_if(old.is_negated());
-        Program {
-            nodes: netlist.nodes(),
-            stages,
-            outputs: netlist.outputs.iter().map(rename).collect(),
-        }
+        let outputs = outputs.iter().map(rename).collect();
+        Program { nodes: first_gate + order.len(), stages, outputs }
     }
 
     #[inline(always)]
@@ -77,37 +78,79 @@ impl Program {
     }
 }
 
+/// The netlist's gates, with `None` for those that have become a term of their reader.
+fn fuse(netlist: &Netlist) -> Vec<Option<Gate>> {
+    let uses = netlist.uses();
+    let mut gates: Vec<Option<Gate>> = Vec::new();
+    for operands in &netlist.gates {
+        let mut gate = Gate::default();
+        for operand in operands {
+            let inner = operand.node().checked_sub(netlist.first_gate());
+            let inner = inner.filter(|_| operand.is_negated() && uses[operand.node()] == 1);
+            let is_pair = |[plain, negated, ..]: &mut Gate| plain.len() + negated.len() == 2;
+            let inner = inner.filter(|inner| netlist.gates[*inner].len() == 2);
+            match inner.and_then(|inner| gates[inner].take_if(is_pair)) {
+                Some([plain, negated, ..]) => {
+                    gate[2 + negated.len()].extend(plain.into_iter().chain(negated));
+                }
+                None => gate[usize::from(operand.is_negated())].push(operand.node()),
+            }
+        }
+        gates.push(Some(gate));
+    }
+    gates
+}
+
 impl Stage {
     #[inline(always)]
     pub fn run(&self, values: &mut [Lanes]) {
         let (mut node, mut rest) = (self.first, &self.operands[..]);
-        for &Run { gates, plain, negated } in &self.runs {
+        for &(shape, gates) in &self.runs {
             let operands;
-            (operands, rest) = rest.split_at(gates * (plain + negated));
+            (operands, rest) = rest.split_at(gates * shape.iter().sum::<usize>());
             // The commonest shapes get loops of their own, which the compiler unrolls.
-            match (plain, negated) {
-                (2, 0) => run_gates(2, 0, operands, node, values),
-                (1, 1) => run_gates(1, 1, operands, node, values),
-                (0, 2) => run_gates(0, 2, operands, node, values),
-                (3, 0) => run_gates(3, 0, operands, node, values),
-                (0, 3) => run_gates(0, 3, operands, node, values),
-                _ => run_gates(plain, negated, operands, node, values),
+            macro_rules! unrolled {
+                ($($common:tt)*) => {
+                    match shape {
+                        $($common => run_gates($common, operands, node, values),)*
+                        _ => run_gates(shape, operands, node, values),
+                    }
+                };
             }
+            unrolled!(
+                [2, 0, 0, 0, 0] [1, 1, 0, 0, 0] [0, 2, 0, 0, 0] [3, 0, 0, 0, 0] [2, 1, 0, 0, 0]
+                [1, 2, 0, 0, 0] [0, 3, 0, 0, 0] [4, 0, 0, 0, 0] [1, 0, 0, 0, 2] [0, 1, 2, 0, 0]
+                [0, 1, 0, 2, 0] [0, 0, 4, 0, 0] [0, 0, 2, 2, 0]
+            );
             node += gates;
         }
     }
 }
 
 #[inline(always)]
-fn run_gates(plain: usize, negated: usize, operands: &[u32], first: usize, values: &mut [Lanes]) {
-    for (node, operands) in (first..).zip(operands.chunks_exact(plain + negated)) {
-        let mut value = Lanes::ALL;
-        for operand in &operands[..plain] {
-            value = value & values[*operand as usize];
+fn run_gates(shape: Shape, operands: &[u32], first: usize, values: &mut [Lanes]) {
+    for (node, operands) in (first..).zip(operands.chunks_exact(shape.iter().sum())) {
+        let read = |operand: &u32| values[*operand as usize];
+        let (plain, rest) = operands.split_at(shape[0]);
+        let (negated, rest) = rest.split_at(shape[1]);
+        let (not_both, rest) = rest.split_at(shape[2]);
+        let (implications, either) = rest.split_at(shape[3]);
+        let (mut holds, mut fails) = (Lanes::ALL, Lanes::NONE);
+        for operand in plain {
+            holds = holds & read(operand);
         }
-        for operand in &operands[plain..] {
-            value = value & !values[*operand as usize];
+        for operand in negated {
+            fails = fails | read(operand);
         }
-        values[node] = value;
+        for [a, b] in not_both.as_chunks().0 {
+            fails = fails | read(a) & read(b);
+        }
+        for [a, b] in implications.as_chunks().0 {
+            fails = fails | read(a) & !read(b);
+        }
+        for [a, b] in either.as_chunks().0 {
+            holds = holds & (read(a) | read(b));
+        }
+        values[node] = holds & !fails;
     }
 }

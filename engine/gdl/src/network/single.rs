@@ -5,7 +5,7 @@ use std::sync::Arc;
 use agon_core::{Move, Playouts, RuleError, Seat, Value};
 
 use super::phase::Choice;
-use super::wiring::{Changes, Levels, ones};
+use super::wiring::{Levels, ones};
 use super::{Network, vectors};
 use crate::game::{Sheet, points};
 use crate::reasoner::{Dice, Reasoner};
@@ -27,32 +27,27 @@ impl Position {
     }
 
     #[inline(always)]
-    fn enter(&mut self, phase: usize, network: &Network, changes: &mut Changes) {
+    fn enter(&mut self, phase: usize, network: &Network) {
         self.phase = phase;
-        network.phases[phase].wiring.set(&self.facts, &mut self.levels[phase], changes);
+        network.phases[phase].wiring.set(&self.facts, &mut self.levels[phase]);
     }
 
     /// Makes a step with these inputs of moves.
     #[inline(always)]
-    fn advance(
-        &mut self,
-        moves: &[usize],
-        network: &Network,
-        trial: &mut Levels,
-        changes: &mut Changes,
-    ) {
+    fn advance(&mut self, moves: &[usize], network: &Network, trial: &mut Levels) {
         let (wiring, mut levels) =
             (&network.phases[self.phase].wiring, &mut self.levels[self.phase]);
         if levels.is_worth_copying() {
             trial.copy_from(levels);
             levels = trial;
         }
+        let mut changes = 0;
         for input in moves {
-            wiring.flip(*input, levels, changes);
+            changes |= wiring.flip(*input, levels);
         }
-        wiring.settle(levels, changes);
+        wiring.settle(changes, levels);
         levels.outputs(0, &mut self.facts);
-        self.enter(network.after(self.phase), network, changes);
+        self.enter(network.after(self.phase), network);
     }
 
     #[inline(always)]
@@ -66,7 +61,6 @@ pub struct Single {
     now: Position,
     /// Where playouts start.
     root: Position,
-    changes: Changes,
     trial: Levels,
     moves: Vec<usize>,
     goals: Levels,
@@ -77,14 +71,12 @@ pub struct Single {
 
 impl Single {
     pub fn new(network: Arc<Network>) -> Single {
-        let wirings = || network.phases.iter().map(|phase| &phase.wiring);
-        let levels = wirings().map(|wiring| wiring.levels()).collect();
+        let levels = network.phases.iter().map(|phase| phase.wiring.resting.clone()).collect();
         let now = Position { facts: network.initial.clone(), phase: 0, levels };
         Single {
             root: now.clone(),
             now,
-            changes: Changes::new(wirings()),
-            goals: network.goal_wiring.levels(),
+            goals: network.goal_wiring.resting.clone(),
             trial: Levels::default(),
             moves: Vec::new(),
             loaded: None,
@@ -128,7 +120,7 @@ impl Single {
         dice: &mut Dice,
         totals: &mut Playouts,
     ) -> Result<(), RuleError> {
-        let Single { network, now, changes, legal, goals, moves, trial, .. } = self;
+        let Single { network, now, legal, goals, moves, trial, .. } = self;
         let network = &**network;
         let mut steps = 0;
         while steps < max_steps && !now.is_terminal(network) {
@@ -140,11 +132,11 @@ impl Single {
                     None => return Err(sheet.no_legal_move(seat)),
                 }
             }
-            now.advance(moves, network, trial, changes);
+            now.advance(moves, network, trial);
             steps += 1;
         }
         totals.steps += u64::from(steps);
-        network.goal_wiring.evaluate(&now.facts, goals);
+        network.goal_wiring.set(&now.facts, goals);
         for (seat, total) in totals.points.iter_mut().enumerate() {
             let held = network.goals[seat].iter().filter(|(output, _)| goals.output(*output));
             *total = total.saturating_add(points(held.map(|(_, goal)| goal)));
@@ -160,6 +152,12 @@ fn pick(choice: &Choice, levels: &Levels, legal: &mut [u64], dice: &mut Dice) ->
         return levels.output(choice.first_output).then_some(0);
     }
     let legal = choice.legal(levels, legal);
+    if let [few] = legal
+        && choice.moves.len() <= 16
+    {
+        let count = few.count_ones() as usize;
+        return (count > 0).then(|| nth_one(*few, dice.pick(count) as u32, 4));
+    }
     let count = legal.iter().map(|word| word.count_ones() as usize).sum();
     if count == 0 {
         return None;
@@ -171,14 +169,14 @@ fn pick(choice: &Choice, levels: &Levels, legal: &mut [u64], dice: &mut Dice) ->
         index += usize::from(so_far <= rank);
         before = std::hint::select_unpredictable(so_far <= rank, so_far, before);
     }
-    Some(64 * index + nth_one(legal[index], rank - before))
+    Some(64 * index + nth_one(legal[index], rank - before, 6))
 }
 
-/// The position of the one that has `rank` ones below it.
+/// The position of the one that has `rank` ones below it, among the first `2.pow(bits)` places.
 #[inline(always)]
-fn nth_one(word: u64, rank: u32) -> usize {
+fn nth_one(word: u64, rank: u32, bits: u32) -> usize {
     let mut position = 0;
-    for width in [32, 16, 8, 4, 2, 1] {
+    for width in (0..bits).rev().map(|bit| 1 << bit) {
         let below = (word & ((1 << (position + width)) - 1)).count_ones();
         position += std::hint::select_unpredictable(below <= rank, width, 0);
     }
@@ -188,7 +186,7 @@ fn nth_one(word: u64, rank: u32) -> usize {
 impl Reasoner for Single {
     fn start(&mut self) -> Result<(), RuleError> {
         self.now.facts.copy_from_slice(&self.network.initial);
-        self.now.enter(0, &self.network, &mut self.changes);
+        self.now.enter(0, &self.network);
         Ok(())
     }
 
@@ -209,12 +207,12 @@ impl Reasoner for Single {
             moves.iter().copied().enumerate().filter_map(|mv| network.move_indices.get(&mv));
         self.moves.clear();
         self.moves.extend(known.map(|mv| network.input(*mv)));
-        self.now.advance(&self.moves, network, &mut self.trial, &mut self.changes);
+        self.now.advance(&self.moves, network, &mut self.trial);
         Ok(())
     }
 
     fn goals(&mut self) -> Result<Vec<Vec<Value>>, RuleError> {
-        self.network.goal_wiring.evaluate(&self.now.facts, &mut self.goals);
+        self.network.goal_wiring.set(&self.now.facts, &mut self.goals);
         let of_seat = |seat: Seat| {
             let held =
                 self.network.goals[seat].iter().filter(|(output, _)| self.goals.output(*output));
@@ -236,7 +234,7 @@ impl Reasoner for Single {
             }
         };
         self.now.facts.copy_from_slice(facts);
-        self.now.enter(*phase, &self.network, &mut self.changes);
+        self.now.enter(*phase, &self.network);
     }
 }
 
@@ -246,7 +244,7 @@ mod tests {
     fn every_one_is_found_by_its_rank() {
         for word in [1, 1 << 63, u64::MAX, 0x8000_f00d_0000_0c01] {
             for (rank, position) in super::ones(&[word]).enumerate() {
-                assert_eq!(super::nth_one(word, rank as u32), position);
+                assert_eq!(super::nth_one(word, rank as u32, 6), position);
             }
         }
     }
