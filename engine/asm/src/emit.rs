@@ -6,7 +6,9 @@ use wasm_encoder::{
     TypeSection, ValType,
 };
 
-use crate::ir::{Binary, Block, Callee, Function, Local, Op, Place, Pure, Statement, Unary, Unit};
+use crate::ir::{
+    Binary, Block, Callee, Function, Local, MATCHED_BYTES, Op, Place, Pure, Statement, Unary, Unit,
+};
 
 const IMPORTS: u32 = 2;
 
@@ -25,7 +27,7 @@ pub fn emit(unit: &Unit) -> Vec<u8> {
         functions.function(index);
         code.function(&body(function, unit.stack_base));
     }
-    let pages = u64::from((unit.stack_base + unit.stack_bytes).div_ceil(1 << 16));
+    let pages = u64::from((unit.stack_base + unit.stack_bytes + MATCHED_BYTES).div_ceil(1 << 16));
     let mut memories = MemorySection::new();
     memories.memory(MemoryType {
         minimum: pages,
@@ -229,6 +231,17 @@ impl Writer<'_> {
                 self.operand(b);
                 self.condition(condition);
                 self.code.select();
+            }
+            Pure::Matching(load, byte) => {
+                let at = self.address(load.place);
+                self.code.v128_load(at);
+                self.operand(byte);
+                self.code
+                    .i32_wrap_i64()
+                    .i8x16_splat()
+                    .i8x16_eq()
+                    .i8x16_bitmask()
+                    .i64_extend_i32_u();
             }
             Pure::Load(load) => {
                 let at = self.address(load.place);

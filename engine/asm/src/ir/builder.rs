@@ -168,13 +168,14 @@ impl Builder {
             }
             Pure::Within(a, range) => ranges::within(self.range(a), range),
             Pure::Select(_, a, b) => hull(self.range(a), self.range(b)),
-            Pure::Load(load) => load.range,
+            Pure::Load(load) | Pure::Matching(load, _) => load.range,
             Pure::Read(_) | Pure::StackBase => ANY,
         }
     }
 
     fn remember(&mut self, pure: Pure, local: Local) {
-        let varies = matches!(pure, Pure::Read(_) | Pure::Load(Load { version: None, .. }));
+        let varies =
+            matches!(pure, Pure::Read(_)) || pure.load().is_some_and(|load| load.version.is_none());
         if !varies && !self.known.contains_key(&pure) {
             self.known.insert(pure, local);
             self.undo.push(Undo::Known(pure));
@@ -327,7 +328,7 @@ impl Builder {
         }
         let is_safe = |(local, pure, _): &(Local, Pure, Range)| {
             self.ranges[*local as usize] = self.range_of(*pure);
-            !matches!(pure, Pure::Load(load) if !contains((0, load.last), self.range(load.place.address)))
+            pure.load().is_none_or(|load| contains((0, load.last), self.range(load.place.address)))
         };
         let safe = sets.iter().all(is_safe);
         for (local, pure, range) in sets {

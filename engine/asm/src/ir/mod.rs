@@ -16,6 +16,8 @@ pub type Local = u32;
 pub type Block = Vec<Statement>;
 
 pub const ANY: Range = (i64::MIN, i64::MAX);
+/// How far [`Pure::Matching`] reads, which may be past the end of what it is asked about.
+pub const MATCHED_BYTES: u32 = 16;
 pub const FALSE: Op = Op::Const(0);
 pub const TRUE: Op = Op::Const(1);
 
@@ -104,6 +106,8 @@ pub enum Pure {
     Within(Op, Range),
     Select(Op, Op, Op),
     Load(Load),
+    /// One bit for each of [`MATCHED_BYTES`] bytes: whether it equals the operand.
+    Matching(Load, Op),
     /// Where the frames of called functions start.
     StackBase,
 }
@@ -179,7 +183,15 @@ impl Pure {
             Pure::Binary(_, a, b) => [a, b, FALSE],
             Pure::Select(a, b, c) => [a, b, c],
             Pure::Load(load) => [load.place.address, FALSE, FALSE],
+            Pure::Matching(load, byte) => [load.place.address, byte, FALSE],
             Pure::StackBase => [FALSE; 3],
+        }
+    }
+
+    pub fn load(&self) -> Option<&Load> {
+        match self {
+            Pure::Load(load) | Pure::Matching(load, _) => Some(load),
+            _ => None,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::clashes::Verdict;
 use super::updates::Update;
 use crate::hir::StoredId;
-use crate::ir::{Block, Pure, Statement};
+use crate::ir::{Block, Statement};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Timing {
@@ -37,7 +37,7 @@ pub fn place(block: &mut Block, updates: &[Update], verdicts: &[Verdict]) -> Vec
 
 fn add_reads(statement: &Statement, reads: &mut Reads) {
     crate::with_stack(|| match statement {
-        Statement::Set(_, Pure::Load(load)) => reads.extend(load.place.region),
+        Statement::Set(_, pure) => reads.extend(pure.load().and_then(|load| load.place.region)),
         Statement::Copy { from, .. } => reads.extend(from.region),
         Statement::Call { reads: called, .. } => reads.extend(called),
         Statement::If(_, then, otherwise) => {

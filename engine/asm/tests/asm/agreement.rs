@@ -85,3 +85,21 @@ fn on_other_sizes() {
         );
     }
 }
+
+#[test]
+fn on_a_board_of_several_words() {
+    let rules = "
+      module Three
+        seats 2
+        type Cell = (x : 1..13, y : 1..10)
+        dynamic board(c : Cell) : Seat
+        controlled put : Seat -> Cell
+        legal(s, c) = board(c) = undef
+        agent for each Seat board(put(self)) := self end
+        at(p) = if p in Cell then board(p) else undef end
+        wins(s) = exists c in Cell, d in {(1, 0), (1, -1)} : all i in 0..2 : at(c + i * d) = s
+        terminal = (exists s in Seat : wins(s)) or all c in Cell : board(c) != undef
+        score(s) = count c in Cell : board(c) = s and (wins(s) or c.x > 6)
+      end";
+    assert_eq!(compare(&crate::source(rules), 20, 140), 20);
+}

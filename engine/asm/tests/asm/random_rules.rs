@@ -15,6 +15,9 @@ const DECLARATIONS: &str = "
   dynamic maybe : Small
   dynamic row(i : Small) : Small = i
   dynamic grid(c : Cell) : Small = c.x
+  dynamic lit(s : Seat, c : Cell) : Bool = (c.x + c.y * ordinal(s)) mod 3 = 0
+  dynamic tag(c : Cell, s : Seat) : 1..3 = if c.y < 4 then c.x mod 3 + 1 else undef end
+  at(p) = if p in Cell then grid(p) else p.x mod 2 end
   dynamic spot(s : Seat) : Cell = (ordinal(s), 3)
   dynamic few : set of Small = {1, 4}
   dynamic cells(s : Seat) : set of Cell = { c in Cell : (c.x * 3 + c.y + ordinal(s)) mod 4 = 0 }
@@ -105,6 +108,12 @@ const GRAMMAR: &[(char, usize, &[&str])] = &[
             "(K = K)",
             "(M != {})",
             "ray($c, T)",
+            "(grid($c) = N)",
+            "(grid($c) != maybe)",
+            "(lit(T, $c) or tag($c, T) = maybe)",
+            "(at($c + (1, 1)) = S)",
+            "(exists #c in near($c) : tag($c, T) = undef)",
+            "((count #c in Cell : $c + (0, 2) in Cell and grid($c + (0, 2)) = a) > 5)",
             "(near($c) subset cells(T))",
             "(near($c) & cells(T) = {})",
             "($c.x < $c.y)",
@@ -181,7 +190,7 @@ const GRAMMAR: &[(char, usize, &[&str])] = &[
     ),
     (
         'R',
-        17,
+        19,
         &[
             "a := S",
             "wide := N",
@@ -192,6 +201,8 @@ const GRAMMAR: &[(char, usize, &[&str])] = &[
             "grid(C) := S",
             "grid($c) := S",
             "put(S, S)",
+            "lit(T, C) := B",
+            "tag(C, T) := if B then 2 else undef end",
             "spot(T) := C",
             "cells(T) := K",
             "many := M",

@@ -1,14 +1,18 @@
 //! A condition as a mask, part by part.
 
+use agon_core::Type;
+
 use super::masks::{Active, Column, Lanes, Mask, without};
 use crate::hir::{Binders, Expr, ExprKind, Quantifier, SetOperator, Variable};
-use crate::ir::{FALSE, TRUE};
+use crate::ir::TRUE;
 use crate::lower::loops::Fold;
 use crate::lower::values::Val;
 use crate::lower::{Lower, Step, Stop};
 
 /// The most elements of a set that a condition goes through.
 const MAX_ELEMENTS: usize = 64;
+
+type Question<'f, 'a> = &'f dyn Fn(&mut Lower<'a>, &'a Expr, &Lanes, &Active) -> Step<Mask>;
 
 enum Argument {
     Uniform(Val),
@@ -30,14 +34,14 @@ impl<'a> Claim<'a> {
 }
 
 impl<'a> Lower<'a> {
-    fn is_static_per_lane(&mut self, expr: &Expr, lanes: &Lanes) -> bool {
+    pub(super) fn is_static_per_lane(&mut self, expr: &Expr, lanes: &Lanes) -> bool {
         self.is_static(expr, &|this, variable| {
             lanes.has(variable) || this.variables[variable].is_constant()
         })
     }
 
     /// What `lower` makes of `expr` in each active lane.
-    fn per_lane<T>(
+    pub(super) fn per_lane<T>(
         &mut self,
         expr: &Expr,
         lanes: &Lanes,
@@ -87,14 +91,7 @@ impl<'a> Lower<'a> {
         }
         if !lanes.affect(expr) {
             let truth = self.harmless(|this| this.scalar(expr))?;
-            let words = lanes
-                .words(active)
-                .into_iter()
-                .map(|word| self.b.select(truth, word, FALSE))
-                .collect();
-            let [maybe, surely] = [truth != FALSE, truth == TRUE]
-                .map(|holds| if holds { active.to_vec() } else { Vec::new() });
-            return Ok(Mask { words, maybe, surely });
+            return Ok(self.spread(truth, lanes, active));
         }
         if self.is_static_per_lane(expr, lanes) {
             let truths = self.per_lane(expr, lanes, active, |this| this.scalar(expr))?;
@@ -124,32 +121,6 @@ impl<'a> Lower<'a> {
                 let a = self.mask(a, lanes, active)?;
                 let b = self.mask(b, lanes, &without(active, &a.surely))?;
                 self.any_of(&a, &b)
-            }
-            ExprKind::If(condition, then, otherwise) => {
-                let holds = self.mask(condition, lanes, active)?;
-                let fails = self.complement(&holds, lanes, active);
-                let then = self.both(&holds, |this, active| this.mask(then, lanes, active))?;
-                let otherwise =
-                    self.both(&fails, |this, active| this.mask(otherwise, lanes, active))?;
-                self.any_of(&then, &otherwise)
-            }
-            ExprKind::Let(variable, value, body) => {
-                let (value, mut lanes) = (self.argument(value, lanes, active)?, lanes.clone());
-                self.bind_lanes(*variable, value, &mut lanes);
-                self.mask(body, &lanes, active)?
-            }
-            ExprKind::Call(routine, arguments) => {
-                let arguments: Vec<Argument> = arguments
-                    .iter()
-                    .map(|argument| self.argument(argument, lanes, active))
-                    .collect::<Step<_>>()?;
-                let mut inner = Lanes { columns: Vec::new(), depth: lanes.depth + 1, ..*lanes };
-                self.enter_function(*routine, Vec::new(), |this, body| {
-                    arguments.into_iter().enumerate().for_each(|(variable, argument)| {
-                        this.bind_lanes(variable, argument, &mut inner)
-                    });
-                    this.mask(body, &inner, active)
-                })?
             }
             ExprKind::Quantified(
                 quantifier @ (Quantifier::Exists | Quantifier::All),
@@ -195,6 +166,55 @@ impl<'a> Lower<'a> {
                     left = self.any_of(&left, &stays);
                 }
                 self.complement(&left, lanes, active)
+            }
+            ExprKind::Equal(a, b) if !matches!(a.ty, Type::Set(_)) => {
+                let (own, other) = if lanes.affect(b) { (b, a) } else { (a, b) };
+                let Argument::Uniform(goal) = self.argument(other, lanes, active)? else {
+                    return Err(Stop::Tired);
+                };
+                self.mask_of_equal(own, &goal, lanes, active)?
+            }
+            ExprKind::Read(stored, _) if !self.plan.optional[*stored] => {
+                self.mask_of_equal(expr, &Val::word(TRUE), lanes, active)?
+            }
+            _ => self.look_through(expr, lanes, active, &Self::mask)?,
+        })
+    }
+
+    /// What `ask` says of the expression that gives an `if`, a `let` or a call its value.
+    pub(super) fn look_through(
+        &mut self,
+        expr: &'a Expr,
+        lanes: &Lanes,
+        active: &Active,
+        ask: Question<'_, 'a>,
+    ) -> Step<Mask> {
+        Ok(match &expr.kind {
+            ExprKind::If(condition, then, otherwise) => {
+                let holds = self.mask(condition, lanes, active)?;
+                let fails = self.complement(&holds, lanes, active);
+                let then = self.both(&holds, |this, active| ask(this, then, lanes, active))?;
+                let otherwise =
+                    self.both(&fails, |this, active| ask(this, otherwise, lanes, active))?;
+                self.any_of(&then, &otherwise)
+            }
+            ExprKind::Let(variable, value, body) => {
+                let (value, mut lanes) = (self.argument(value, lanes, active)?, lanes.clone());
+                self.bind_lanes(*variable, value, &mut lanes);
+                ask(self, body, &lanes, active)?
+            }
+            ExprKind::Call(routine, arguments) => {
+                let arguments: Vec<Argument> = arguments
+                    .iter()
+                    .map(|argument| self.argument(argument, lanes, active))
+                    .collect::<Step<_>>()?;
+                let mut inner = Lanes { columns: Vec::new(), depth: lanes.depth + 1, ..*lanes };
+                self.enter_function(*routine, Vec::new(), |this, body| {
+                    arguments.into_iter().enumerate().for_each(|(variable, argument)| {
+                        this.bind_lanes(variable, argument, &mut inner)
+                    });
+                    ask(this, body, &inner, active)
+                })?
             }
             _ => return Err(Stop::Tired),
         })

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::hir::{Expr, ExprKind, Variable};
-use crate::ir::{Binary, Op, TRUE};
+use crate::ir::{Binary, FALSE, Op, TRUE};
 use crate::lower::sets::Set;
 use crate::lower::values::Val;
 use crate::lower::{Lower, Step};
@@ -70,18 +70,30 @@ impl Lower<'_> {
         values: impl Iterator<Item = (usize, Val)>,
         lanes: &Lanes,
     ) -> Mask {
-        let (mut moves, mut maybe) = (BTreeMap::<(usize, i64, i64), i64>::new(), Vec::new());
+        let mut codes = Vec::new();
         for (lane, value) in values {
             if value != Val::Undef && self.fits(&value, &set.shape) == TRUE {
-                let code = self.code(&value, &set.shape).constant().unwrap_or(0);
-                *moves.entry((lane / 64, code / 64, code % 64 - lane as i64 % 64)).or_default() |=
-                    1 << (lane % 64);
-                maybe.push(lane);
+                codes.push((lane, self.code(&value, &set.shape).constant().unwrap_or(0)));
             }
+        }
+        self.move_bits(&codes, lanes, &|this, index| this.set_word(set, Op::Const(index)))
+    }
+
+    /// Gives each lane the bit at its position in a row of words.
+    pub(super) fn move_bits(
+        &mut self,
+        positions: &[(usize, i64)],
+        lanes: &Lanes,
+        word_at: &dyn Fn(&mut Self, i64) -> Op,
+    ) -> Mask {
+        let mut moves = BTreeMap::<(usize, i64, i64), i64>::new();
+        for &(lane, position) in positions {
+            let distance = position % 64 - lane as i64 % 64;
+            *moves.entry((lane / 64, position / 64, distance)).or_default() |= 1 << (lane % 64);
         }
         let mut words = lanes.words(&[]);
         for ((to, from, distance), bits) in moves {
-            let word = self.set_word(set, Op::Const(from));
+            let word = word_at(self, from);
             let moved = self.b.with(
                 if distance >= 0 { Binary::Shr } else { Binary::Shl },
                 word,
@@ -90,7 +102,16 @@ impl Lower<'_> {
             let kept = self.b.with(Binary::And, moved, bits);
             words[to] = self.b.binary(Binary::Or, words[to], kept);
         }
-        Mask { words, maybe, surely: Vec::new() }
+        Mask { words, maybe: positions.iter().map(|(lane, _)| *lane).collect(), surely: Vec::new() }
+    }
+
+    /// One truth value for all `active` lanes.
+    pub(super) fn spread(&mut self, truth: Op, lanes: &Lanes, active: &Active) -> Mask {
+        let words = lanes.words(active).into_iter();
+        let words = words.map(|word| self.b.select(truth, word, FALSE)).collect();
+        let [maybe, surely] = [truth != FALSE, truth == TRUE]
+            .map(|holds| if holds { active.to_vec() } else { Vec::new() });
+        Mask { words, maybe, surely }
     }
 
     fn zip_words(&mut self, operation: Binary, a: &[Op], b: &[Op]) -> Vec<Op> {

@@ -5,6 +5,7 @@
 //! and all lanes whose bits move by the same distance share one shift. If a condition has any other
 //! part, or one that could fail, the attempt is dropped and the caller emits a loop.
 
+mod boards;
 mod conditions;
 mod masks;
 
