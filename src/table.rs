@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use agon_core::printable;
+use unicode_width::UnicodeWidthStr;
 
 /// Users' text, made safe to put in the middle of a line.
 pub fn one_line(text: &str) -> String {
@@ -29,17 +30,24 @@ pub fn write<const N: usize>(
     let rows = rows.into_iter().map(|row| row.map(|cell| one_line(&cell)));
     let rows: Vec<[String; N]> = std::iter::once(titles).chain(rows).collect();
     let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(200)
+        rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(200)
     });
     for row in &rows {
         let cells = row.iter().zip(widths).zip(headings).map(|((cell, width), heading)| {
-            if heading.starts_with('>') {
-                format!("{cell:>width$}")
-            } else {
-                format!("{cell:width$}")
-            }
+            let padding = " ".repeat(width.saturating_sub(cell.width()));
+            if heading.starts_with('>') { padding + cell } else { format!("{cell}{padding}") }
         });
         writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn columns_line_up_after_wide_letters() {
+        let (mut out, rows) = (Vec::new(), [["李明", "7"], ["Zoë", "12"]]);
+        super::write(&mut out, ["Bot", ">Wins"], rows.map(|row| row.map(str::to_owned))).unwrap();
+        assert_eq!(String::from_utf8(out).unwrap(), "Bot   Wins\n李明     7\nZoë     12\n");
+    }
 }

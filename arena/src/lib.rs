@@ -25,16 +25,13 @@ pub mod trial;
 pub mod viewer;
 pub mod worker;
 
+pub use parallel::{cores, limit_cores};
+
 /// 128 bits from the system, which nobody can guess.
 pub fn random_seed() -> Result<agon_core::Seed, getrandom::Error> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes)?;
     Ok(agon_core::Seed(u128::from_le_bytes(bytes)))
-}
-
-/// How many cores this process may use.
-pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 fn encode(value: &impl serde::Serialize) -> Vec<u8> {

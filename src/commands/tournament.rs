@@ -59,7 +59,7 @@ pub struct Args {
     /// A reference bot, which every other bot plays on the same seeds
     #[arg(long, value_name = "BOT")]
     against: Vec<String>,
-    /// Matches to play at once [default: the number of cores]
+    /// Cores to use, each for one match at a time [default: all]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
     /// Play only the I-th of N parts, for `agon merge` to put together
@@ -84,6 +84,9 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let (Some(game), [_, ..], Some(out)) = (&args.game, &args.sources[..], &args.out) else {
         return Err(wrong_usage("give `game`, `sources` and `out`, here or in the settings file"));
     };
+    let cores = if args.cluster.slurm.is_some() { 1 } else { agon_arena::cores() };
+    let jobs = args.jobs.map_or(cores, usize::from);
+    agon_arena::limit_cores(jobs);
     let recipe = Recipe::locate(game, &args.set)?;
     let references = args.against.iter().map(|bot| bots::load(bot, recipe.name()));
     let references: Vec<_> = references.collect::<Result<_, _>>()?;
@@ -111,8 +114,6 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         let reason = one_line(stop.message.lines().next().unwrap_or_default());
         eprintln!("warning: `{}` was not built, so it forfeits: {reason}", one_line(name));
     }
-    let cores = if args.cluster.slurm.is_some() { 1 } else { agon_arena::cores() };
-    let jobs = args.jobs.map_or(cores, usize::from);
     let played_now = match (args.cluster.slurm, args.shard) {
         (Some(tasks), None) => args.cluster.play(&tournament, out, tasks, jobs)?,
         _ => play(&tournament, jobs)?,

@@ -5,8 +5,8 @@ use std::process::{Child, Command, Stdio};
 use agon_arena::tournament::Results;
 use serde_json::{Value, json};
 
-use crate::bots::{FIRST_MOVE, standing, words};
-use crate::support::{Folder, Run, assert_mentions};
+use crate::bots::{FIRST_MOVE, column, standing, words};
+use crate::support::{Folder, Run, assert_mentions, repository};
 use crate::tournament::{tournament, with_dice};
 
 /// Starts `agon` without waiting for it.
@@ -63,6 +63,13 @@ fn only_the_matches_of_a_new_or_changed_bot_are_played() {
     tournament(folder.write("bots/d01.lua", original), "tictactoe bots --out out");
     let restored = run();
     assert_eq!((&restored["played_now"], &restored["standings"]), (&json!(0), &added["standings"]));
+}
+
+#[test]
+fn the_rounds_of_a_small_trial_are_not_kept_for_a_whole_class() {
+    let folder = with_dice(11);
+    let matches = |bots| tournament(&folder, &format!("tictactoe {bots} --out out"))["matches"].clone();
+    assert_eq!([matches("bots/d00.lua bots/d01.lua"), matches("bots")], [2 * 100, 110 * 10]);
 }
 
 #[test]
@@ -192,4 +199,31 @@ fn a_file_that_is_no_store_of_this_version_is_left_alone() {
         );
         assert!(std::fs::read(folder.path("out/results.sqlite")).unwrap() == bytes);
     }
+}
+
+#[test]
+fn a_store_of_format_1_opens_whole() {
+    let folder = Folder::new();
+    let store = std::fs::read(repository("tests/fixtures/store-1/results.sqlite")).unwrap();
+    let standings = folder.write("out/results.sqlite", store).agon(&words("merge out --json")).json();
+    let rows = &standings["standings"];
+    assert_eq!((&standings["matches"], &standings["decisions"]), (&json!(12), &json!(83)));
+    assert_eq!(column(rows, "bot"), ["three", "one", "oops"]);
+    assert_eq!(column(rows, "wins"), [7, 5, 0]);
+    assert_eq!(column(rows, "forfeits"), [0, 0, 7]);
+
+    let results = Results::open(&folder.path("out")).unwrap();
+    assert!(results.plan().parameters.contains(&("most".to_owned(), "15".to_owned())));
+    let verified = |number| {
+        let replay = results.replay(&results.outcome(number).unwrap()).unwrap();
+        agon_arena::replays::verify(replay, &folder.path("out")).unwrap().1.record
+    };
+    let records = Vec::from_iter((1..=12).map(verified));
+    assert_eq!(records[0].digest_text(), "3567b30250de7a41f9260a0c1576de64");
+    let seats = || records.iter().flat_map(|record| &record.seats);
+    let logs = seats().flat_map(|seat| &seat.log).filter(|line| line.text.starts_with("left"));
+    let faults = seats().flat_map(|seat| &seat.faults);
+    let faults = faults.filter(|fault| fault.to_string().starts_with("oops.lua:2: attempt"));
+    let marks = seats().flat_map(|seat| &seat.marks);
+    assert_eq!([logs.count(), marks.count(), faults.count()], [28, 28, 23]);
 }

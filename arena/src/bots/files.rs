@@ -1,6 +1,7 @@
 //! Makes one bot of the files that somebody handed in.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use agon_scripting::{BotLanguage, Submission};
 
@@ -122,9 +123,12 @@ fn entry_candidates(files: &[(String, Vec<u8>)]) -> Vec<&str> {
         // Loading it will tell the author that `decide` is missing.
         candidates = paths(&|path, _| BotLanguage::of(path).is_some());
     }
+    // `src/bot.lua` wins over `examples/random.lua`, but `old/bot.lua` not over `mine.lua`.
+    let depth = |path: &str| path.matches('/').count();
+    let top = candidates.iter().copied().map(depth).min();
     let has_usual_name = |path: &&str| {
-        let stem = path.rsplit_once('.').map_or(*path, |(stem, _)| stem);
-        USUAL_NAMES.iter().any(|usual| stem.eq_ignore_ascii_case(usual))
+        let stem = Path::new(path).file_stem().unwrap_or_default();
+        Some(depth(path)) == top && USUAL_NAMES.iter().any(|usual| stem.eq_ignore_ascii_case(usual))
     };
     let usual: Vec<&str> = candidates.iter().copied().filter(has_usual_name).collect();
     if usual.is_empty() { candidates } else { usual }
@@ -164,6 +168,9 @@ mod tests {
     fn a_file_called_bot_settles_which_to_start_from() {
         assert!(made_of(&[("old.lua", BOT), ("bot.lua", BOT)]).starts_with("bot.lua:"));
         assert!(made_of(&[("smart.lua", BOT), ("main.lua", "")]).starts_with("smart.lua:"));
+        let repository = [("examples/dice.lua", BOT), ("src/Bot.lua", BOT), ("src/v1/bot.lua", BOT)];
+        assert!(made_of(&repository).starts_with("src/Bot.lua:"));
+        assert!(made_of(&[("mine.lua", BOT), ("old/bot.lua", BOT)]).contains("could start from"));
     }
 
     #[test]

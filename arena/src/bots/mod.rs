@@ -29,7 +29,8 @@ pub enum BotError {
     #[error("`{0}` has no code: a bot's file ends in {endings}", endings = endings())]
     NoCode(String),
     #[error(
-        "`{name}` could start from {}; keep one of them, or call just one `bot`, as in bot.lua",
+        "`{name}` could start from {}; keep one of them, or call just one `bot`, as in bot.lua, and \
+         put it in the top folder",
         listed(candidates, 10)
     )]
     Ambiguous { name: String, candidates: Vec<String> },

@@ -6,7 +6,7 @@ use agon_core::listed;
 
 use super::listing::{Item, MAX_INNER_ZIP_BYTES, is_zip};
 use super::{Found, Member};
-use crate::bots::{self, is_code};
+use crate::bots::{self, defines_decide, is_code};
 
 const MAX_CODE_BYTES: u64 = bots::MAX_BYTES as u64;
 /// The most files in one submission, those in its zips included.
@@ -37,6 +37,14 @@ pub fn unpack_all(parcels: Vec<Parcel>) -> Vec<Found> {
     parcels.into_iter().zip(unpacked).map(found).collect()
 }
 
+/// Says which file a bot starts from, if only its name settled that.
+fn choice_of_entry(bot: &bots::Entry) -> Option<String> {
+    let agon_scripting::Submission { entry, files, .. } = bot.submission();
+    let others = files.iter().filter(|(path, text)| path != entry && defines_decide(path, text));
+    let others = listed(others.map(|(path, _)| path), 5);
+    (!others.is_empty()).then(|| format!("it starts from {entry}, not from {others}"))
+}
+
 impl Parcel {
     pub fn new(member: Member, items: Vec<Item>) -> Parcel {
         Parcel { member, other_names: Vec::new(), items, renamed: Vec::new() }
@@ -47,6 +55,7 @@ impl Parcel {
         let bot = self.read_code(&mut member.notes).and_then(|files| {
             bots::from_files(&member.name, files).map_err(|error| error.to_string())
         });
+        member.notes.extend(bot.as_ref().ok().and_then(choice_of_entry));
         member.problem = bot.as_ref().err().cloned();
         (member, bot.ok())
     }

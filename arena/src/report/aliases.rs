@@ -7,13 +7,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use agon_core::Stream;
+use agon_core::{Stream, listed};
+use unicode_normalization::UnicodeNormalization;
 
 use super::ReportError;
 use crate::intake::{Member, Roster};
 use crate::sheet;
 
 const FILE: &str = "aliases.csv";
+const HEADINGS: [&str; 2] = ["bot", "alias"];
 const ADJECTIVES: &str = "Amber Bold Brave Bright Brisk Calm Clever Cosmic Crimson Daring Eager \
     Electric Fleet Gentle Golden Hardy Jolly Keen Lively Lucky Lunar Merry Mighty Nimble Noble \
     Polar Quick Quiet Silver Solar Steady Swift Valiant Velvet Wild Witty";
@@ -80,33 +82,50 @@ impl PublicNames {
         }
         let rows = self.aliases.iter().map(|(name, alias)| vec![name.clone(), alias.clone()]);
         let bytes =
-            sheet::to_bytes([vec!["bot".to_owned(), "alias".to_owned()]].into_iter().chain(rows));
+            sheet::to_bytes([HEADINGS.map(str::to_owned).to_vec()].into_iter().chain(rows));
         super::output::write_whole(&self.path, &bytes)
     }
 
     pub fn note(&self) -> Option<String> {
-        (!self.aliases.is_empty()).then(|| format!("Aliases, private:  {}", self.path.display()))
+        let absent = listed(self.aliases.keys().filter(|it| !self.public.contains_key(*it)), 5);
+        let absent = if absent.is_empty() { absent } else { format!("; nobody here is {absent}") };
+        let note = format!("Aliases, private:  {}{absent}", self.path.display());
+        (!self.aliases.is_empty()).then_some(note)
     }
 }
 
+/// The file's aliases. A name that is a member's, however it was retyped, is given as theirs.
 fn read(path: &Path, roster: &Roster) -> Result<BTreeMap<String, String>, String> {
+    let rows = sheet::read(path)?;
+    let columns = |cells: &[String]| {
+        let headed = |title| cells.iter().position(|cell| cell.trim().eq_ignore_ascii_case(title));
+        Some([headed(HEADINGS[0])?, headed(HEADINGS[1])?])
+    };
+    // Read the wrong way round, the file would give nobody an alias, and publish every name.
+    let header = rows.iter().enumerate().find_map(|(at, (_, cells))| Some((at, columns(cells)?)));
+    let (header, columns) = header.ok_or("it needs the headings `bot` and `alias`")?;
     let names: BTreeSet<&str> = roster.members.iter().map(|member| &member.name[..]).collect();
+    let by_look: BTreeMap<String, &str> = names.iter().map(|name| (tidy(name), *name)).collect();
     let mut aliases = BTreeMap::new();
-    for (line, cells) in sheet::read(path)? {
-        let [name, alias, ..] = &cells[..] else {
-            return Err(format!("line {line} should hold a bot's name and its alias"));
-        };
-        let name = if names.contains(&name[..]) { name } else { sheet::as_written(name.trim()) };
-        let alias = sheet::as_written(alias.trim());
-        let is_heading = name.eq_ignore_ascii_case("bot") && alias.eq_ignore_ascii_case("alias");
-        if !is_heading
-            && !alias.is_empty()
-            && aliases.insert(name.to_owned(), alias.to_owned()).is_some()
-        {
+    for (line, cells) in &rows[header + 1..] {
+        let [name, alias] = columns.map(|at| cells.get(at).map_or("", String::as_str));
+        let alias = tidy(alias);
+        let known = names.get(name).or_else(|| by_look.get(&tidy(name)));
+        let name = known.map_or_else(|| tidy(name), |name| (*name).to_owned());
+        if alias.is_empty() {
+            continue;
+        } else if name.is_empty() {
+            return Err(format!("line {line} does not say whose alias {alias} is"));
+        } else if aliases.insert(name.clone(), alias).is_some() {
             return Err(format!("line {line} gives {name} a second alias"));
         }
     }
     Ok(aliases)
+}
+
+/// A cell as it looks, whichever spaces and accents it was typed with.
+fn tidy(cell: &str) -> String {
+    sheet::as_written(cell).split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 fn draw(stream: &mut Stream, taken: &mut BTreeSet<String>) -> String {

@@ -125,8 +125,13 @@ impl Plan {
 
         let alike = previous.filter(|plan| (plan.seats, plan.format) == (seats, format));
         let per_bot = own_groups.saturating_add(references as u64).saturating_mul(seats as u64);
-        let rounds = choices.rounds.or(alike.map(|plan| plan.rounds));
-        let rounds = rounds.unwrap_or(MATCHES_PER_BOT.div_ceil(per_bot) as u32);
+        let usual = MATCHES_PER_BOT.div_ceil(per_bot) as u32;
+        let rounds = choices.rounds.unwrap_or(match alike {
+            // The rounds of a trial with three bots would keep a whole class busy for hours.
+            Some(plan) if bots.len() > 2 * plan.bots.len() => plan.rounds.min(usual),
+            Some(plan) => plan.rounds,
+            None => usual,
+        });
         let per_round = own_groups.saturating_add((references * seats) as u64);
         if per_round.saturating_mul(field as u64).saturating_mul(rounds.into()) > MAX_MATCHES {
             return Err(TournamentError::TooManyMatches);

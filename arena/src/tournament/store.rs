@@ -298,11 +298,12 @@ impl Store {
 
 /// False for an empty database, and an error for one that is not this release's.
 fn is_set_up(db: &Connection) -> Result<bool, Problem> {
-    let pragma = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-    match (pragma("application_id")?, pragma("user_version")?) {
-        (APPLICATION_ID, STORE_VERSION) => Ok(true),
-        (APPLICATION_ID, newer) if newer > STORE_VERSION => Err(Problem::Newer(newer)),
-        (0, 0) if pragma("schema_version")? == 0 => Ok(false),
+    // One statement, so that another run cannot set the store up between two of these.
+    let query = "SELECT * FROM pragma_application_id, pragma_user_version, pragma_schema_version";
+    match db.query_row(query, (), |row| <(i32, i32, i32)>::try_from(row))? {
+        (APPLICATION_ID, STORE_VERSION, _) => Ok(true),
+        (APPLICATION_ID, newer, _) if newer > STORE_VERSION => Err(Problem::Newer(newer)),
+        (0, 0, 0) => Ok(false),
         _ => Err(Problem::Foreign),
     }
 }

@@ -30,7 +30,9 @@ fn a_folder_or_a_zip_that_is_one_bot_is_named_after_it() {
         ("bob/old.lua", &says(1)),
         ("cy.zip", &zip(&[("snake-bot/bot.lua", &says(3))])),
     ]);
-    assert_eq!(ranking(tournament(&folder, &["ada", "bob/", "cy.zip"])).0, ["ada", "bob", "cy"]);
+    let (ranking, said) = ranking(tournament(&folder, &["ada", "bob/", "cy.zip"]));
+    assert_eq!(ranking, ["ada", "bob", "cy"]);
+    assert_mentions(&said, &["Notes (1):\n  bob: it starts from bot.lua, not from old.lua"]);
 }
 
 #[test]

@@ -69,6 +69,19 @@ fn aliases_replace_every_name_and_stay_until_they_are_taken_out() {
 }
 
 #[test]
+fn a_file_of_aliases_is_read_by_its_headings_and_however_names_were_typed() {
+    let folder = classroom(&[("hw/Zoë Ö.lua", &says(2)), ("hw/Bob.lua", &says(1))]);
+    let typed = "Week 3\nAlias;Room;Bot\nFox;1; Zoe\u{308}\u{a0}Ö\nOwl;2;Bob\nElk;3;Cy\n";
+    let run = tournament(folder.write("out/aliases.csv", typed), &["hw"]).exits(0);
+    assert_mentions(&run.stderr, &["nobody here is Cy"]);
+    assert_mentions(&folder.read("out/site/standings.csv"), &["\n1,Fox,", "\n2,Owl,"]);
+    for (text, cause) in [("Fox,Bob\n", "headings"), ("bot,alias\n,Fox\n", "line 2")] {
+        let run = tournament(folder.write("out/aliases.csv", text), &["hw"]);
+        assert_mentions(&run.fails(), &["aliases.csv", cause]);
+    }
+}
+
+#[test]
 fn what_the_teacher_wrote_or_edited_is_never_overwritten() {
     let folder = class();
     tournament(folder.write("out/grades/grades.csv", "last year's"), &["hw"]).ok();
