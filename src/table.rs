@@ -35,7 +35,11 @@ pub fn write<const N: usize>(
     for row in &rows {
         let cells = row.iter().zip(widths).zip(headings).map(|((cell, width), heading)| {
             let padding = " ".repeat(width.saturating_sub(cell.width()));
-            if heading.starts_with('>') { padding + cell } else { format!("{cell}{padding}") }
+            if heading.starts_with('>') {
+                format!("{padding}{cell}")
+            } else {
+                format!("{cell}{padding}")
+            }
         });
         writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
     }

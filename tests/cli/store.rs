@@ -68,7 +68,8 @@ fn only_the_matches_of_a_new_or_changed_bot_are_played() {
 #[test]
 fn the_rounds_of_a_small_trial_are_not_kept_for_a_whole_class() {
     let folder = with_dice(11);
-    let matches = |bots| tournament(&folder, &format!("tictactoe {bots} --out out"))["matches"].clone();
+    let matches =
+        |bots| tournament(&folder, &format!("tictactoe {bots} --out out"))["matches"].clone();
     assert_eq!([matches("bots/d00.lua bots/d01.lua"), matches("bots")], [2 * 100, 110 * 10]);
 }
 
@@ -205,7 +206,8 @@ fn a_file_that_is_no_store_of_this_version_is_left_alone() {
 fn a_store_of_format_1_opens_whole() {
     let folder = Folder::new();
     let store = std::fs::read(repository("tests/fixtures/store-1/results.sqlite")).unwrap();
-    let standings = folder.write("out/results.sqlite", store).agon(&words("merge out --json")).json();
+    let standings =
+        folder.write("out/results.sqlite", store).agon(&words("merge out --json")).json();
     let rows = &standings["standings"];
     assert_eq!((&standings["matches"], &standings["decisions"]), (&json!(12), &json!(83)));
     assert_eq!(column(rows, "bot"), ["three", "one", "oops"]);

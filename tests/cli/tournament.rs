@@ -53,8 +53,14 @@ fn the_number_of_jobs_changes_nothing() {
 #[test]
 fn no_seat_wins_measurably_more_among_identical_bots() {
     // Not through the command: its rotations would play each match of identical bots three times.
-    let game = agon_arena::rules::load("snake", &[("rounds".to_owned(), "60".to_owned())]).unwrap();
-    let bot = Entry::new("calm", agon_scripting::Submission::single("calm.lua", CAUTIOUS));
+    let game = agon_arena::rules::load("snake", &[("target".to_owned(), "5".to_owned())]).unwrap();
+    // A race for the vitamin, where a better place or an earlier turn would show the most.
+    let racer = "function decide(game)
+      local head, food = game.getHead(game.me), game.vitaminPos
+      if food.x ~= head.x then return food.x > head.x and 'east' or 'west' end
+      return food.y > head.y and 'north' or 'south'
+    end";
+    let bot = Entry::new("racer", agon_scripting::Submission::single("racer.lua", racer));
     let jobs = (0..10_000).map(|seed| ((), Job::new(Seed(seed), vec![bot.clone(); 3])));
     let mut wins = [0.0_f64; 3];
     let count = |played: Played| {
@@ -70,7 +76,7 @@ fn no_seat_wins_measurably_more_among_identical_bots() {
     let expected = wins.iter().sum::<f64>() / 3.0;
     let chi_squared: f64 = wins.iter().map(|won| (won - expected).powi(2) / expected).sum();
     // With two degrees of freedom, fair seats pass 13.8 once in a thousand tries.
-    assert!(expected > 1000.0 && chi_squared < 13.8, "{wins:?}");
+    assert!(expected > 3000.0 && chi_squared < 13.8, "{wins:?}");
 }
 
 #[test]

@@ -168,7 +168,8 @@ mod tests {
     fn a_file_called_bot_settles_which_to_start_from() {
         assert!(made_of(&[("old.lua", BOT), ("bot.lua", BOT)]).starts_with("bot.lua:"));
         assert!(made_of(&[("smart.lua", BOT), ("main.lua", "")]).starts_with("smart.lua:"));
-        let repository = [("examples/dice.lua", BOT), ("src/Bot.lua", BOT), ("src/v1/bot.lua", BOT)];
+        let repository =
+            [("examples/dice.lua", BOT), ("src/Bot.lua", BOT), ("src/v1/bot.lua", BOT)];
         assert!(made_of(&repository).starts_with("src/Bot.lua:"));
         assert!(made_of(&[("mine.lua", BOT), ("old/bot.lua", BOT)]).contains("could start from"));
     }

@@ -81,8 +81,7 @@ impl PublicNames {
             return Ok(());
         }
         let rows = self.aliases.iter().map(|(name, alias)| vec![name.clone(), alias.clone()]);
-        let bytes =
-            sheet::to_bytes([HEADINGS.map(str::to_owned).to_vec()].into_iter().chain(rows));
+        let bytes = sheet::to_bytes([HEADINGS.map(str::to_owned).to_vec()].into_iter().chain(rows));
         super::output::write_whole(&self.path, &bytes)
     }
 

@@ -27,7 +27,7 @@ pub fn write_all(pages: &Pages<'_>, films: &[Film]) -> Result<(), ReportError> {
             return output.write(path, viewer::page(game, record, audience)?.html);
         }
         let record = with_only(record, *seat);
-        output.write(path, Replay { source: game.info().source.clone(), record }.to_bytes())
+        output.write(path, Replay { source: game.info().source.clone(), record }.to_bytes_quickly())
     };
     parallel::map(films, write).into_iter().collect()
 }

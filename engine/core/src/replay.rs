@@ -50,9 +50,18 @@ fn checksum(body: &[u8]) -> [u8; 8] {
 
 impl Replay {
     pub fn to_bytes(&self) -> Vec<u8> {
-        let plain = postcard::to_stdvec(self).expect("replays hold only plain data");
         // The best quality packs a megabyte a second, which only a small replay can afford.
-        let quality = if plain.len() < 32 << 10 { 11 } else { 5 };
+        self.pack(32 << 10)
+    }
+
+    /// A somewhat larger file in a fraction of the time, for writing replays by the thousand.
+    pub fn to_bytes_quickly(&self) -> Vec<u8> {
+        self.pack(0)
+    }
+
+    fn pack(&self, best_below: usize) -> Vec<u8> {
+        let plain = postcard::to_stdvec(self).expect("replays hold only plain data");
+        let quality = if plain.len() < best_below { 11 } else { 5 };
         let mut writer = brotli::CompressorWriter::new(Vec::new(), 4096, quality, 18);
         writer.write_all(&plain).expect("writing to memory cannot fail");
         let body = writer.into_inner();
