@@ -110,7 +110,7 @@ module Leduc
   -- DRAWING. The table is measured in tenths of a cell, from its middle.
 
   side(s) = if s = red then -1 else 1 end
-  shoe = (0, 23)
+  shoe = (0, 21)
 
   letter(c) = case c.rank when jack then "J" when queen then "Q" else "K" end
   action drawFaceUp(c, at, id) :=
@@ -129,12 +129,13 @@ module Leduc
 
   action drawSeat(s) :=
     let x = 42 * side(s) in
-      drawText((x, 20), (s, "  ", score(s)), s, size: 55),
+      drawPiece((x - 12, 18), s, size: 45),
+      drawText((x + 3, 18), (s, "  ", score(s)), "white", size: 45),
       if card(s) = undef then drawCard((x, 0), s, 230, (hand, s), enter: shoe)
       else drawFaceUp(card(s), (x, 0), (hand, s)) end,
       drawText((x, -19), lastWord(s), "white", size: 50),
       forall n in 0..stake(s) - 1 do
-        drawPiece(((26 - 5 * (n / 5)) * side(s), 3 * (n mod 5) - 6), s, size: 48,
+        drawPiece(((28 - 6 * (n / 5)) * side(s), 3 * (n mod 5) - 6), s, size: 56,
                   id: (hand, s, n), enter: (x, -19))
       end,
       if gain(s) > 0 then
@@ -145,7 +146,9 @@ module Leduc
     end
 
   observer
-    drawBoard((54, 27), "#17553b", "plain", corner: (-54, -22), unit: 10),
+    drawBoard((63, 27), "#0e131d", "plain", corner: (-63, -27), unit: 10, speed: 2),
+    drawLine((-36, 0), (36, 0), "#5b3a22", size: 630),
+    drawLine((-36, 0), (36, 0), "#17553b", size: 580),
     drawCard(shoe, "night", 110),
     drawOutline((-8, -11), (8, 11), "white", size: 10, opacity: 20),
     if shared != undef then drawFaceUp(shared, (0, 0), hand) end,

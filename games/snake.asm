@@ -2,7 +2,7 @@
 -- snake's tail, and shrink when they hit something or are bitten. The first
 -- to reach the target size wins.
 module Snake
-  use Fair, Draw
+  use Fair
 
   public param width : 5..200 = 20        -- cells from west to east
   public param height : 5..200 = 20       -- cells from south to north
@@ -115,12 +115,12 @@ module Snake
   tiebreak(s) = if s in setOfSnakes then 0 else outAfter(s) end
 
   observer
-    drawBoard(max(Cell), "#183642", pace: count(setOfSnakes)),
-    drawStar(vitaminPos, "lime"),
+    draw board(to: max(Cell), fill: "#183642", pace: count(setOfSnakes)),
+    draw star(at: vitaminPos, fill: "lime"),
     forall s in Seat do
-      forall i in 1..size(s) do drawPath(cell(s, i), s, size: 80, id: s, taper: 60) end,
-      drawFace(getHead(s), s, id: s, facing: offset(direction(s)), tongue: 30),
-      if size(s) = 0 then drawEvent((s, " is out"), s) end
+      forall i in 1..size(s) do draw path(at: cell(s, i), fill: s, id: s, size: 80, taper: 60) end,
+      draw face(at: getHead(s), fill: s, id: s, facing: offset(direction(s)), tongue: 30),
+      if size(s) = 0 then draw event(text: (s, " is out"), fill: s) end
     end
   end
 end

@@ -102,7 +102,7 @@ fn shapes_land_where_the_rules_put_them() {
             r#"viewBox="-50 -250 500 300""#,
             r##"<circle r="25" transform="translate(100 -50)" fill="#00ff00"/>"##,
             r##"<circle r="25" transform="translate(300 -50)" fill="#00ff00"/>"##,
-            "100,-200 200,-200 300,-200",
+            r#"d="M100,-210a1,1 0 0 0 0,20L200,-190a1,1 0 0 0 0,-20ZM200,-210a"#,
             ">&#60;b&#62;3red</text>",
         ],
     );
@@ -117,6 +117,21 @@ fn what_cannot_be_drawn_is_named_and_the_rest_is_drawn() {
     let hints = ["`disc`?", "`fill`?", "position such as (3, 4), not 3", "`green`?", "not -1"];
     assert_mentions(&warnings, &hints);
     assert_mentions(&svg, &["#123456"]);
+}
+
+#[test]
+fn the_automatic_view_draws_walls_and_links_on_a_board_that_the_match_left_unused() {
+    let rules = "(role a) (init (at 1 1)) (init (wallNorth 1 1)) (init (wallNorth 2 2))
+        (init (wallNorth 1 2)) (init (wallNorth 2 1)) (init (rope 1 1 2 1)) (init (rope 1 2 2 2))
+        (succ 1 2) (succ 2 3) (succ 3 4) (succ 4 5) (legal a go)
+        (<= (next (at ?n ?n)) (true (at ?m ?m)) (succ ?m ?n))
+        (<= terminal (true (at 5 5))) (goal a 100)";
+    let folder = Folder::new();
+    folder.write("maze.kif", rules);
+    folder.agon(&["play", "maze.kif", "random", "--max-steps=1", "--replay=a.replay"]).ok();
+    folder.agon(&["watch", "a.replay", "--svg=a.svg", "--step=0"]).ok();
+    let (wall, link) = (r#"d="M50,-156a1,1"#, r#"d="M100,-206a1,1"#);
+    assert_mentions(&folder.read("a.svg"), &[r#"viewBox="50 -550 500 500""#, wall, link]);
 }
 
 #[test]

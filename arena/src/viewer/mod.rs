@@ -26,7 +26,7 @@ fn survey(
     record: &Record,
 ) -> Result<Layout, PlaybackError> {
     Playback::verify(game, machine, record)?;
-    let mut layout = Layout::default();
+    let mut layout = Layout::foreseen(game);
     // The record is sound, so an error from here on is the fault of the rules that ends it.
     if !game.info().draws
         && let Ok(mut playback) = Playback::new(game, machine, record)

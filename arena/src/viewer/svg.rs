@@ -176,7 +176,8 @@ fn ribbon(joints: &[(Point, f64)]) -> String {
         let cap = |&([x, y, _], radius): &(Point, f64), heading: f64| {
             let (east, south) = (radius * heading.sin(), radius * heading.cos());
             let (x, y) = (f64::from(x) + east, south - f64::from(y));
-            format!("{x:.0},{y:.0}a1,1 0 0 0 {:.0},{:.0}", -2.0 * east, -2.0 * south)
+            let [x, y, across, down] = [x, y, -2.0 * east, -2.0 * south].map(|n| n.round() as i64);
+            format!("{x},{y}a1,1 0 0 0 {across},{down}")
         };
         format!("M{}L{}Z", cap(from, heading + PI), cap(to, heading))
     };

@@ -71,14 +71,21 @@ class Reel {
    */
   frames(view) {
     if (this.views[view]) return this.views[view];
-    const [words, , stageTracks, itemTracks, factTracks] = this.raw;
+    const [words, , stageTracks, itemTracks, factTracks, privateNames] = this.raw;
     const [itemEdits, rawItems] = trackOf(itemTracks, view);
     const [factEdits, names, values] = trackOf(factTracks, view);
     const freshItems = rawItems.map((raw) => this.item(raw));
     const freshFacts = names.map((name, n) => ({ name: words[name], value: words[values[n]] }));
+    const unseen = new Set(
+      freshFacts.filter(({ name }) => view > 0 && privateNames.includes(name.split("(")[0])),
+    );
     const [items, facts] = [unroll(itemEdits, freshItems), unroll(factEdits, freshFacts)];
     const stages = unroll(...trackOf(stageTracks, view));
-    this.views[view] = stages.map(([stage], n) => ({ stage, items: items[n], facts: facts[n] }));
+    this.views[view] = stages.map(([stage], n) => ({
+      stage,
+      items: items[n],
+      facts: facts[n].filter((fact) => !unseen.has(fact)),
+    }));
     return this.views[view];
   }
 
@@ -87,7 +94,7 @@ class Reel {
    * @returns {Step}
    */
   step(index) {
-    const [words, , , , , [lines, names, values], omitted, decisions] = this.raw;
+    const [words, , , , , , [lines, names, values], omitted, decisions] = this.raw;
     return {
       decisions: decisions[index].map(([seat, move, fuel, marks]) => {
         return { seat, move, fuel, marks: marks.map((raw) => this.item(raw)) };

@@ -42,8 +42,9 @@ export function buildScoreboard({ seats, steps, failure }) {
  */
 export function verdictOf({ seats, ending, failure }) {
   const [first, second] = seats.filter(({ rank }) => rank === 1);
-  if (failure || seats.length === 1) return `The end: ${ending}`;
-  return second ? `A tie: ${ending}` : `${first.name} (${first.bot}) wins: ${ending}`;
+  const how = ending ? `: ${ending}` : "";
+  if (failure || seats.length === 1) return `The end${how}`;
+  return second ? `A tie${how}` : `${first.name} (${first.bot}) wins${how}`;
 }
 
 /** @param {Fault} fault */

@@ -11,7 +11,7 @@
  * @typedef {Form & {role: "body" | "trim" | "badge", at: Point, fill: string?, edge: Stroke?}} Part
  * @typedef {{lines: Stroke[], taper: number, parts: Part[]}} Look
  * @typedef {{low: Point, high: Point, solid: boolean, fill: string, camera: number[],
- *   unit: number, pace: number, caption: string}} Stage
+ *   unit: number, pace: number, speed: number?, caption: string}} Stage
  */
 
 /**
@@ -22,13 +22,13 @@
  *   log: [step: number, text: string][], faults: Fault[]}} Seat
  * @typedef {{game: string, doc: string, steps: number, reelSteps: number, fuel: number,
  *   hasSecrets: boolean,
- *   seats: Seat[], events: [step: number, seat: number | null, text: string][], ending: string,
+ *   seats: Seat[], events: [step: number, seat: number | null, text: string][], ending: string?,
  *   failure: string?, files: {name: string, text: string}[], warnings: string[]}} Summary
  */
 
 /**
  * Each further block is a reel. Texts are positions in `words`, and looks in `looks`. A view
- * beyond the end of `views` is the last one.
+ * beyond the end of `views` is the last one. Seats do not see the facts with `privateNames`.
  * @typedef {[start: number, length: number, fresh: number][][]} Edits
  * @typedef {[look: number, id: number, facing: Point, enter: Point | null, points: Point[]]} RawItem
  * @typedef {[
@@ -37,6 +37,7 @@
  *   stages: {views: number[], tracks: [Edits, Stage[]][]},
  *   items: {views: number[], tracks: [Edits, RawItem[]][]},
  *   facts: {views: number[], tracks: [Edits, names: number[], values: number[]][]},
+ *   privateNames: string[],
  *   fired: [lines: number[][], names: number[][], values: number[][]],
  *   omitted: number[],
  *   decisions: [seat: number, move: string, fuel: number | null, marks: RawItem[]][][],

@@ -95,7 +95,7 @@ export class Watch {
     const shown = this.rewound < 0 ? step : time;
     const [frame, before] = [frameAt(shown), frameAt(shown - 1)];
     const pace = frame.stage?.pace ?? 1;
-    player.rate = clamp(summary.steps / 20, 1.5, 9 * pace);
+    player.rate = frame.stage?.speed ?? clamp(summary.steps / 20, 1.5, 9 * pace);
 
     const sprites = spritesAt(frameAt, time, playing && !player.calm ? pace : 1);
     // A bot's marks stay until its next turn, or they would flicker.

@@ -26,7 +26,7 @@ module Walker
   use Draw
   seats red, blue
   public dynamic steps : 0..10000 = 0
-  hidden dynamic secret(s : Seat) : 0..9 = 7 + ordinal(s)
+  hidden dynamic secret(s : Seat) : 0..9
   visible secret(s) to viewer when viewer = s
   controlled go : Seat -> Bool
   agent for each Seat
@@ -35,8 +35,9 @@ module Walker
   observer
     drawBoard((10, 1), "black", pattern: "plain"),
     drawBox((steps mod 10 + 1, 1), "#00ff00", id: 1),
-    drawCaption(("${MARKUP} ", secret(blue)))
+    drawCaption(("${MARKUP} ", if secret(blue) = undef then 0 else secret(blue) end))
   end
+  init forall s in Seat do secret(s) := 7 + ordinal(s) end end
   terminal = steps = 10000
   score(s) = steps / 1000
 end`,
@@ -139,12 +140,27 @@ test("markup in a bot's name, its log, its faults and the rules stays text", asy
 
 test("a seat's view lacks what is hidden from it", () =>
   visit("walker.html#step=3&view=red", async (page) => {
-    assert.equal(await page.innerText("#caption"), `${MARKUP} undef`);
+    assert.equal(await page.innerText("#caption"), `${MARKUP} 0`);
     const secrets = (await factsOf(page)).filter((fact) => fact.startsWith("secret"));
     assert.deepEqual(secrets, ["secret(red) = 7"]);
     await page.keyboard.press("v");
     await page.getByText("secret(blue) = 8").waitFor();
   }));
+
+test("a seat's view lacks the private facts", () => {
+  const { steps } = record("short", "snake", "random", "random");
+  return visit(`short.html#step=${steps}`, async (page) => {
+    const all = await factsOf(page);
+    const open = all.filter((fact) => !/^outAfter\(/.test(fact));
+    assert.ok(open.length < all.length);
+    await page.keyboard.press("v");
+    await page
+      .locator("#facts")
+      .getByText(/^outAfter/)
+      .waitFor({ state: "detached" });
+    assert.deepEqual(await factsOf(page), open);
+  });
+});
 
 test("a match of 10,000 steps draws the right picture wherever it is sought", () =>
   visit("walker.html#step=0", async (page) => {
@@ -166,6 +182,35 @@ test("facts that form a board are drawn as one, and others as a table with chang
   await visit("river.html#step=1", async (page) => {
     assert.ok((await page.locator("#table .new").allInnerTexts()).includes("(boat right)"));
     assert.ok((await page.locator("#table .gone").allInnerTexts()).includes("(boat left)"));
+  });
+});
+
+test("the pointer names the position under it", () =>
+  visit("snake.html#step=0", async (page) => {
+    const {
+      x = 0,
+      y = 0,
+      width = 0,
+      height = 0,
+    } = (await page.locator("#flat").boundingBox()) ?? {};
+    const cell = Math.min(width, height) / 20;
+    await page.mouse.move(x + width / 2 + 2.5 * cell, y + height / 2 + 6.5 * cell);
+    assert.equal(await page.innerText("#pointed"), "(13, 4)");
+  }));
+
+test("a 3D game is painted by WebGL, and turns when dragged", async () => {
+  record("cube", "snake3d", "random", "random", "--max-steps", "4");
+  await visit("cube.html#step=0", async (page) => {
+    // Without the flat canvas, which stands in where WebGL fails.
+    const solid = () =>
+      page.locator("#solid").screenshot({ style: "#flat { visibility: hidden }" });
+    const before = await solid();
+    assert.ok(before.equals(await solid()), "it stands still while paused");
+    await page.locator("#solid").hover();
+    await page.mouse.down();
+    await page.mouse.move(100, 300);
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+    assert.ok(!before.equals(await solid()));
   });
 });
 

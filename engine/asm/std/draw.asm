@@ -1,7 +1,7 @@
 -- Shapes for the observer.
 module Draw
-  public action drawBoard(to, fill = undef, pattern = undef, pace = undef, corner = undef, unit = undef) :=
-    draw board(to: to, fill: fill, pattern: pattern, pace: pace, corner: corner, unit: unit)
+  public action drawBoard(to, fill = undef, pattern = undef, pace = undef, corner = undef, unit = undef, speed = undef) :=
+    draw board(to: to, fill: fill, pattern: pattern, pace: pace, corner: corner, unit: unit, speed: speed)
   public action drawCamera(turn, tilt, zoom = undef) :=
     draw camera(turn: turn, tilt: tilt, zoom: zoom)
   public action drawCaption(text) :=

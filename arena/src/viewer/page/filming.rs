@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use agon_core::{Ending, Game, Machine, Mark, Playback, Record, Seat, Trace};
+use agon_core::{Ending, Game, GameInfo, Machine, Mark, Playback, Record, Seat, Trace};
 
 use super::reel::{Decision, Lines, Reel, View};
 use super::{Audience, REEL_STEPS, packed};
@@ -58,6 +58,7 @@ fn film_reels(
         game,
         record,
         audience,
+        difference: Difference::of(game.info()),
         // Rules that fail at the start have no state to show, only their message.
         playback: Playback::new(game, &mut *machine, record).ok(),
         studio: Studio::new(game.info(), layout.clone()),
@@ -79,6 +80,7 @@ struct Camera<'a> {
     game: &'a dyn Game,
     record: &'a Record,
     audience: Audience,
+    difference: Difference,
     playback: Option<Playback<'a>>,
     studio: Studio<'a>,
     /// Per seat, how many decisions it has made.
@@ -117,7 +119,7 @@ impl Camera<'_> {
         match self.playback.as_mut().map(Playback::machine) {
             Some(machine) => {
                 moment.events =
-                    shoot_views(self.game, machine, &mut self.studio, &mut self.reel.views);
+                    shoot_views(machine, &mut self.studio, self.difference, &mut self.reel);
                 let scores = machine.scores().unwrap_or_default();
                 moment.scores = scores.iter().map(|score| score.points).collect();
             }
@@ -144,32 +146,62 @@ impl Camera<'_> {
     }
 }
 
-/// Adds the machine's state to the referee's view and to each seat's, and returns its events.
-/// What is sure to be the same as in the view before is left out, which saves most of the work.
+/// How the seats' views differ from the referee's. Leaving out the rest saves most of the work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Difference {
+    /// They lack the private facts, and have the same picture.
+    PrivateFacts,
+    /// They have another picture too, but all the same one.
+    Picture,
+    /// Each seat may have its own.
+    BySeat,
+}
+
+impl Difference {
+    fn of(info: &GameInfo) -> Difference {
+        let asks_who_looks = || info.source.files.iter().any(|file| file.text.contains("viewer"));
+        if info.has_secrets || info.draws && asks_who_looks() {
+            Difference::BySeat
+        } else if info.draws {
+            Difference::PrivateFacts
+        } else {
+            Difference::Picture
+        }
+    }
+}
+
+/// Adds the machine's state to each view that differs from the one before, and returns its events.
 fn shoot_views(
-    game: &dyn Game,
     machine: &mut dyn Machine,
     studio: &mut Studio,
-    views: &mut [View],
+    difference: Difference,
+    reel: &mut Reel,
 ) -> Vec<Event> {
-    let info = game.info();
-    let asks_who_looks = || info.source.files.iter().any(|file| file.text.contains("viewer"));
-    let pictures_differ = info.has_secrets || !info.draws || asks_who_looks();
-    let distinct = if info.has_secrets || info.draws && pictures_differ { views.len() } else { 2 };
+    let distinct = match difference {
+        Difference::PrivateFacts => 1,
+        Difference::Picture => 2,
+        Difference::BySeat => reel.views.len(),
+    };
     let mut events = Vec::new();
-    for (index, view) in views.iter_mut().enumerate().take(distinct) {
+    for (index, view) in reel.views.iter_mut().enumerate().take(distinct) {
         let viewer = index.checked_sub(1);
         let facts = machine.facts(viewer).unwrap_or_default();
-        if viewer.is_none() || pictures_differ {
-            let shapes = studio.shapes(machine, viewer);
-            let (mut stages, mut items) = (Vec::new(), Vec::new());
-            if let Some(picture) = studio.picture(&shapes, &facts) {
-                (stages, items) = (vec![picture.stage], picture.items);
-                events.extend(picture.events.into_iter().filter(|_| viewer.is_none()));
-            }
-            view.stages.push(stages);
-            view.items.push(items);
+        let shapes = studio.shapes(machine, viewer);
+        let (mut stages, mut items) = (Vec::new(), Vec::new());
+        if let Some(picture) = studio.picture(&shapes, &facts) {
+            (stages, items) = (vec![picture.stage], picture.items);
+            events.extend(picture.events.into_iter().filter(|_| viewer.is_none()));
         }
+        if difference == Difference::PrivateFacts {
+            for run in facts.chunk_by(|a, b| a.name == b.name) {
+                reel.is_public.entry(run[0].name.clone()).or_insert_with_key(|name| {
+                    let seen = machine.facts(Some(0)).unwrap_or_default();
+                    seen.iter().any(|fact| fact.name == *name)
+                });
+            }
+        }
+        view.stages.push(stages);
+        view.items.push(items);
         view.facts.push(facts);
     }
     events

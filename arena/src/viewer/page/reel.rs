@@ -4,7 +4,10 @@
 //! Texts and looks are numbered, and numbers of one kind lie together, because that is what
 //! repeats from step to step and so compresses.
 
+use std::collections::BTreeMap;
+use std::fmt::Write;
 use std::hash::Hash;
+use std::sync::Arc;
 
 use agon_core::{Fact, Firing, Seat, SourceFile};
 use indexmap::IndexSet;
@@ -22,6 +25,8 @@ const MAX_FIRINGS: usize = 500;
 pub struct Reel {
     /// The referee's, then perhaps each seat's.
     pub views: Vec<View>,
+    /// Where the seats share the referee's view: for each name of a fact, whether they see it.
+    pub is_public: BTreeMap<Arc<str>, bool>,
     pub decisions: Vec<Vec<Decision>>,
     pub traces: Vec<Vec<Firing>>,
 }
@@ -132,7 +137,12 @@ impl Reel {
             (&track.frames, tables.items(&track.fresh))
         });
         let facts = Shared::new(views().map(|view| &view.facts), |track| {
-            let halves = |fact: &Fact| tables.halves(&fact.to_string(), " = ");
+            let mut text = String::new();
+            let halves = |fact: &Fact| {
+                text.clear();
+                let _ = write!(text, "{fact}");
+                tables.halves(&text, " = ")
+            };
             let (names, values): (Vec<_>, Vec<_>) = track.fresh.iter().map(halves).unzip();
             (&track.frames, names, values)
         });
@@ -156,7 +166,9 @@ impl Reel {
 
         let words = Vec::from_iter(&tables.words);
         let looks: Vec<&Look> = tables.looks.iter().map(|look| &**look).collect();
-        let reel = (words, looks, stages, items, facts, fired, omitted, decisions);
+        let private = self.is_public.iter().filter(|(_, is_public)| !**is_public);
+        let private: Vec<&str> = private.map(|(name, _)| &**name).collect();
+        let reel = (words, looks, stages, items, facts, private, fired, omitted, decisions);
         serde_json::to_vec(&reel).expect("a reel holds only plain data")
     }
 }

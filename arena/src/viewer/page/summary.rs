@@ -42,9 +42,9 @@ pub fn summary(
         })
     };
     let (ending, failure) = match &record.ending {
-        Ending::Terminal(how) => (how.as_deref().unwrap_or("the game is over"), None),
-        Ending::StepLimit => ("the step limit was reached", None),
-        Ending::RuleFault(message) => ("the rules failed", Some(message)),
+        Ending::Terminal(how) => (how.as_deref(), None),
+        Ending::StepLimit => (Some("the step limit was reached"), None),
+        Ending::RuleFault(message) => (Some("the rules failed"), Some(message)),
     };
     json!({
         "game": info.name(),

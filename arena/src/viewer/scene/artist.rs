@@ -74,6 +74,14 @@ impl Artist {
     fn add(&mut self, shape: &Shape, author: Option<Seat>, picture: &mut Picture) -> Reading<()> {
         let given = Attributes { shape, unit: self.unit };
         let kind = given.kind()?;
+        if kind == Kind::Path
+            && let Some(id) = given.id()
+            && let Some(path) = picture.items.iter_mut().rfind(|item| item.id.as_ref() == Some(&id))
+        {
+            // A path has the look of its first part.
+            path.points.extend(given.points("at")?);
+            return Ok(());
+        }
         let fill = given.fill(&self.seats)?;
         match kind {
             Kind::Board | Kind::Camera | Kind::Caption | Kind::Event if author.is_some() => {
@@ -128,6 +136,7 @@ impl Artist {
         stage.unit = self.unit;
         stage.fill = fill.unwrap_or(stage.fill);
         stage.pace = given.number("pace", 0..=64)?.unwrap_or(1).max(1) as u32;
+        stage.speed = given.number("speed", 1..=1000)?.map(i32::unsigned_abs);
         let pattern = given.pattern()?;
         if !stage.solid {
             let (centre, span) = between(from, to);
@@ -139,7 +148,7 @@ impl Artist {
 
     fn figure(&mut self, given: &Attributes, style: Style, items: &mut Vec<Item>) -> Reading<()> {
         let (points, to) = (given.points("at")?, given.point("to")?);
-        let id = given.get("id").map(|id| format!("{} {id}", given.shape.kind));
+        let id = given.id();
         // Only its direction counts, which must not be rounded away on a fine board.
         let facing =
             Attributes { shape: given.shape, unit: 1 }.point("facing")?.unwrap_or_default();
@@ -147,10 +156,7 @@ impl Artist {
         let item = |look, points| Item { look, id: id.clone(), points, facing, enter };
         match (style.kind, to) {
             _ if points.is_empty() => {}
-            (Kind::Path, _) => match items.iter_mut().rfind(|item| id.is_some() && item.id == id) {
-                Some(path) => path.points.extend(points),
-                None => items.push(item(self.look(style), points)),
-            },
+            (Kind::Path, _) => items.push(item(self.look(style), points)),
             (Kind::Line | Kind::Arrow, None) => drop(given.points("to")?),
             (Kind::Line | Kind::Arrow, Some(to)) => {
                 let is_arrow = style.kind == Kind::Arrow;
@@ -192,6 +198,7 @@ fn blank() -> Picture {
         camera: [25, 25, 100],
         unit: 1,
         pace: 1,
+        speed: None,
         caption: String::new(),
     };
     Picture { stage, items: Vec::new(), events: Vec::new() }

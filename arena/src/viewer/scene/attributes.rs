@@ -98,7 +98,7 @@ impl Attributes<'_> {
     pub fn kind(&self) -> Reading<Kind> {
         let kind = look_up("shape", &self.shape.kind, &KINDS)?;
         let known: &[&str] = match kind {
-            Kind::Board => &["to", "corner", "fill", "pattern", "unit", "pace"],
+            Kind::Board => &["to", "corner", "fill", "pattern", "unit", "pace", "speed"],
             Kind::Camera => &["turn", "tilt", "zoom"],
             Kind::Caption | Kind::Event => &["text", "fill"],
             Kind::Path => &["at", "fill", "size", "id", "opacity", "width", "taper"],
@@ -177,6 +177,11 @@ impl Attributes<'_> {
                 Err(unknown("colour", name, names))
             }
         }
+    }
+
+    /// What a shape has in common with the same thing in other steps.
+    pub fn id(&self) -> Option<String> {
+        self.get("id").map(|id| format!("{} {id}", self.shape.kind))
     }
 
     pub fn pattern(&self) -> Reading<Pattern> {

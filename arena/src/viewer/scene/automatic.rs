@@ -10,7 +10,7 @@ use super::relations::{Relation, Row, cell, content, extent, rows};
 
 /// Steps of position to a cell, so that things can share one.
 const UNIT: i64 = 12;
-const FORESEEN_STEPS: usize = 60;
+const FORESEEN_STEPS: usize = 100;
 /// For things that belong to no seat: paler than any seat's colour.
 const TINTS: [&str; 7] =
     ["#c9cfdb", "#d9c79e", "#a9cdb5", "#d6aeb8", "#a9c0de", "#c4b3dc", "#9aa08a"];
@@ -39,27 +39,32 @@ struct Board {
 }
 
 impl Layout {
-    /// What a short random match shows of the board, for a match that is yet to be played.
+    /// What a little random play shows of the board. One match may leave much of it untouched.
     pub fn foreseen(game: &dyn Game) -> Layout {
-        let (mut layout, mut machine) = (Layout::default(), game.machine());
-        let (mut chance, mut stream) = (Chance::of_match(Seed(0)), Seed(0).stream("layout", 0));
-        let mut moves = vec![Move::default(); game.info().seats.len()];
-        let mut is_sound = !game.info().draws && machine.start(&mut chance).is_ok();
-        for _ in 0..FORESEEN_STEPS {
-            if !is_sound {
-                break;
-            }
-            layout.observe(&machine.facts(None).unwrap_or_default());
-            for seat in machine.acting().iter() {
-                match machine.random_move(seat, &mut stream) {
-                    Ok(Some(mv)) => moves[seat] = mv,
-                    _ => return layout,
-                }
-            }
-            is_sound =
-                !machine.is_terminal() && machine.step(&moves, Seats::NONE, &mut chance).is_ok();
+        let mut layout = Layout::default();
+        if !game.info().draws {
+            // A fault in the rules only ends the exploration: it is for a match to report.
+            layout.explore(game);
         }
         layout
+    }
+
+    fn explore(&mut self, game: &dyn Game) -> Option<()> {
+        let mut machine = game.machine();
+        let (mut chance, mut stream) = (Chance::of_match(Seed(0)), Seed(0).stream("layout", 0));
+        let mut moves = vec![Move::default(); game.info().seats.len()];
+        for step in 0..FORESEEN_STEPS {
+            if step == 0 || machine.is_terminal() {
+                machine.start(&mut chance).ok()?;
+            } else {
+                for seat in machine.acting().iter() {
+                    moves[seat] = machine.random_move(seat, &mut stream).ok()??;
+                }
+                machine.step(&moves, Seats::NONE, &mut chance).ok()?;
+            }
+            self.observe(&machine.facts(None).ok()?);
+        }
+        Some(())
     }
 
     /// Learns from one more state. The first one must be the initial state.
@@ -81,14 +86,25 @@ impl Layout {
     pub fn shapes(&self, facts: &[Fact], seats: &[String]) -> Option<Vec<Shape>> {
         let board = self.board.as_ref()?;
         let mut cells: BTreeMap<[i64; 2], Vec<Vec<String>>> = BTreeMap::new();
-        let mut aside = BTreeSet::new();
+        let (mut aside, mut lines) = (BTreeSet::new(), Vec::new());
         for fact in facts {
             for Row { atoms, .. } in rows(fact) {
-                let Some(&(column, shift)) = board.layers.get(&(fact.name.clone(), atoms.len()))
-                else {
+                let key = (fact.name.clone(), atoms.len());
+                let Some(&(column, shift)) = board.layers.get(&key) else {
                     aside.insert(fact);
                     continue;
                 };
+                let line = match self.relations[&key].joins_neighbours() {
+                    true => link(&atoms),
+                    false => wall(&fact.name, &atoms),
+                };
+                if let Some([from, to]) = line {
+                    let ends = [("at", from), ("to", to)].map(|(name, [x, y])| {
+                        (name, Value::Tuple(vec![Value::Int(x + shift * UNIT), Value::Int(y)]))
+                    });
+                    lines.push(shape("line", ends.into_iter()));
+                    continue;
+                }
                 let mut words = content(&atoms, column);
                 if words.is_empty() {
                     words.push(fact.name.to_string());
@@ -111,6 +127,7 @@ impl Layout {
         ];
         let mut shapes = vec![shape("board", corners.into_iter().chain(scale))];
         shapes.push(shape("caption", [("text", Value::symbol(&listed(aside, 6)))].into_iter()));
+        shapes.extend(lines);
         for (at, things) in cells {
             // Things that share a cell lie side by side.
             let count = things.len().min(3) as i64;
@@ -168,6 +185,22 @@ impl Layout {
         high[0] += (full_boards - 1).max(0) * stride;
         Some(Board { low, high, layers, blank })
     }
+}
+
+/// The ends of the line between the cells of `(line 1 2 1 3)`, in steps of position.
+fn link(atoms: &[Value]) -> Option<[[i64; 2]; 2]> {
+    Some([cell(atoms, 0)?, cell(atoms, 2)?].map(|end| end.map(|axis| axis * UNIT)))
+}
+
+/// The ends of the cell's side that a fact such as `(blockedNorth 1 2)` names.
+fn wall(name: &str, atoms: &[Value]) -> Option<[[i64; 2]; 2]> {
+    let [x, y] = cell(atoms, 0).filter(|_| atoms.len() == 2)?;
+    let name = name.to_lowercase();
+    let sides = [("north", 0, 1), ("east", 1, 0), ("south", 0, -1), ("west", -1, 0)];
+    let (_, east, north) = sides.into_iter().find(|(side, ..)| name.ends_with(side))?;
+    Some([-1, 1].map(|end| {
+        [2 * x + east + end * north, 2 * y + north + end * east].map(|half| half * UNIT / 2)
+    }))
 }
 
 /// The colour and text of a thing: its owner's colour if a word names one, else one of its own.

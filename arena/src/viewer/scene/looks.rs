@@ -185,7 +185,13 @@ impl Style {
             Kind::Card => {
                 return Some((self.text.clone().unwrap_or("?".to_owned()), Colour::BLACK));
             }
-            Kind::Face => return Some(("@@".to_owned(), self.ink())),
+            // What faces somewhere is a head, and must stand out from its trail.
+            Kind::Face | Kind::Piece
+                if self.kind == Kind::Face || self.turns && self.text.is_none() =>
+            {
+                return Some(("@@".to_owned(), self.ink()));
+            }
+            Kind::Ball => Some(Emblem::Ring),
             Kind::Cross => Some(Emblem::Cross),
             Kind::Star => Some(Emblem::Star),
             Kind::Ring if self.size() <= CELL => Some(Emblem::Ring),
@@ -310,7 +316,7 @@ impl Style {
         parts.push(sheet(Role::Body, 0, Colour::hex(0xfbfaf5)));
         match &self.text {
             Some(text) => {
-                let size = fitting(text, self.share(56), self.share(45));
+                let size = fitting(text, self.share(46), self.share(45));
                 parts.push(label(text, size, self.fill.towards(Colour::BLACK, 30)));
             }
             None => {

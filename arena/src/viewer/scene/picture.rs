@@ -41,6 +41,8 @@ pub struct Stage {
     pub unit: i32,
     /// A change may be spread over this many steps, so that those who take turns move together.
     pub pace: u32,
+    /// Steps per second at normal speed, if the rules say.
+    pub speed: Option<u32>,
     pub caption: String,
 }
 

@@ -19,6 +19,8 @@ pub struct Relation {
     has_words: Vec<bool>,
     /// The column at which a pair of numbers begins, which the rules meant as a position.
     pub position: Option<usize>,
+    /// Whether some row is anything but two neighbouring cells.
+    has_other_rows: bool,
     pub first_rows: Vec<Vec<Value>>,
 }
 
@@ -45,9 +47,26 @@ impl Relation {
             *has_words |=
                 rows.iter().any(|row| row.atoms[column].to_string().parse::<i64>().is_err());
         }
+        let is_link = |Row { atoms, .. }: &Row| match (cell(atoms, 0), cell(atoms, 2)) {
+            (Some([x, y]), Some([u, v])) => length == 4 && (x - u).abs() + (y - v).abs() == 1,
+            _ => false,
+        };
+        self.has_other_rows |= !rows.iter().all(is_link);
+        if self.joins_neighbours() {
+            // Both ends lie on the board, and a cell may have a link on each side.
+            self.is_crowded[0] = false;
+            self.pairs[0]
+                .get_or_insert_default()
+                .extend(rows.iter().filter_map(|row| cell(&row.atoms, 2)));
+        }
         if is_initial {
             self.first_rows = rows.into_iter().map(|row| row.atoms).collect();
         }
+    }
+
+    /// Whether every row so far is a link between two neighbouring cells: `(line 1 2 1 3)`.
+    pub fn joins_neighbours(&self) -> bool {
+        !self.has_other_rows
     }
 
     /// The column of the first coordinate, and every cell seen. Numbers win over letters.

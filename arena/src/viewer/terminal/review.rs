@@ -1,7 +1,5 @@
 //! Plays a replay in the terminal.
 
-use std::time::Duration;
-
 use agon_core::{Game, Playback, Record, Seat};
 use crossterm::event::KeyCode;
 
@@ -12,11 +10,6 @@ use super::screen::{DIM, PAPER, Screen, print};
 use crate::viewer::scene::Studio;
 
 const KEYS: &str = "Space play  ← → step  Home End  + - speed  v view  q quit";
-
-/// How long a step stays on the screen when a round of turns has `pace` of them.
-pub fn beat(pace: u32) -> Duration {
-    if pace > 1 { Duration::from_millis(120) / pace } else { Duration::from_millis(300) }
-}
 
 /// Animates `record`, or starts paused at step `start`. Without a terminal it prints one step,
 /// by default the last, on standard output.
@@ -56,7 +49,7 @@ pub fn review(
         playing &= step < record.steps;
         let footer = format!("{step}/{}  {KEYS}", record.steps);
         console.show(&screen.rows(console.size(), None, &[row(&footer, DIM)]))?;
-        match console.key(playing.then(|| beat(screen.pace()).div_f64(speed)))? {
+        match console.key(playing.then(|| screen.beat().div_f64(speed)))? {
             None => step += 1,
             Some(KeyCode::Esc | KeyCode::Char('q')) => return Ok(()),
             Some(KeyCode::Char(' ')) if step == record.steps => (step, playing) = (0, true),

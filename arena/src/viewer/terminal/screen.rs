@@ -1,6 +1,7 @@
 //! Lays a state out: the board, the seats and what their bots said, and a footer.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use agon_core::{Fact, Machine, Record, Seat};
 
@@ -29,9 +30,13 @@ impl<'a> Screen<'a> {
         Screen { studio, picture: None, facts, earlier_facts, panel: Vec::new() }
     }
 
-    /// How many steps make one round of turns.
-    pub fn pace(&self) -> u32 {
-        self.picture.as_ref().map_or(1, |picture| picture.stage.pace)
+    /// How long a step stays on the screen at normal speed.
+    pub fn beat(&self) -> Duration {
+        match self.picture.as_ref().map(|picture| (picture.stage.speed, picture.stage.pace)) {
+            Some((Some(speed), _)) => Duration::from_secs(1) / speed,
+            Some((None, pace @ 2..)) => Duration::from_millis(120) / pace,
+            _ => Duration::from_millis(300),
+        }
     }
 
     /// Takes in the machine's state, which is that of `record` after `step`.

@@ -16,7 +16,6 @@ use super::TerminalError;
 use super::chooser::{Chooser, Offer};
 use super::console::{Console, is_interactive};
 use super::mosaic::{Row, row};
-use super::review::beat;
 use super::screen::{BRIGHT, DIM, PAPER, Screen, print};
 use crate::bots::Entry;
 use crate::runner::{Live, Player, Setup, play_live};
@@ -253,7 +252,7 @@ impl Table<'_> {
         let Some(console) = &self.console else { return Ok(()) };
         let keys = if self.people.is_empty() { "Space pauses. Esc quits." } else { "Esc quits." };
         console.show(&self.screen.rows(console.size(), None, &[Row::new(), row(keys, DIM)]))?;
-        let stay = if self.is_realtime { Duration::ZERO } else { beat(self.screen.pace()) };
+        let stay = if self.is_realtime { Duration::ZERO } else { self.screen.beat() };
         let mut is_paused = false;
         while let Some(key) =
             console.key((!is_paused).then(|| stay.saturating_sub(self.shown.elapsed())))?
