@@ -22,6 +22,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "snake": targets.snake,
     "matches": targets.matches,
     "lua": targets.lua,
+    "look-ahead": targets.look_ahead,
     "scaling": scaling.run,
 }
 

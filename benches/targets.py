@@ -17,6 +17,9 @@ GAMES = {
     "englishDraughts": ("checkers", None, 18, 3.2),
 }
 
+# The playouts that a Lua bot asks for at once.
+BATCH = 4096
+
 
 def verdict(is_met: bool) -> str:
     return "met" if is_met else "MISSED"
@@ -140,3 +143,28 @@ def lua(bench: Bench) -> None:
 
     bench.table("Seconds, less start-up", "Agon", "Plain Lua 5.4", "Ratio", "At most", "")
     bench.row("A Lua bot that only computes", measure)
+
+
+def look_ahead(bench: Bench) -> None:
+    def in_lua(game: object, batches: int) -> float:
+        bot = bench.fresh() / "sampler.lua"
+        bot.write_text(
+            "function decide(game)\n"
+            f"  for _ = 1, game.step == 1 and {batches} or 0 do game.playouts({BATCH}) end\n"
+            "end\n"
+        )
+        run = bench.agon("play", game, bot, "--fuel", 10**14, "--seed", 1, "--json")
+        if faults := run.json()["seats"][0]["faults"]:
+            raise Failed(faults[0]["message"])
+        return run.seconds
+
+    def measure(game: object) -> list[str]:
+        run = bench.agon("bench", game, "--batch", "--seconds", bench.seconds, "--json")
+        native = float(run.json()["playouts_per_second"])
+        batches = int(native * bench.seconds / BATCH) + 1
+        seconds = in_lua(game, batches + 1) - in_lua(game, 1)
+        return compared(batches * BATCH / seconds, native, 0.9)
+
+    bench.table("Batched playouts/s", "From Lua", "`agon bench --batch`", "Ratio", "Target", "")
+    bench.row("connect4, ASM", partial(measure, "connect4"))
+    bench.row("connect4, GDL", partial(measure, bench.gdl("connect4")))

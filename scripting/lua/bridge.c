@@ -40,25 +40,13 @@ static inline void collect_answers(lua_State *L) {
   }
 }
 
-/* Pushes the answer to a request, from the host or from an earlier answer. */
-static inline void ask(lua_State *L, int request, const TValue *self, const TValue *arguments,
-                       size_t count) {
-  Recall *recall = &heap_of(G(L))->recall;
-  Recalled *slot = NULL;
-  Question question;
-  TValue *answer = s2v(L->top.p);
-  if (request >= 0 && ttistable(self) && pose(&question, request, arguments, count)) {
-    slot = slot_for(recall, question);
-    if (answers(recall, slot, question)) {
-      spend(L, slot->price);
-      answer->value_ = slot->value;
-      settt_(answer, slot->type);
-      L->top.p++;
-      return;
-    }
-  }
+/* Pushes the host's answer, and keeps it in `slot`, if there is one and the answer will hold. */
+static void ask_host(lua_State *L, int request, const TValue *self, const TValue *arguments,
+                     size_t count, Recalled *slot, Question question) {
   Reply reply = push_answer(L, request, self, arguments, count);
   if (slot != NULL && reply.verdict != ANSWERED) {
+    const Recall *recall = &heap_of(G(L))->recall;
+    const TValue *answer = s2v(L->top.p - 1);
     uint32_t era = reply.verdict == ANSWERED_FOR_MATCH ? recall->match : recall->decision;
     *slot = (Recalled){question.arguments, question.form, era,
                        answer->value_,     reply.price,   rawtt(answer)};
@@ -66,16 +54,45 @@ static inline void ask(lua_State *L, int request, const TValue *self, const TVal
   collect_answers(L);
 }
 
+/* Gives an earlier answer to a request, which is paid for, or else pushes the host's. */
+static agon_inline const Recalled *ask(lua_State *L, int request, const TValue *self,
+                                         const TValue *arguments, size_t count) {
+  Recall *recall = &heap_of(G(L))->recall;
+  Recalled *slot = NULL;
+  Question question = {0};
+  if (ttistable(self) && pose(&question, request, arguments, count)) {
+    slot = slot_for(recall, question);
+    if (answers(recall, slot, question)) {
+      spend(L, slot->price);
+      return slot;
+    }
+  }
+  ask_host(L, request, self, arguments, count, slot, question);
+  return NULL;
+}
+
+/* Makes a recalled answer the last value on the stack, at `place`. */
+static agon_inline void put_recalled(lua_State *L, StkId place, const Recalled *known) {
+  s2v(place)->value_ = known->value;
+  settt_(s2v(place), known->type);
+  L->top.p = place + 1;
+}
+
 /* Calls a function of the host, without the frame that other C functions get. Its upvalues are
    the request and the object that it was read from. */
-static int agon_call_host(lua_State *L, StkId function, int wanted) {
+static agon_inline void call_member(lua_State *L, StkId function, int wanted) {
   const TValue *upvalues = clCvalue(s2v(function))->upvalue, *self = &upvalues[1];
   ptrdiff_t position = savestack(L, function);
   StkId first = function + 1;
   if (first < L->top.p && rawtt(s2v(first)) == rawtt(self) && gcvalue(s2v(first)) == gcvalue(self))
     first++; /* game:f(x) */
-  ask(L, (int)ivalue(&upvalues[0]), self, s2v(first), L->top.p - first);
-  moveresults(L, restorestack(L, position), 1, wanted);
+  const Recalled *known = ask(L, (int)ivalue(&upvalues[0]), self, s2v(first), L->top.p - first);
+  if (known != NULL) put_recalled(L, function, known);
+  if (known == NULL || wanted != 1) moveresults(L, restorestack(L, position), 1, wanted);
+}
+
+static __attribute__((noinline)) int agon_call_host(lua_State *L, StkId function, int wanted) {
+  call_member(L, function, wanted);
   return 1;
 }
 
@@ -97,9 +114,10 @@ int agon_index(lua_State *L) {
   const TValue *self = s2v(function + 1), *name = s2v(function + 2);
   const TValue *member = luaH_get(hvalue(&clCvalue(s2v(function))->upvalue[0]), name);
   if (!ttisinteger(member)) {
-    ask(L, UNKNOWN, self, name, 1);
+    ask_host(L, UNKNOWN, self, name, 1, NULL, (Question){0});
   } else if (ivalue(member) < 0) {
-    ask(L, (int)~ivalue(member), self, name, 0);
+    const Recalled *known = ask(L, (int)~ivalue(member), self, name, 0);
+    if (known != NULL) put_recalled(L, L->top.p, known);
   } else {
     agon_new_member(L, (int)ivalue(member), self, s2v(L->top.p));
     L->top.p++;
@@ -160,9 +178,17 @@ const void *agon_bytes(Udata *data, size_t *length) {
   return getudatamem(data);
 }
 
+static agon_inline const TValue *agon_field(Table *table, TString *key) {
+  const Node *node = hashstr(table, key);
+  return keyisshrstr(node) && keystrval(node) == key ? gval(node) : luaH_getshortstr(table, key);
+}
+
 const TValue *agon_get(Table *table, const TValue *key) { return luaH_get(table, key); }
 const TValue *agon_get_item(Table *table, lua_Integer key) { return luaH_getint(table, key); }
-const TValue *agon_get_field(Table *table, TString *key) { return luaH_getstr(table, key); }
+
+const TValue *agon_get_field(Table *table, TString *key) {
+  return l_likely(key->tt == LUA_VSHRSTR) ? agon_field(table, key) : luaH_getstr(table, key);
+}
 
 /* Finds the next entry with a string key, from `*cursor` on. */
 int agon_next_field(Table *table, int *cursor, TValue *key, TValue *value) {

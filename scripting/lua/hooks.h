@@ -51,8 +51,20 @@ static void agon_guard(lua_State *L, const TValue *table);
     vmbreak; \
   }
 
+#define agon_inline inline __attribute__((__always_inline__))
+
+/* Like `luaH_getshortstr`, but without a call if the key is in the first place that is tried. */
+static agon_inline const TValue *agon_field(Table *table, TString *key);
+
 static int agon_member(lua_State *L);
 static int agon_call_host(lua_State *L, StkId function, int wanted);
+static agon_inline void call_member(lua_State *L, StkId function, int wanted);
+#define shortcut_member(ra, wanted) \
+  if (ttisCclosure(s2v(ra)) && clCvalue(s2v(ra))->f == agon_member && (wanted) == 1) { \
+    call_member(L, ra, 1); \
+    updatetrap(ci); \
+    vmbreak; \
+  }
 
 /* One round of `for ... in ipairs(t)` without a call, if no metamethod can take part. */
 static int ipairsaux(lua_State *L);

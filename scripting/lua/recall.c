@@ -40,28 +40,35 @@ static void reset_recall(Recall *recall) {
   forget_all(recall);
 }
 
-/* False unless the arguments are few, and values that never change. */
-static inline int pose(Question *question, int request, const TValue *arguments, size_t count) {
-  if (count > 2 || request > UINT16_MAX) return 0;
-  *question = (Question){0, (uint32_t)request};
-  for (size_t index = 0; index < count; index++) {
-    const TValue *argument = &arguments[index];
-    uint32_t number;
-    if (ttisshrstring(argument) || (ttistable(argument) && hvalue(argument)->frozen))
-      number = gcvalue(argument)->serial;
-    else if (ttisinteger(argument) && ivalue(argument) == (int32_t)ivalue(argument))
-      number = (uint32_t)ivalue(argument);
-    else
-      return 0;
-    question->arguments = question->arguments << 32 | number;
-    question->form |= (uint32_t)rawtt(argument) << (16 + 8 * index);
-  }
+/* Makes this the question's argument number `index`. False if it is a value that may change. */
+static agon_inline int add_argument(Question *question, const TValue *argument, int index) {
+  uint32_t number;
+  if ((ttistable(argument) && hvalue(argument)->frozen) || ttisshrstring(argument))
+    number = gcvalue(argument)->serial;
+  else if (ttisinteger(argument) && ivalue(argument) == (int32_t)ivalue(argument))
+    number = (uint32_t)ivalue(argument);
+  else
+    return 0;
+  question->arguments |= (uint64_t)number << 32 * index;
+  question->form |= (uint32_t)rawtt(argument) << (16 + 8 * index);
   return 1;
 }
 
-static inline Recalled *slot_for(Recall *recall, Question question) {
-  uint64_t key = question.arguments ^ (uint64_t)question.form << 20;
-  return &recall->slots[key * 0x9e3779b97f4a7c15u >> (64 - RECALL_BITS)];
+/* False unless the request is for a member, with few arguments that never change. */
+static agon_inline int pose(Question *question, int request, const TValue *arguments,
+                              size_t count) {
+  *question = (Question){0, (uint32_t)request};
+  return count <= 2 && question->form <= UINT16_MAX &&
+         (count < 1 || add_argument(question, &arguments[0], 0)) &&
+         (count < 2 || add_argument(question, &arguments[1], 1));
+}
+
+/* Questions about one thing get neighbouring slots, which share lines of the CPU's cache. */
+static agon_inline Recalled *slot_for(Recall *recall, Question question) {
+  uint32_t first = (uint32_t)question.arguments, second = question.arguments >> 32;
+  uint32_t subject = first + (question.form >> 24 != 0 ? question.form * 4099 : 0);
+  uint32_t slot = (subject * 0x9e3779b1u >> (32 - RECALL_BITS)) + second + question.form;
+  return &recall->slots[slot % (1 << RECALL_BITS)];
 }
 
 static inline int answers(const Recall *recall, const Recalled *slot, Question question) {

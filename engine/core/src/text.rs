@@ -13,7 +13,9 @@ pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let tolerance = (name.len() + 1) / 3;
     candidates
         .into_iter()
-        .map(|candidate| (strsim::osa_distance(&name, &fold(candidate)), candidate))
+        .map(|candidate| (fold(candidate), candidate))
+        .filter(|(folded, _)| folded.chars().count().abs_diff(name.chars().count()) <= tolerance)
+        .map(|(folded, candidate)| (strsim::osa_distance(&name, &folded), candidate))
         .filter(|(distance, _)| *distance <= tolerance)
         .min()
         .map(|(_, candidate)| candidate)

@@ -66,7 +66,7 @@ impl Forward {
     pub fn enter(&mut self, state: &[u8], fuel: &mut i64) -> Result<&mut dyn Machine, Refusal> {
         let machine = scratch(&self.api, &mut self.machine);
         if self.current != Some(number(state)) {
-            pay(fuel, tariff::copy(state))?;
+            pay(fuel, tariff::load(self.api.info(), state))?;
             machine.load(&state[HEADER..]);
             self.current = Some(number(state));
         }

@@ -48,7 +48,7 @@ pub enum View<'a> {
 
 impl View<'_> {
     /// The integer, also when it is written `3.0`.
-    #[inline]
+    #[inline(always)]
     pub fn integer(self) -> Option<i64> {
         match self {
             View::Int(number) => Some(number),
@@ -59,7 +59,7 @@ impl View<'_> {
 }
 
 /// Appends the words of `given`. `None` if it is no value of that form.
-#[inline]
+#[inline(always)]
 pub(super) fn read<G: Given>(form: &Form, given: &G, words: &mut Vec<Word>) -> Option<()> {
     match &form.kind {
         Kind::Record { names, fields, .. } => read_record(names, fields, given, words),
@@ -125,7 +125,7 @@ fn read_set<G: Given>(width: usize, form: &Form, given: &G, words: &mut Vec<Word
     // A longer list could only repeat elements, and reading it would not be paid for.
     for (count, element) in items(given).enumerate() {
         (count < 64 * width).then_some(())?;
-        read(form, &element, words)?;
+        read_nested(form, &element, words)?;
         let ordinal = form.ty.ordinal(&words[start + width..])? as usize;
         words.truncate(start + width);
         words[start + ordinal / 64] |= 1 << (ordinal % 64);

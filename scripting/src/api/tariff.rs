@@ -3,7 +3,7 @@
 //! A price depends only on the rule text and on what the bot can see, so that neither the
 //! optimiser nor a hidden fact changes a bot's fuel.
 
-use agon_core::{Function, GameInfo};
+use agon_core::{Function, GameInfo, Language};
 
 /// Goes up with every change to what anything costs a bot, in any language.
 pub const TARIFF_VERSION: u32 = 1;
@@ -43,6 +43,15 @@ pub fn copy(state: &[u8]) -> u64 {
 /// The bytes of a bot's memory that a state takes while the host holds it.
 pub fn held(state: &[u8]) -> u64 {
     state.len() as u64 + 48
+}
+
+/// Turning to a state other than the last one used. In GDL, all that follows from its facts has to
+/// be worked out again.
+pub fn load(game: &GameInfo, state: &[u8]) -> u64 {
+    match game.source.language {
+        Language::Asm => copy(state),
+        Language::Gdl => step(game) + state.len() as u64 / 4,
+    }
 }
 
 /// Listing `count` legal moves.

@@ -70,7 +70,7 @@ impl Converter<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn words(&self, form: &Form, words: &[Word]) -> Raw {
         match &form.kind {
             Kind::Set(element) => self.set(element, words),
@@ -94,17 +94,20 @@ impl Converter<'_> {
         self.heap.list(count as usize, Type::elements(words).map(|n| self.nth(element, n)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn nth(&self, form: &Form, ordinal: u64) -> Raw {
         match &form.kind {
             Kind::Enum(members) => self.state.symbols[members[ordinal as usize].id],
             Kind::Int { low, .. } => Raw::integer(low + ordinal as i64),
-            _ => {
-                let mut words = SmallVec::<[Word; 8]>::from_elem(0, form.width);
-                form.write_nth(ordinal, &mut words);
-                self.words(form, &words)
-            }
+            _ => self.decoded(form, ordinal),
         }
+    }
+
+    #[inline(never)]
+    fn decoded(&self, form: &Form, ordinal: u64) -> Raw {
+        let mut words = SmallVec::<[Word; 8]>::from_elem(0, form.width);
+        form.write_nth(ordinal, &mut words);
+        self.words(form, &words)
     }
 
     /// An integer if the record is small enough, and else a string.
@@ -114,7 +117,9 @@ impl Converter<'_> {
         let shifted = |word: &Word| word.wrapping_add(1 << (BITS - 2)) as u64;
         if layout < 64 && words.len() <= 4 && words.iter().all(|word| shifted(word) >> BITS == 0) {
             let packed = words.iter().fold(0, |packed, word| packed << BITS | shifted(word));
-            return Raw::integer((packed << 6 | layout as u64) as i64);
+            // Lua hashes by a remainder, under which the cells of a grid would collide.
+            let spread = (packed << 6 | layout as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            return Raw::integer(spread as i64);
         }
         let numbers = [layout as Word].into_iter().chain(words.iter().copied());
         let bytes: Vec<u8> =
@@ -147,7 +152,7 @@ impl Converter<'_> {
         self.heap.freeze(table, self.state.record_metatables[layout])
     }
 
-    #[inline]
+    #[inline(always)]
     fn mv(&mut self, mv: Move) -> Raw {
         match self.api.move_form() {
             Some(form) => self.nth(form, mv.0),

@@ -27,7 +27,7 @@ impl<'a> Argument<'a> {
         Argument { raw, known }
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&self, find: impl FnOnce(ffi::Object) -> *const Raw) -> Option<Self> {
         // SAFETY: Lua gives a valid slot even for an absent key.
         let raw = (self.raw.tag == tag::TABLE).then(|| unsafe { *find(self.raw.object()) })?;
@@ -38,7 +38,7 @@ impl<'a> Argument<'a> {
 impl Given for Argument<'_> {
     const NOTHING: &'static str = "nil";
 
-    #[inline]
+    #[inline(always)]
     fn view(&self) -> View<'_> {
         match self.raw.tag {
             tag::INTEGER => View::Int(self.raw.bits as i64),
@@ -56,13 +56,13 @@ impl Given for Argument<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn item(&self, index: usize) -> Option<Self> {
         // SAFETY: `slot` passes a valid table.
         self.slot(|table| unsafe { ffi::agon_get_item(table, index as i64 + 1) })
     }
 
-    #[inline]
+    #[inline(always)]
     fn field(&self, name: &Symbol) -> Option<Self> {
         let key = self.known.symbols[name.id].object();
         // SAFETY: `slot` passes a valid table, and symbols are strings.
@@ -85,7 +85,7 @@ impl Given for Argument<'_> {
         fields
     }
 
-    #[inline]
+    #[inline(always)]
     fn is(&self, symbol: &Symbol) -> bool {
         match self.raw.tag {
             // Equal short strings are one object.

@@ -90,21 +90,21 @@ unsafe extern "C" fn agon_host(
         host.memory.session.fuel = fuel;
         let outcome = match usize::try_from(request) {
             Ok(position) => host.member(heap, position, *owner, arguments),
-            Err(_) => {
-                host.serve(heap, request, *owner, arguments).map(|raw| (raw, Verdict::Answered))
-            }
+            Err(_) => host.serve(heap, request, *owner, arguments),
         };
+        let refusal = outcome.map(|value| answer.write(value)).err();
         // Allocation has been charged to the meter meanwhile.
         let price = fuel.saturating_sub(host.memory.session.fuel);
         (*host.meter).fuel = (*host.meter).fuel.saturating_sub(price);
-        let (value, verdict) = outcome.unwrap_or_else(|refusal| match refusal.kind() {
-            FaultKind::Fuel => (Raw::NIL, Verdict::OutOfFuel),
-            _ => {
+        let verdict = match refusal {
+            None => host.state.members.get(request as usize).map_or(Verdict::Answered, |one| one.1),
+            Some(refusal) if refusal.kind() == FaultKind::Fuel => Verdict::OutOfFuel,
+            Some(refusal) => {
                 ffi::agon_note_place(lua);
-                (heap.string(host.raise(refusal).as_bytes()), Verdict::Failed)
+                answer.write(heap.string(host.raise(refusal).as_bytes()));
+                Verdict::Failed
             }
-        });
-        answer.write(value);
+        };
         Reply { verdict, price: price as u32 }
     }
 }
@@ -145,9 +145,9 @@ impl Host<'_, '_> {
         position: usize,
         owner: Raw,
         arguments: &[Raw],
-    ) -> Result<(Raw, Verdict), Refusal> {
+    ) -> Result<Raw, Refusal> {
         let Memory { session, terms, .. } = self.memory;
-        let (member, verdict) = self.state.members[position];
+        let (member, _) = self.state.members[position];
         let known = Known { symbols: &self.state.symbols, terms };
         // SAFETY: the caller's promise.
         let (given, fork) =
@@ -161,7 +161,7 @@ impl Host<'_, '_> {
             &many[..]
         };
         let answer = session.call(self.turn, fork, member, given)?;
-        Ok((Converter { heap, state: self.state, api: self.api, terms }.answer(answer), verdict))
+        Ok(Converter { heap, state: self.state, api: self.api, terms }.answer(answer))
     }
 
     /// Serves one of the other [requests](request).

@@ -3,7 +3,8 @@ local host = ...
 local _G, error, load, select, tostring, type = _G, error, load, select, tostring, type
 local concat, pack = table.concat, table.pack
 local format, gmatch, gsub, match, sub = string.format, string.gmatch, string.gsub, string.match, string.sub
-local collectgarbage, randomseed, setmetatable = collectgarbage, math.randomseed, setmetatable
+local random, randomseed, tointeger = math.random, math.randomseed, math.tointeger
+local collectgarbage, setmetatable = collectgarbage, setmetatable
 local log, findChunk, loadChunk = host.log, host.findChunk, host.loadChunk
 
 local function texts(list, count)
@@ -34,8 +35,10 @@ end
 
 -- Seeds are mixed with one from the match, so that each match has its own numbers.
 local matchSeed
-function math.randomseed(seed)
-  if seed ~= nil then randomseed(matchSeed, math.tointeger(seed // 1) or 0) end
+function math.randomseed(x, y)
+  x, y = tointeger((x or random(0)) // 1) or 0, tointeger((y or 0) // 1) or 0
+  randomseed(matchSeed ~ y, x)
+  return x, y
 end
 
 -- Time goes up with each look, so that `math.randomseed(os.time())` never repeats numbers.

@@ -92,7 +92,9 @@ impl State {
 
         // `game` holds its functions, and later its constants; `agon_index` serves the rest.
         let is_held = |member: Member| !api.is_field(member) || api.is_constant(member);
-        let game = heap.table(api.members().iter().filter(|(_, member)| is_held(*member)).count());
+        let held = api.members().iter().filter(|(_, member)| is_held(*member)).count();
+        // In a sparse table, nearly every name is in the first place that Lua tries.
+        let game = heap.table(4 * held);
         let positions = heap.table(names.len());
         for (position, (name, (_, member))) in (0..).zip(names.iter().zip(api.members())) {
             let code = if api.is_field(*member) { !position } else { position };

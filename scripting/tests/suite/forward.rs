@@ -101,3 +101,16 @@ fn a_fork_does_not_know_future_chance() {
     }
     assert!(foreseen <= 1);
 }
+
+#[test]
+fn going_back_and_forth_between_gdl_states_is_paid_for() {
+    let table = Table::new(&compile(source("tictactoe_gdl")));
+    let cost = |second: &str| {
+        let body = format!(
+            "local one, other = game.fork(), game.after()
+             for _ = 1, 100 do local _, _ = one.acting, {second}.acting end"
+        );
+        table.alone(&deciding(&body), 1).decisions[0]
+    };
+    assert!(cost("other") - cost("one") > 190 * table.game.info().weight);
+}

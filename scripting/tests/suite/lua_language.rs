@@ -190,9 +190,13 @@ fn random_numbers_follow_the_match_seed() {
     let bot = deciding("math.randomseed(os.time()) print(math.random(1 << 40))");
     let (one, other) = (table.alone(&bot, 1).log, table.alone(&bot, 2).log);
     assert!(one[0].text != one[1].text && one[0].text != other[0].text);
-    let body =
-        "math.randomseed(7) local n = math.random() math.randomseed(7) print(n == math.random())";
-    prints(&SNAKE, body, "true");
+    for seed in ["7", "7, 8", "0.5", ""] {
+        let body = format!(
+            "local x, y = math.randomseed({seed})
+             local n = math.random() math.randomseed(x, y) print(n == math.random())"
+        );
+        prints(&SNAKE, &body, "true");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What a seat cannot see makes no difference to its bot.
 
 use agon_core::FaultKind::{Error, Forbidden};
-use agon_core::{Language, Source};
+use agon_core::{Chance, Language, Move, Seats, Seed, Solo, Source};
 
 use crate::support::*;
 
@@ -84,5 +84,54 @@ fn general_bots_play_with_or_without_a_guess() {
 fn without_a_guess_there_is_no_fork() {
     for look in ["game.fork()", "game.after(1)", "game.playouts()", "game.hash()", "game.score()"] {
         faults(&auction(3, ""), look, Error, "do not say how to guess");
+    }
+}
+
+/// Along a random match, lets a bot decide in the real state and in one with other secrets.
+#[track_caller]
+fn secrets_make_no_difference(table: &Table, program: &agon_scripting::Program) {
+    let (game, seat) = (&*table.game, 0);
+    let (mut real, mut twin, mut snapshot) = (game.machine(), game.machine(), Vec::new());
+    let (mut chance, mut stream) = (Chance::of_match(Seed(1)), Seed(1).stream("moves", 0));
+    let mut bots = [(); 2].map(|()| Solo::new(game, program.bot(), seat, Seed(2), table.limits));
+    let (mut step, mut differing) = (0, 0);
+    real.start(&mut chance).unwrap();
+    while differing < 12 {
+        assert!(!real.is_terminal(), "only {differing} pairs of states differed");
+        if step == 0 || real.acting().contains(seat) {
+            real.save(&mut snapshot);
+            twin.load(&snapshot);
+            twin.guess(seat, &mut chance).unwrap();
+            assert_eq!(real.facts(Some(seat)), twin.facts(Some(seat)));
+            differing += u32::from(real.facts(None) != twin.facts(None));
+            let decision = bots[0].run(&mut *real, step).unwrap();
+            assert_eq!(decision.faults, []);
+            assert_eq!(decision, bots[1].run(&mut *twin, step).unwrap());
+        }
+        let mut moves = vec![Move::default(); game.info().seats.len()];
+        for seat in real.acting().iter() {
+            moves[seat] = real.random_move(seat, &mut stream).unwrap().unwrap();
+        }
+        real.step(&moves, Seats::NONE, &mut chance).unwrap();
+        step += 1;
+    }
+}
+
+#[test]
+fn the_bundled_games_keep_their_secrets() {
+    let spy = deciding(
+        "local fork, rival = game.fork(), game.seats[2]
+         for _, state in ipairs({ game, fork, fork.after(), game.after() }) do
+           local facts = state.facts()
+           print(#facts, facts[math.random(#facts)], state.hash(), state.score(rival), state.turn)
+           print(#state.legal(rival), state.randomMove(), state.playouts(2, 20)[rival], game.fuel)
+         end",
+    );
+    for (name, own) in [("leduc", "shark"), ("soccer", "playmaker")] {
+        let table = Table::new(&compile(source(name)));
+        secrets_make_no_difference(&table, &table.compile(&spy));
+        for bot in ["mcts", "alphabeta", own] {
+            secrets_make_no_difference(&table, &table.bundled(bot));
+        }
     }
 }
