@@ -86,22 +86,24 @@ unsafe extern "C" fn agon_host(
     unsafe {
         let host = &mut *host.cast::<Host<'_, '_>>();
         let (heap, arguments) = (Heap::new(lua), slice::from_raw_parts(arguments, count));
-        let fuel = (*host.meter).fuel;
+        answer.write(Raw::NIL);
+        let (answer, fuel) = (&mut *answer, (*host.meter).fuel);
         host.memory.session.fuel = fuel;
         let outcome = match usize::try_from(request) {
-            Ok(position) => host.member(heap, position, *owner, arguments),
-            Err(_) => host.serve(heap, request, *owner, arguments),
+            Ok(position) => host.member(heap, position, *owner, arguments, answer),
+            Err(_) => {
+                host.serve(heap, request, *owner, arguments, answer).map(|()| Verdict::Answered)
+            }
         };
-        let refusal = outcome.map(|value| answer.write(value)).err();
         // Allocation has been charged to the meter meanwhile.
         let price = fuel.saturating_sub(host.memory.session.fuel);
         (*host.meter).fuel = (*host.meter).fuel.saturating_sub(price);
-        let verdict = match refusal {
-            None => host.state.members.get(request as usize).map_or(Verdict::Answered, |one| one.1),
-            Some(refusal) if refusal.kind() == FaultKind::Fuel => Verdict::OutOfFuel,
-            Some(refusal) => {
+        let verdict = match outcome {
+            Ok(verdict) => verdict,
+            Err(refusal) if refusal.kind() == FaultKind::Fuel => Verdict::OutOfFuel,
+            Err(refusal) => {
                 ffi::agon_note_place(lua);
-                answer.write(heap.string(host.raise(refusal).as_bytes()));
+                *answer = heap.string(host.raise(refusal).as_bytes());
                 Verdict::Failed
             }
         };
@@ -145,9 +147,10 @@ impl Host<'_, '_> {
         position: usize,
         owner: Raw,
         arguments: &[Raw],
-    ) -> Result<Raw, Refusal> {
+        out: &mut Raw,
+    ) -> Result<Verdict, Refusal> {
         let Memory { session, terms, .. } = self.memory;
-        let (member, _) = self.state.members[position];
+        let (member, verdict) = self.state.members[position];
         let known = Known { symbols: &self.state.symbols, terms };
         // SAFETY: the caller's promise.
         let (given, fork) =
@@ -161,10 +164,11 @@ impl Host<'_, '_> {
             &many[..]
         };
         let answer = session.call(self.turn, fork, member, given)?;
-        Ok(Converter { heap, state: self.state, api: self.api, terms }.answer(answer))
+        *out = Converter { heap, state: self.state, api: self.api, terms }.answer(answer);
+        Ok(verdict)
     }
 
-    /// Serves one of the other [requests](request).
+    /// Serves one of the other [requests](request). Its answer is nil unless it sets `out`.
     ///
     /// # Safety
     /// The values belong to `heap`.
@@ -175,7 +179,8 @@ impl Host<'_, '_> {
         request: i32,
         owner: Raw,
         arguments: &[Raw],
-    ) -> Result<Raw, Refusal> {
+        out: &mut Raw,
+    ) -> Result<(), Refusal> {
         let Memory { session, terms, .. } = self.memory;
         let known = Known { symbols: &self.state.symbols, terms };
         // SAFETY: the caller's promise.
@@ -200,10 +205,10 @@ impl Host<'_, '_> {
             }
             _ => {
                 let given: Vec<Argument<'_>> = arguments.iter().map(given).collect();
-                return self.program.find_chunk(heap, &given);
+                *out = self.program.find_chunk(heap, &given)?;
             }
         }
-        Ok(Raw::NIL)
+        Ok(())
     }
 }
 

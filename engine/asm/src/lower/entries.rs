@@ -16,7 +16,8 @@ use crate::types::Range;
 const EXCHANGE: Place = Place { address: FALSE, offset: layout::EXCHANGE, region: None };
 
 /// The entries of the main unit. After them come two per offered function: its value, with the
-/// arguments and the result in the exchange cells, and whether the given seat sees it.
+/// arguments and the result in the exchange cells, and whether the given seat sees it. The former
+/// takes the first two words of the arguments directly, and returns the first of the result.
 #[derive(Clone, Copy)]
 pub enum Main {
     Start,
@@ -74,7 +75,11 @@ pub fn main_unit(program: &Program, plan: &Plan) -> Lowered {
         })?;
         for offered in &program.offered {
             let span = program.definitions.routines[offered.routine].span;
-            this.entry([ANY; 2], |this, _, _| this.exchange(offered.routine))?;
+            this.entry([ANY; 2], |this, first, second| {
+                this.store_words(EXCHANGE, &[first, second]);
+                this.exchange(offered.routine)?;
+                Ok(this.b.load(EXCHANGE, 8, ANY))
+            })?;
             this.entry([seats, ANY], |this, viewer, _| {
                 let Some(visible) = offered.visible else { return Ok(FALSE) };
                 let mut arguments = this.take_arguments(offered.routine, span)?;

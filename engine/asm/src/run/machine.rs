@@ -327,12 +327,20 @@ impl Machine for AsmMachine {
         {
             return Err(CallError::Hidden);
         }
-        put_words(self.main.memory(), layout::EXCHANGE, arguments.iter().copied());
-        self.main.call(Main::Offered as usize + 2 * function, 0, 0).map_err(CallError::Failed)?;
-        result
-            .iter_mut()
-            .zip(words(self.main.memory(), layout::EXCHANGE))
-            .for_each(|(result, word)| *result = word);
+        // Finding the unit's memory costs as much as a small function, so most calls do without.
+        if arguments.len() > 2 {
+            put_words(self.main.memory(), layout::EXCHANGE, arguments.iter().copied());
+        }
+        let [a, b] = [0, 1].map(|index| arguments.get(index).copied().unwrap_or(0));
+        let entry = Main::Offered as usize + 2 * function;
+        let first = self.main.call(entry, a, b).map_err(CallError::Failed)?;
+        match result {
+            [only] => *only = first,
+            _ => result
+                .iter_mut()
+                .zip(words(self.main.memory(), layout::EXCHANGE))
+                .for_each(|(result, word)| *result = word),
+        }
         Ok(())
     }
 
