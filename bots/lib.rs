@@ -26,6 +26,8 @@ pub const BOTS: &[Bundled] = files![
     "soccer/playmaker.lua",
     "leduc/shark.lua",
     "tron/voronoi.lua",
+    "breakthrough/phalanx.lua",
+    "reversi/corners.lua",
 ];
 
 impl Bundled {

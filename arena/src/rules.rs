@@ -50,7 +50,11 @@ pub fn locate(
         Some(bundled) => (source_file(bundled), None),
         None if is_file => (read(path)?, Some(Path::new(".").join(path).with_file_name(""))),
         None => {
-            let hint = match closest(game, agon_games::names()) {
+            // `agon new game maze` writes maze/maze.asm.
+            let inside = path.join(path.file_name().unwrap_or_default());
+            let mut files = [path, &inside].map(|stem| stem.with_extension("asm")).into_iter();
+            let file = files.find(|file| file.is_file()).map(|file| file.display().to_string());
+            let hint = match file.as_deref().or_else(|| closest(game, agon_games::names())) {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None => format!("the bundled games are {}", listed(agon_games::names(), 50)),
             };

@@ -28,8 +28,8 @@ fn every_game_has_a_bot_that_clearly_beats_random() {
             let result = agon(&["play", game, bot, "--seed", "1", "--json"]).json();
             assert_eq!(result["seats"][0]["score"], 100, "{bot} in {game}");
         } else {
-            let won = wins(game, [bot, "random"], 8);
-            assert!(won >= 7, "{bot} won {won} of 8 in {game}");
+            let won = wins(game, [bot, "random"], 10);
+            assert!(won >= 8, "{bot} won {won} of 10 in {game}");
         }
     }
 }

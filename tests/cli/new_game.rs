@@ -16,10 +16,18 @@ fn the_commands_that_it_suggests_work() {
     assert_eq!(check["passed"], true, "{check}");
     folder.agon(&["check", rules, "--set", "size=3"]).ok();
     assert_mentions(&folder.agon(&["test", rules]).ok(), &["2 scenarios passed"]);
+    let scenarios = "thin-ice/thin-ice.test.asm";
+    assert_mentions(&folder.agon(&["test", scenarios]).ok(), &["2 scenarios passed"]);
+    let meant = format!("did you mean `{rules}`");
+    assert_mentions(&folder.agon(&["test", "thin-ice"]).fails(), &[&meant]);
+    let elsewhere = folder.agon(&["new", "game", "ice", "--out", "my games"]).ok();
+    assert_mentions(&elsewhere, &["agon test 'my games/ice.asm'"]);
 
     let play = format!("play {rules} {bot} random --seed 1 --replay a.replay --json");
     let own = &folder.agon(&words(&play)).json()["seats"][0];
-    assert_eq!((&own["faults"], &own["rank"]), (&json!([]), &json!(1)));
+    assert_eq!(own["faults"], json!([]));
+    let compared = folder.agon(&["compare", rules, bot, "random", "--seed=1", "--max-matches=30"]);
+    assert_mentions(&compared.ok(), &["bot is stronger than random"]);
     let drawn = folder.agon(&words("watch a.replay --svg a.svg")).exits(0);
     assert!(!drawn.stderr.contains("cannot draw"), "{}", drawn.stderr);
     assert_mentions(&folder.read("a.svg"), &["#d6eef7"]);

@@ -77,6 +77,12 @@ impl Effects {
 }
 
 impl Definitions {
+    /// Whether the code at `span` reads a controlled function that has values only during a step.
+    pub fn reads_a_move(&self, span: Span) -> bool {
+        let mut reads = self.routines.iter().flat_map(|routine| &routine.effects.reads);
+        reads.any(|(stored, at)| *at == span && self.stored[*stored].transient)
+    }
+
     /// The effects of these routines and of all that they call.
     pub fn effects(&self, roots: impl IntoIterator<Item = RoutineId>) -> Effects {
         let mut all = Effects::default();

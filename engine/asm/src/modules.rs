@@ -125,6 +125,15 @@ impl Loader<'_, '_> {
     }
 }
 
+/// The standard module that offers `name`.
+pub fn standard_with(name: &str) -> Option<&'static str> {
+    let offers = |text: &str| {
+        let declarations = parse(0, text, &mut Vec::new()).declarations;
+        declarations.iter().any(|declaration| declaration.public && declaration.name.text == name)
+    };
+    STANDARD.iter().find(|(_, text)| offers(text)).map(|(module, _)| *module)
+}
+
 pub fn is_standard(file: &SourceFile) -> bool {
     STANDARD.iter().any(|(name, _)| file.name == format!("{}.asm", name.to_lowercase()))
 }

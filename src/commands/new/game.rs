@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use agon_arena::scaffold;
 use agon_core::printable;
 
+use crate::search::shell_word;
+
 /// Write a small complete game, with a drawing, scenarios and a bot
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -23,7 +25,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let files = scaffold::game(name)?;
     let folder = args.out.unwrap_or_else(|| name.into());
     let mut report = super::write(&folder, &files)?;
-    let [rules, _, bot] = files.map(|(file, _)| folder.join(file).display().to_string());
+    let [rules, _, bot] = files.map(|(file, _)| shell_word(&folder.join(file).to_string_lossy()));
     report += &format!(
         "\nTry it:\n  agon check {rules}\n  agon test {rules}\n  agon play {rules} {bot} random --watch"
     );

@@ -49,7 +49,12 @@ impl<'a> Checker<'a> {
         declared.sort_by_key(|agent| !is_of_seats(agent));
         let mut complete = declared.first().is_some_and(is_of_seats);
         if !complete {
-            self.report_missing("what a seat's move does", "agent for each Seat … end");
+            // Another agent, such as an auctioneer, may do all that the moves lead to.
+            let rule = if declared.is_empty() { "…" } else { "skip" };
+            self.report_missing(
+                "what a seat's move does",
+                &format!("agent for each Seat {rule} end"),
+            );
         }
         let (mut names, mut groups) = (Vec::new(), Vec::<Group>::new());
         for (item, (for_each, name)) in declared {

@@ -22,10 +22,23 @@ pub const NAMES: &[&str] = &[
     "min",
     "next",
     "ordinal",
+    "places",
     "seats",
     "self",
     "viewer",
 ];
+
+/// What to write instead of a name that other languages have built in.
+pub fn instead_of(name: &str) -> Option<&'static str> {
+    Some(match name.to_lowercase().as_str() {
+        "rand" | "randint" | "random" => "chance is a rule: `choose n in 1..6 do … end`",
+        "array" | "list" | "map" => crate::syntax::NO_LISTS,
+        "double" | "float" | "real" => "numbers are whole: use `Int`, and count in smaller units",
+        "len" | "length" => "`count(…)` is the number of a set's elements",
+        "nil" | "none" | "null" => "the lack of a value is written `undef`",
+        _ => return None,
+    })
+}
 
 /// The value of `ty` whose ordinal is `offset` more than that of `value`.
 pub fn shift(value: Expr, offset: i64, ty: Type) -> Expr {
@@ -83,6 +96,7 @@ impl<'a> Checker<'a> {
             "min" | "max" if call.arguments.len() > 1 => &["a", "b"],
             "min" | "max" | "count" => &["set"],
             "abs" | "next" | "ordinal" => &["value"],
+            "places" => &["map", "letters"],
             _ => {
                 call.arguments.iter().for_each(|argument| drop(self.expression(&argument.value)));
                 self.report_undeclared("function or value", name, call.name.span);
@@ -93,6 +107,7 @@ impl<'a> Checker<'a> {
             return self.unknown(span);
         };
         match (arguments.pop(), arguments.pop()) {
+            (Some(letters), Some(map)) if name == "places" => self.places(&map, &letters, span),
             (Some(b), Some(a)) => self.arithmetic(
                 if name == "min" { Arithmetic::Min } else { Arithmetic::Max },
                 a,

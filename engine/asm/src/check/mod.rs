@@ -12,6 +12,7 @@ mod calls;
 mod declarations;
 mod expressions;
 mod game;
+mod maps;
 mod names;
 mod operators;
 mod rules;

@@ -217,11 +217,12 @@ impl<'a> Checker<'a> {
                 let error = Diagnostic::error(format!("there is no {what} called `{name}`"))
                     .at(span)
                     .suggest(name, known);
-                match owner {
-                    Some((module, _)) => error.hint(format!(
-                        "the module `{0}` has one: add `use {0}`",
-                        modules[module].syntax.name.text
-                    )),
+                let owner = owner.map(|(module, _)| modules[module].syntax.name.text.as_str());
+                match owner.or_else(|| crate::modules::standard_with(name)) {
+                    Some(module) => {
+                        error.hint(format!("the module `{module}` has one: add `use {module}`"))
+                    }
+                    None if let Some(hint) = super::builtins::instead_of(name) => error.hint(hint),
                     None if error.hints.is_empty() => {
                         error.hint("check the spelling, or declare it")
                     }
@@ -261,12 +262,18 @@ impl<'a> Checker<'a> {
         let mut found = self.select(select).into_iter();
         let first = found.next()?;
         if let Some((second, _)) = found.next() {
+            let hint = match self.items[second].declaration.kind {
+                Kind::Stored { controlled: true, .. } => {
+                    "a move of several parts is a record, as in `Seat -> (bid : 0..9, bluff : Bool)`"
+                }
+                _ => {
+                    "remove one, or write `override` in front of one that replaces a used module's"
+                }
+            };
             let error = Diagnostic::error(format!("a game has only one {what}"))
                 .at(self.origin(second).span)
                 .label(self.origin(first.0).span, "the first one")
-                .hint(
-                    "remove one, or write `override` in front of one that replaces a used module's",
-                );
+                .hint(hint);
             self.report(error);
         }
         Some(first)

@@ -11,6 +11,9 @@ use crate::hir::{Change, Definitions, StoredId};
 use crate::ir::{Problem, Site, SiteKind};
 use crate::layout::{self, Cells, Layout};
 
+const LAPSED_MOVE: &str = "a move is defined only while its seat acts: `use Simultaneous` to make \
+    all agents act together, or keep the move in a `dynamic` function";
+
 /// The most shapes in one scene.
 const MAX_SHAPES: usize = 200_000;
 
@@ -150,10 +153,14 @@ impl Instance {
             (Some(failure), _) => failure,
             (_, Some(site @ Site { kind: SiteKind::Failure(problem), .. })) => {
                 let shown = values(site, &mut words(memory, layout::PAYLOAD), memory);
-                problem.explain(
-                    site.span,
-                    &shown.into_iter().map(|(_, value)| value).collect::<Vec<_>>(),
-                )
+                let shown: Vec<_> = shown.into_iter().map(|(_, value)| value).collect();
+                let mut error = problem.explain(site.span, &shown);
+                if matches!(problem, Problem::Undefined)
+                    && host.schema.definitions().reads_a_move(site.span)
+                {
+                    error.hints = vec![LAPSED_MOVE.to_owned()];
+                }
+                error
             }
             _ if error.downcast_ref() == Some(&Trap::StackOverflow) => {
                 let definitions = host.schema.definitions();

@@ -180,7 +180,11 @@ impl<'a> Parser<'a> {
             token.kind != Kind::EndOfFile && (!token.starts_line || token.indent > opener.indent);
         if is_inside && self.stole_end.is_none() {
             let mut error = self.unexpected(&format!("`,` or the `end` of the `{}`", opener.text));
-            if token.starts_line && token.kind == Kind::Word {
+            if self.tokens[self.at.saturating_sub(1)..].iter().take(2).any(|near| near.text == ";")
+            {
+                let hint = "commas join rules that fire together; `;` belongs in `seq A; B end`";
+                error.hints.push(hint.to_owned());
+            } else if token.starts_line && token.kind == Kind::Word {
                 error.hints.push("rules that fire together have commas between them".to_owned());
             }
             return Err(error);

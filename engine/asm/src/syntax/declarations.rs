@@ -256,6 +256,10 @@ impl<'a> Parser<'a> {
             self.expect("each")?;
         }
         let name = self.name()?;
+        if for_each && self.sees("in") {
+            let hint = "name only the type, as in `agent for each Ghost`; the agent is `self`";
+            return Err(self.unexpected("a rule").hint(hint).into());
+        }
         // On a line of its own, `while` starts the agent's rule.
         let is_conditional = !self.peek(0).starts_line && self.eat("while");
         let active = is_conditional.then(|| self.expression()).transpose()?;
@@ -266,9 +270,12 @@ impl<'a> Parser<'a> {
     fn visibility(&mut self) -> Parsed<(Name, Kind)> {
         let name = self.name()?;
         let parameters = if self.eat("(") { self.bracketed(")", Self::name)? } else { Vec::new() };
-        self.expect("to")?;
+        let explain = |error: Box<Diagnostic>| {
+            error.hint("write it as in `visible card(s) to viewer when viewer = s`")
+        };
+        self.expect("to").map_err(explain)?;
         let viewer = self.name()?;
-        self.expect("when")?;
+        self.expect("when").map_err(explain)?;
         Ok((name, Kind::Visible { parameters, viewer, condition: self.expression()? }))
     }
 

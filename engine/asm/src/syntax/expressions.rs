@@ -1,5 +1,7 @@
 //! Parses expressions and types.
 
+use agon_core::Diagnostic;
+
 use super::ast::{
     Argument, Binders, Call, Case, Expr, ExprKind, Name, Operator, Quantifier, TypeExpr, TypeKind,
 };
@@ -82,6 +84,12 @@ impl<'a> Parser<'a> {
         let start = self.peek(0);
         let kind = self.atom()?;
         let mut operand = Expr { span: self.since(start), kind };
+        if start.kind == Kind::Number && self.sees(".") {
+            let error = Diagnostic::error("numbers are whole").at(start.span.to(self.peek(1).span));
+            return Err(error
+                .hint("write a fraction, as in `n * 3 / 4`, or count in smaller units")
+                .into());
+        }
         while self.eat(".") {
             self.deepen()?;
             let field = match self.peek(0).kind {
@@ -129,6 +137,7 @@ impl<'a> Parser<'a> {
                 }
                 body.kind
             }
+            "[" => return Err(no_lists(token)),
             _ => {
                 self.at = before;
                 return Err(self.unexpected("a value"));
@@ -287,6 +296,9 @@ impl<'a> Parser<'a> {
             self.at += 2;
             return Ok(TypeKind::Set(Box::new(self.ty()?)));
         }
+        if self.sees_name(0) && self.peek(1).text == "of" && !self.peek(1).starts_line {
+            return Err(no_lists(self.peek(0)));
+        }
         // A range's bound may start like any other type, so we only know once we see the `..`.
         let start = self.at;
         if let Ok(low) = self.operation(SUM)
@@ -307,6 +319,11 @@ impl<'a> Parser<'a> {
             _ => TypeKind::Record(fields),
         })
     }
+}
+
+fn no_lists(token: Token<'_>) -> Box<Diagnostic> {
+    let error = Diagnostic::error(format!("`{}` is not part of this language", token.text));
+    error.at(token.span).hint(super::NO_LISTS).into()
 }
 
 fn is_variable(expr: &Expr) -> Option<&Name> {

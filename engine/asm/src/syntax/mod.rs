@@ -9,6 +9,8 @@ mod token;
 
 use agon_core::Diagnostic;
 
+pub use token::NO_LISTS;
+
 /// Parses the file numbered `file`, leaving out the declarations that have mistakes.
 pub fn parse(file: u32, text: &str, errors: &mut Vec<Diagnostic>) -> ast::Module {
     cursor::Parser::new(file, text).module(errors)

@@ -56,6 +56,10 @@ pub const RESERVED: &[&str] = &[
     "with",
 ];
 
+/// What to write instead of a list.
+pub const NO_LISTS: &str = "there are no lists: use a set `{a, b}`, a tuple `(a, b)`, or a \
+    function of the position, as in `dynamic bid(n : 1..10) : Int`";
+
 /// What to write instead of something that other languages have.
 pub fn instead_of(text: &str) -> Option<&'static str> {
     Some(match text {

@@ -46,6 +46,12 @@ cases! {
     leak: "hidden dynamic card : 1..9 = 1\n  public isHigh = card > 5", "skip";
     observer_updates: "dynamic a : 0..9 = 0\n  observer a := 1 end", "draw disc(at: (1, 1))";
     circular_type: "type A = (B, Bool)\n  type B = (A, Bool)", "skip";
+    module_not_used: "observer drawStar((1, 1)) end", "skip";
+    habits_from_other_languages: "half = 0.5\n  primes = [2, 3]\n  dynamic bids : list of Int\n  die = random(1, 6)", "if true then skip; skip end";
+    misshapen_declarations: "visible card(s) to s\n  agent for each g in Ghost skip end", "skip";
+    two_controlled_functions: "controlled bluff : Seat -> Bool", "skip";
+    move_read_too_late: "dynamic n : Int = 0\n  invariant n = 0 or pick(seat1) > 0", "n := 1";
+    bad_maps: "dynamic t : Text\n  a = places((\"###\", \"##\"), \"#\")\n  b = places(t, \"#\")\n  c = places(\"#\", 1)", "skip";
     unknown_module: "use Simultanous", "skip";
     set_too_large: "dynamic n : Int = 0", "n := count({n, n + 1} - {3})";
 }

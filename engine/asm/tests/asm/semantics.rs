@@ -264,3 +264,16 @@ fn a_public_function_takes_its_parameter_types_from_their_use() {
     let twice = game.info().functions.iter().find(|function| function.name == "twice").unwrap();
     assert_eq!(twice.parameters[0].ty.to_string(), "1..4");
 }
+
+#[test]
+fn a_map_gives_the_places_of_its_letters() {
+    let map = r###"maze = ("##é", "o. ") dynamic r : set of (x : 1..9, y : 1..9)"###;
+    for (places, expected) in [
+        (r##"places(maze, "#")"##, "r = {(1, 2), (2, 2)}"),
+        (r#"places(maze, "é ")"#, "r = {(3, 1), (3, 2)}"),
+        (r#"places(maze, "?") + {min(places(maze, "o"))}"#, "r = {(1, 1)}"),
+        (r#"{ p in places("a.a", "a") : p.x > pick(self) }"#, "r = {(3, 1)}"),
+    ] {
+        check(map, &format!("r := {places}"), expected);
+    }
+}
