@@ -5,16 +5,19 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 PYTHON_PEERS = ("open-spiel==2.0.1", "kaggle-environments==1.33.3")
+PATIENCE = 120
+"""Seconds after which a command is given up, beyond those that it was asked to take."""
 
 Command = Sequence[object]
 
@@ -29,6 +32,7 @@ class Run:
     megabytes: float
     """The peak of its largest process."""
     output: str
+    """The end of what it printed."""
 
     def json(self) -> Any:
         return json.loads(self.output.splitlines()[-1])
@@ -62,7 +66,7 @@ class Bench:
         allowed = sorted(os.sched_getaffinity(0))
         if len(allowed) < cores:
             raise Failed(f"it needs {cores} cores")
-        with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
+        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
             os.sched_setaffinity(0, allowed[-cores:])
             try:
                 began = time.perf_counter()
@@ -73,16 +77,19 @@ class Bench:
                     stdout=out,
                     stderr=errors,
                 )
+                watchdog = threading.Timer(PATIENCE + 10 * self.seconds, process.kill)
+                watchdog.daemon = True
+                watchdog.start()
                 _, status, usage = os.wait4(process.pid, 0)
                 seconds = time.perf_counter() - began
+                watchdog.cancel()
             finally:
                 os.sched_setaffinity(0, allowed)
             process.returncode = os.waitstatus_to_exitcode(status)
-            out.seek(0)
-            errors.seek(0)
             if process.returncode != 0:
-                raise Failed(" ".join(errors.read().split())[:200])
-            return Run(seconds, usage.ru_maxrss / 1024, out.read())
+                said = " ".join(tail(errors).split())[-200:]
+                raise Failed(f"status {process.returncode} after {seconds:.0f} s: {said}")
+            return Run(seconds, usage.ru_maxrss / 1024, tail(out))
 
     def agon(self, *arguments: object, cores: int = 1) -> Run:
         return self.run([self.binary, *arguments], cores)
@@ -91,7 +98,8 @@ class Bench:
         return float(self.run([self.python, HERE / "peers.py", name, seconds]).json())
 
     def native_peer(self, name: str) -> float:
-        return float(self.run([build_native_peers(), name, self.seconds]).json()["steps_per_second"])
+        run = self.run([build_native_peers(), name, self.seconds])
+        return float(run.json()["steps_per_second"])
 
     def gdl(self, name: str) -> Path:
         return self.shared / "gdl" / "games" / f"{name}.kif"
@@ -122,6 +130,12 @@ class Bench:
             self.failures += 1
             cells = [f"FAILED: {error}"]
         print(f"| {' | '.join([name, *cells])} |", flush=True)
+
+
+def tail(file: IO[bytes]) -> str:
+    """A child's peak memory starts from this process's, so long outputs are not read whole."""
+    file.seek(max(0, file.seek(0, os.SEEK_END) - 2**16))
+    return file.read().decode(errors="replace")
 
 
 def prepare(command: Command, folder: Path = ROOT) -> None:

@@ -2,7 +2,7 @@
 
 import itertools
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
 
@@ -37,8 +37,10 @@ class Jobs:
         return self.tournament("snake", folder, self.bench.field("safe.lua", 1), *options)
 
     def eight_snakes(self, scale: int) -> Run:
-        settings = ["--set", "width=37", "--set", "height=23", "--seats", 8, "--rounds", 3 * scale]
-        return self.tournament("snake", self.bench.field("safe.lua", 8), *settings)
+        settings = ["--set", "width=37", "--set", "height=23", "--seats", 8, "--rounds", 10 * scale]
+        return self.tournament(
+            "snake", self.bench.field("safe.lua", 8), *settings, "--standings-only"
+        )
 
     def whole_class(self, scale: int) -> Run:
         archive = shutil.make_archive(
@@ -63,25 +65,44 @@ class Jobs:
         options = ["--margin", 1, "--max-matches", 100 * scale, "--seed", 1, "--jobs", 1]
         return self.agon("compare", "snake", *self.bench.field("safe.lua", 2).iterdir(), *options)
 
-    def describe(self, scale: int) -> Run:
-        functions = (f"  public far{n}(k : 0..9) = x + k > {n}\n" for n in range(50 * scale))
+    def merge(self, scale: int) -> Run:
+        out, field = self.bench.fresh(), self.bench.field("safe.lua", 6)
+        options = ["--seats", 2, "--rounds", 20 * scale, "--set", "rounds=20", "--seed", 1]
+        for shard in ("1/2", "2/2"):
+            self.agon("tournament", "snake", field, *options, "--shard", shard, "--out", out)
+        return self.agon("merge", out)
+
+    def resume(self, scale: int) -> Run:
+        return self.agon("resume", self.replay(scale), "--step", 2500 * scale, CIRCLE, CIRCLE)
+
+    def extended_grid(self, declarations: Iterable[str]) -> Path:
         path = self.bench.fresh() / "grid.asm"
         rules = (HERE / "grid.asm").read_text()
-        path.write_text(rules.replace("  terminal =", "".join(functions) + "  terminal ="))
-        return self.agon("describe", path)
+        path.write_text(rules.replace("  terminal =", "".join(declarations) + "  terminal ="))
+        return path
+
+    def test(self, scale: int) -> Run:
+        scenario = '  scenario "{0}" given x := {0} move north expect x = {0}, y = 2 end\n'
+        scenarios = (scenario.format(n % 99 + 1) for n in range(20 * scale))
+        return self.agon("test", self.extended_grid(scenarios))
+
+    def describe(self, scale: int) -> Run:
+        functions = (f"  public far{n}(k : 0..9) = x + k > {n}\n" for n in range(50 * scale))
+        return self.agon("describe", self.extended_grid(functions))
 
     def all(self) -> dict[str, Callable[[int], Run]]:
         agon, gdl, replay = self.agon, self.bench.gdl, self.replay
         page = self.bench.folder / "match.html"
         picture = self.bench.folder / "graph.svg"
-        languages = ("lua", "rhai", "asm", "cpp")
+        languages = ("lua", "rhai", "asm", "c", "cpp")
         return {
             "play, 5,000 steps": self.long_match,
             "replay, 5,000 steps": lambda n: agon("replay", replay(n), "--json"),
             "watch --html, 5,000 steps": lambda n: agon("watch", replay(n), "--html", page),
             "rerun, 5,000 steps": lambda n: agon("rerun", replay(n), CIRCLE, "--seat", "red"),
+            "resume, 5,000 steps": self.resume,
             **{f"{name} bot, 20 matches": partial(self.starter, name) for name in languages},
-            "host calls, eight snakes on 37×23, 24 matches": self.eight_snakes,
+            "host calls, eight snakes on 37×23, 80 matches": self.eight_snakes,
             "forks, alphabeta in Connect Four, 300,000 fuel": partial(
                 self.search, "connect4", "alphabeta"
             ),
@@ -89,6 +110,7 @@ class Jobs:
                 self.search, gdl("pentago"), "mcts"
             ),
             "intake, ratings and report, 100 bots in a zip": self.whole_class,
+            "merge, 600 matches": self.merge,
             "compare, 100 matches": self.compare,
             "walk, 2,000 steps": self.walk,
             "perft, up to 20,000 states of GDL breakthrough": lambda n: agon(
@@ -108,6 +130,7 @@ class Jobs:
             "check of a bot, 6 matches": lambda n: agon(
                 "check", "snake", HERE / "bots" / "safe.lua", "--matches", 6 * n
             ),
+            "test, 20 scenarios": self.test,
             "describe, 50 more functions": self.describe,
         }
 

@@ -79,9 +79,9 @@ def matches(bench: Bench) -> None:
 
     @cache
     def rounds(bot: str) -> int:
-        """Enough for a few seconds on one core."""
+        """Enough to keep one core busy for ten times `--seconds`."""
         extra = tournament(bot, 120, 1).seconds - tournament(bot, 20, 1).seconds
-        return int(5 * bench.seconds * 100 / max(extra, 0.01)) + 1
+        return int(10 * bench.seconds * 100 / max(extra, 0.01)) + 1
 
     @cache
     def rate(bot: str, jobs: int) -> float:

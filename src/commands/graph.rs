@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use agon_core::analysis::{Diagram, Graph, best_line};
+use agon_core::analysis::{Diagram, FEW_STATES, Graph, best_line};
 use agon_core::{Diagnostic, Severity};
 use anyhow::Context;
 use serde_json::json;
@@ -24,7 +24,7 @@ pub struct Args {
     /// Write the graph as a picture (.svg) or for Graphviz (.dot)
     #[arg(long, value_name = "FILE", value_parser = output)]
     out: Option<(PathBuf, Format)>,
-    /// Show only this many states, those nearest to the best line or the start [default: 50; in DOT, 100000]
+    /// Show only this many states, those nearest to the best line or the start [default: up to 50, to suit a slide; in DOT, 100000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     show: Option<u32>,
     /// Print {"states", "transitions", "terminals"}
@@ -62,24 +62,25 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         write!(std::io::stderr(), "{}", warning.render(&game.info().source.files))?;
     }
     let is_dot = matches!(args.out, Some((_, Format::Dot)));
-    let most = args.show.unwrap_or(if is_dot { 100_000 } else { 50 }) as usize;
+    let most = args.show.or(is_dot.then_some(100_000));
     let diagram = || {
         let best = best_line(game.info(), &graph);
-        Diagram::new(&*game, &graph, best.as_ref(), most)
-            .map_err(|error| rules_failed(&*game, *error))
+        let diagram = match most {
+            Some(most) => Diagram::new(&*game, &graph, best.as_ref(), most as usize),
+            None => Diagram::for_slide(&*game, &graph, best.as_ref()),
+        };
+        diagram.map_err(|error| rules_failed(&*game, *error))
     };
     let mut out = std::io::stdout().lock();
     if let Some((path, _)) = &args.out {
-        let text = if is_dot { diagram()?.dot() } else { diagram()?.svg() };
+        let diagram = diagram()?;
+        let text = if is_dot { diagram.dot() } else { diagram.svg() };
         std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))?;
-        if graph.states() > most {
-            writeln!(
-                std::io::stderr(),
-                "note: {} shows {most} of the states (--show)",
-                path.display()
-            )?;
+        let (path, shown) = (path.display(), diagram.states());
+        if shown < graph.states() {
+            writeln!(std::io::stderr(), "note: {path} shows {shown} of the states (--show)")?;
         }
-    } else if !args.json && (graph.states() <= most || args.show.is_some()) {
+    } else if !args.json && (graph.states() <= FEW_STATES || args.show.is_some()) {
         writeln!(out, "{}", diagram()?.text())?;
     }
     let (states, transitions, terminals) = (graph.states(), graph.transitions(), graph.terminals());

@@ -18,8 +18,10 @@ impl Seeded {
         let (file, rules) = agon_games::find(game).unwrap();
         assert_eq!(rules.matches(right).count(), 1, "`{right}` in {file}");
         let (folder, rules) = (Folder::new(), rules.replace(right, wrong));
-        let args =
-            [&["check", file, "--json", "--matches=300", "--max-states=6000"], options].concat();
+        let is_given =
+            |usual: &str| options.iter().any(|o| o.split('=').next() == usual.split('=').next());
+        let usual = ["--matches=300", "--max-states=6000"].into_iter().filter(|o| !is_given(o));
+        let args = [&["check", file, "--json"], &Vec::from_iter(usual)[..], options].concat();
         let run = folder.write(file, &rules).agon(&args);
         let report: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:?}"));
         run.exits(if report["passed"] == true { 0 } else { 1 });
@@ -105,6 +107,13 @@ fn a_fault_that_random_players_never_live_to_see_is_found() {
 }
 
 #[test]
+fn a_fault_that_takes_a_high_score_is_found() {
+    let options = ["--set=target=9", "--matches=600"];
+    let seeded = Seeded::new("snake", "terminal = fullGrown or", "terminal =", &options);
+    seeded.fault("10 is outside", 1500);
+}
+
+#[test]
 fn a_seat_without_a_move_is_a_fault() {
     let seeded = Seeded::new("tictactoe", "terminal = free = {} or", "terminal =", &[]);
     assert_eq!(
@@ -120,9 +129,41 @@ fn a_fault_that_needs_a_forfeit_is_found() {
 }
 
 #[test]
+fn a_guess_must_keep_the_view_and_let_the_game_go_on() {
+    let right = "if card(next(viewer)) = undef then dealTo(next(viewer)) end";
+    let seeded = |wrong| Seeded::new("leduc", right, wrong, &["--set=hands=2", "--matches=20"]);
+    seeded("dealTo(viewer)").fault("changes what its viewer can see", 0);
+    seeded("skip").fault("undef", 4);
+
+    let (folder, rules) = (Folder::new(), agon_games::find("leduc").unwrap().1);
+    let rules = rules.replace(right, "").replace("guess for viewer", "action unused := seq skip");
+    let run =
+        folder.write("a.asm", rules).agon(&["check", "a.asm", "--matches=1", "--max-states=9"]);
+    assert_mentions(&run.ok(), &["warning: bots cannot look ahead"]);
+}
+
+#[test]
 fn a_schedule_that_starves_an_agent_is_a_fault() {
-    let seeded = Seeded::new("tron", "use Simultaneous", "acting = {min(Agent)}", &[]);
+    let seeded = Seeded::new("tron", "use Simultaneous,", "acting = {min(Agent)} use", &[]);
     seeded.fault("starves orange", 20);
+}
+
+#[test]
+fn an_agent_that_waits_for_ever_is_a_fault_and_one_that_waits_long_is_a_warning() {
+    let check = |turns: &str| {
+        let schedule = format!("acting = {{if {turns} then red else yellow end}}");
+        let rules = format!(
+            "module Queue seats yellow, red dynamic steps : 0..400 = 0
+               controlled pass : Seat -> Bool
+               agent for each Seat steps := steps + 1 end
+               {schedule} terminal = steps = 400 score(s) = 0
+             end"
+        );
+        Folder::new().write("queue.asm", rules).agon(&["check", "queue.asm", "--matches=8"])
+    };
+    let text = check("steps = 0").exits(1).stdout;
+    assert_mentions(&text, &["error: the schedule starves red", "never steps again", "agon watch"]);
+    assert_mentions(&check("steps mod 150 = 0").ok(), &["warning: the schedule starves red"]);
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod game_bots;
 mod game_manual;
 mod games;
 mod gdl;
+mod links;
 mod new_bot;
 mod new_game;
 mod play;

@@ -229,6 +229,26 @@ fn the_picture_has_every_state_move_and_goal() {
 }
 
 #[test]
+fn a_large_graph_is_cut_to_what_a_slide_can_show() {
+    let folder = Folder::new();
+    for game in ["tictactoe", "tictactoe_gdl"] {
+        let run = folder.agon(&["graph", game, "--out", "a.svg"]).exits(0);
+        assert_mentions(&run.stderr, &["of the states (--show)"]);
+        let svg = folder.read("a.svg");
+        let size = svg.split("viewBox=\"0 0 ").nth(1).unwrap().split(['"', ' ']).take(2);
+        let size: Vec<u32> = size.map(|number| number.parse().unwrap()).collect();
+        assert!(size[0] <= 2000 && size[1] <= 1220, "{game}: {size:?}");
+        assert_mentions(&svg, &[">x 50, o 50<"]);
+        assert!(!svg.contains('…'), "a fact is cut:\n{svg}");
+    }
+    folder.agon(&["graph", "snake", "--max-states=9000", "--out", "a.svg"]).ok();
+    assert_mentions(&folder.read("a.svg"), &[">0 start<", ">north<"]);
+    folder.agon(&["graph", "river_asm", "--out", "a.svg"]).ok();
+    let svg = folder.read("a.svg");
+    assert!(svg.contains("In every box: current = farmer.") && !svg.contains(">current"), "{svg}");
+}
+
+#[test]
 fn names_stay_text_in_pictures() {
     let folder = Folder::new();
     let rules = "(role r) (init <b>&\"\\) (legal r </svg>) (next end) (<= terminal (true end)) (goal r 100)";

@@ -16,6 +16,13 @@ pub fn repository(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// The Markdown pages at the top of the repository and in the manual.
+pub fn pages() -> Vec<PathBuf> {
+    let files = ["", "docs"].into_iter().flat_map(|at| std::fs::read_dir(repository(at)).unwrap());
+    let paths = files.map(|file| file.unwrap().path());
+    paths.filter(|path| path.extension() == Some("md".as_ref())).collect()
+}
+
 /// The path of a file in the shared material. Tests that call this are `#[ignore]`d.
 pub fn shared(path: &str) -> String {
     let folder = std::env::var("AGON_SHARED").expect("AGON_SHARED names the shared folder");

@@ -2,7 +2,7 @@
 
 use agon_core::analysis::Size;
 
-use crate::support::{Folder, Run, agon, assert_mentions, repository};
+use crate::support::{Folder, Run, agon, assert_mentions, pages, repository};
 
 #[test]
 fn a_misspelt_game_gets_a_suggestion() {
@@ -59,13 +59,10 @@ fn the_examples_in_the_help_and_the_manual_are_valid_calls() {
         assert_calls_parse(agon(&[&command, "--help"]).ok().lines());
     }
     let mut calls = 0;
-    for folder in ["", "docs"] {
-        let paths = std::fs::read_dir(repository(folder)).unwrap().map(|file| file.unwrap().path());
-        for page in paths.filter(|path| path.extension() == Some("md".as_ref())) {
-            let text = std::fs::read_to_string(page).unwrap().replace("\\\n", "");
-            let blocks = text.split("```").filter_map(|block| block.strip_prefix("sh\n"));
-            calls += assert_calls_parse(blocks.flat_map(str::lines));
-        }
+    for page in pages() {
+        let text = std::fs::read_to_string(page).unwrap().replace("\\\n", "");
+        let blocks = text.split("```").filter_map(|block| block.strip_prefix("sh\n"));
+        calls += assert_calls_parse(blocks.flat_map(str::lines));
     }
     assert!(calls > 20, "{calls}");
 }

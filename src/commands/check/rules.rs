@@ -52,7 +52,7 @@ pub(super) fn check(args: &Args) -> anyhow::Result<()> {
     if args.json {
         print_json(&json!({
             "passed": faults == 0,
-            "exhaustive": report.stopped.is_none(),
+            "exhaustive": report.stopped.is_none() && !report.was_blocked,
             "states": report.states,
             "transitions": report.transitions,
             "matches": report.matches,
@@ -90,10 +90,13 @@ fn summarize(out: &mut impl Write, info: &GameInfo, report: &Report) -> std::io:
     let transitions = counted(report.transitions as u64, "transition", "transitions");
     let mut matches = counted(report.matches.into(), "random match", "random matches");
     if report.careful_matches > 0 {
-        matches += &format!(" and {} with a look ahead", grouped(report.careful_matches.into()));
+        matches += &format!(" and {} careful ones", grouped(report.careful_matches.into()));
     }
     match report.stopped {
-        None => writeln!(out, "Exhaustive: all {states} and {transitions}, and {matches}.")?,
+        None if report.was_blocked => {
+            writeln!(out, "Exhaustive up to the faults: {states} and {transitions}; {matches}.")?
+        }
+        None => writeln!(out, "Exhaustive: all {states} and {transitions}; {matches}.")?,
         Some(stopped) => writeln!(
             out,
             "Not exhaustive: {matches}, and the {states} nearest to the start;\n{}.",

@@ -18,7 +18,7 @@ mod values;
 mod walk;
 
 pub use check::{Drawing, Effort, Finding, Report, SeatResult, check};
-pub use diagram::{Diagram, scores_text};
+pub use diagram::{Diagram, FEW_STATES, scores_text};
 pub use graph::{Edge, Flaw, Graph, StateId};
 use path::scripted;
 pub use path::{Path, Step};

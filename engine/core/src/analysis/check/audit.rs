@@ -2,46 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
+use super::inspector::Inspector;
 use super::script::{Attempt, Script, Stage};
 use super::{Drawing, Finding};
 use crate::analysis::explore::Visitor;
 use crate::{
     Agents, Chance, Diagnostic, Game, Machine, Move, Playback, RuleError, Seats, Seed, Span, Trace,
 };
-
-/// Runs the parts of the rules that no step runs: the seats' views, their guesses and the observer.
-pub(super) struct Inspector<'a> {
-    game: &'a dyn Game,
-    drawing: Drawing<'a>,
-    scratch: Box<dyn Machine>,
-    snapshot: Vec<u8>,
-}
-
-impl<'a> Inspector<'a> {
-    pub fn new(game: &'a dyn Game, drawing: Drawing<'a>) -> Inspector<'a> {
-        Inspector { game, drawing, scratch: game.machine(), snapshot: Vec::new() }
-    }
-
-    pub fn inspect(&mut self, machine: &mut dyn Machine) -> Result<(), RuleError> {
-        let info = self.game.info();
-        if info.draws {
-            machine.scene(None)?;
-            if let Some(problem) = (self.drawing)(machine).into_iter().next() {
-                return Err(Diagnostic::error(problem).into());
-            }
-        }
-        for seat in (0..info.seats.len()).filter(|_| info.has_secrets) {
-            machine.facts(Some(seat))?;
-            machine.scene(Some(seat))?;
-            if info.can_guess && machine.acting().contains(seat) {
-                machine.save(&mut self.snapshot);
-                self.scratch.load(&self.snapshot);
-                self.scratch.guess(seat, &mut Chance::of_match(Seed(seat as u128)))?;
-            }
-        }
-        Ok(())
-    }
-}
 
 /// A picture costs as much as hundreds of steps, so only so many states are all inspected.
 const INSPECTED: u64 = 1000;
@@ -62,8 +29,12 @@ pub(super) struct Audit<'a> {
     trace: Trace,
     /// The agents that were ever active, and those that ever fired.
     agents: Agents,
-    /// An agent that ran out of patience, the match, and the step.
-    waited: Option<(usize, Script, u32)>,
+    /// Per agent, the first match in which it ran out of patience, and the step.
+    waited: Vec<Option<(Script, u32)>>,
+    /// The agents that ran out of patience, and did step later.
+    served_late: u64,
+    /// A fault that play from a guess met, with the match and the step of that guess.
+    misguessed: Option<(RuleError, Script, u32)>,
 }
 
 impl Visitor for Audit<'_> {
@@ -96,7 +67,9 @@ impl<'a> Audit<'a> {
             unfired: game.info().updates.iter().copied().collect(),
             trace: Trace::new(),
             agents: Agents::default(),
-            waited: None,
+            waited: vec![None; game.info().agents.len()],
+            served_late: 0,
+            misguessed: None,
         }
     }
 
@@ -129,10 +102,17 @@ impl<'a> Audit<'a> {
                 Ok(agents) => agents,
                 Err(error) => return Some((step, error)),
             };
+            if self.is_inspected() && self.misguessed.is_none() {
+                let ahead = self.inspector.look_ahead(playback.machine(), Seed(self.states.into()));
+                self.misguessed = ahead.err().map(|error| (error, attempt.script.clone(), step));
+            }
             for (agent, wait) in waits.iter_mut().enumerate() {
+                if *wait > PATIENCE {
+                    self.served_late |= firing & 1 << agent;
+                }
                 *wait = if Seats(active & !firing).contains(agent) { *wait + 1 } else { 0 };
-                if *wait > PATIENCE && self.waited.is_none() {
-                    self.waited = Some((agent, attempt.script.clone(), step));
+                if *wait > PATIENCE {
+                    self.waited[agent].get_or_insert_with(|| (attempt.script.clone(), step));
                 }
             }
             let advanced = playback.advance(self.trace());
@@ -143,7 +123,7 @@ impl<'a> Audit<'a> {
         }
     }
 
-    /// The agents that starve, and the updates that never fired.
+    /// The agents that starve, a guess that fails or is missing, and the updates that never fired.
     pub fn conclude(self, is_exhaustive: bool, stage: &mut Stage<'_, '_>) -> Vec<Finding> {
         let info = self.game.info();
         let mut findings = Vec::new();
@@ -155,16 +135,25 @@ impl<'a> Audit<'a> {
             let attempt = stage.play(&Script::random(Seed(0)), 2 * info.agents.len() as u32 + 8);
             findings.push(attempt.into_finding(Diagnostic::error(message).hint(hint), info));
         }
-        if let Some((agent, script, step)) =
-            self.waited.filter(|(agent, ..)| !starved.contains(*agent))
-        {
+        for (agent, waited) in self.waited.into_iter().enumerate() {
+            let Some((script, step)) = waited.filter(|_| !starved.contains(agent)) else {
+                continue;
+            };
             let (name, since) = (&info.agents[agent], step - PATIENCE);
-            let message = format!(
-                "the schedule starves {name}: after step {since} it is active, but does not step \
-                 for more than {PATIENCE} steps"
-            );
-            let warning = Diagnostic::warning(message).hint(hint);
-            findings.push(stage.play(&script, step).into_finding(warning, info));
+            let message =
+                format!("the schedule starves {name}: after step {since} it is active, but");
+            let diagnostic = match Seats(self.served_late).contains(agent) {
+                true => Diagnostic::warning(format!("{message} waits more than {PATIENCE} steps")),
+                false => Diagnostic::error(format!("{message} never steps again")),
+            };
+            findings.push(stage.play(&script, step).into_finding(diagnostic.hint(hint), info));
+        }
+        if let Some((error, script, step)) = self.misguessed {
+            findings.push(stage.play(&script, step).into_finding(*error, info));
+        }
+        if info.has_secrets && !info.can_guess {
+            let warning = Diagnostic::warning("bots cannot look ahead: secrets have no `guess`");
+            findings.push(warning.hint("add `guess for viewer … end` to fill them in").into());
         }
         let mut unfired: Vec<Span> = self.unfired.into_iter().collect();
         unfired.sort_unstable();
@@ -181,13 +170,17 @@ impl<'a> Audit<'a> {
     /// Looks at a state, and returns its agents. A terminal state has none.
     fn look(&mut self, machine: &mut dyn Machine) -> Result<Agents, RuleError> {
         self.states += 1;
-        if self.states <= INSPECTED || self.states.is_multiple_of(SAMPLED) {
+        if self.is_inspected() {
             self.inspector.inspect(machine)?;
         }
         let agents = if machine.is_terminal() { Agents::default() } else { machine.agents()? };
         self.agents.active |= agents.active;
         self.agents.firing |= agents.firing;
         Ok(agents)
+    }
+
+    fn is_inspected(&self) -> bool {
+        self.states <= INSPECTED || self.states.is_multiple_of(SAMPLED)
     }
 
     /// Where the next step's firings go. Tracing is slow, and stops when every update has fired.

@@ -2,12 +2,14 @@
 
 mod audit;
 mod endless;
+mod inspector;
 mod scout;
 mod script;
 
 use serde::Serialize;
 
 use self::audit::{Audit, WATCHED};
+use self::scout::Scout;
 use self::script::{Attempt, Script, Stage};
 use super::explore::{MAX_FLAWS, is_same_fault};
 use super::{Flaw, Graph, Meter, Path, Size, Stopped};
@@ -88,7 +90,9 @@ pub struct Report {
     pub transitions: usize,
     /// Why the search was not exhaustive.
     pub stopped: Option<Stopped>,
-    /// How many matches were played at random, and how many with a look one step ahead.
+    /// Whether faults kept the search from states behind them.
+    pub was_blocked: bool,
+    /// How many matches were played at random, and how many with care to last and to score.
     pub matches: u32,
     pub careful_matches: u32,
     /// Errors come first.
@@ -123,7 +127,7 @@ pub fn check(
         unfinished: None,
     };
     let matches = checker.play_at_random(&mut audit);
-    let careful_matches = checker.play_carefully(&mut audit);
+    let careful_matches = checker.play_carefully(game, &mut audit);
     let mut findings = checker.faults(&graph.flaws);
     let rules_failed = !findings.is_empty();
     findings.extend(checker.endlessness(&graph));
@@ -134,8 +138,17 @@ pub fn check(
     }
     findings.sort_by_key(|finding| finding.diagnostic.severity != Severity::Error);
     let (seats, favoured) = if rules_failed { (Vec::new(), None) } else { checker.tally.results() };
-    let (states, transitions, stopped) = (graph.states(), graph.transitions(), graph.stopped);
-    Report { states, transitions, stopped, matches, careful_matches, findings, seats, favoured }
+    Report {
+        states: graph.states(),
+        transitions: graph.transitions(),
+        stopped: graph.stopped,
+        was_blocked: graph.flaws.iter().any(|flaw| flaw.in_step),
+        matches,
+        careful_matches,
+        findings,
+        seats,
+        favoured,
+    }
 }
 
 struct Checker<'a, 'm> {
@@ -179,14 +192,23 @@ impl Checker<'_, '_> {
 
     /// Plays the careful matches, and counts them. They may well put off the end for ever. Few GDL
     /// sheets have a score to steer by before the end, so only ASM rules get any.
-    fn play_carefully(&mut self, audit: &mut Audit<'_>) -> u32 {
-        let (mut matches, mut steps) = (0, 0);
-        let is_asm = self.info.source.language == Language::Asm;
-        while is_asm && matches < self.effort.matches / 8 && steps < self.effort.steps / 4 {
-            let seed = Seed(self.effort.seed.0.wrapping_add(matches.into()));
-            let script = Script { is_careful: true, ..Script::random(seed) };
-            steps += self.watch(&script, self.effort.match_steps.min(WATCHED), audit).0;
-            matches += 1;
+    fn play_carefully(&mut self, game: &dyn Game, audit: &mut Audit<'_>) -> u32 {
+        if self.info.source.language != Language::Asm {
+            return 0;
+        }
+        let Effort { matches: most, steps: most_steps, match_steps, seed, .. } = self.effort;
+        let (mut scout, mut matches, longest) = (Scout::new(game), 0, match_steps.min(WATCHED));
+        // Many matches that merely last, then a few that press for points.
+        for patience in [1, 1000] {
+            let (mut steps, enough) = (0, matches + most.div_ceil(16));
+            scout.budget = (2 * most_steps).min(200 * u64::from(most));
+            while matches < enough && steps < most_steps / 8 && scout.budget > 0 {
+                let seed = Seed(seed.0.wrapping_add(matches.into()));
+                let hero = matches as usize % self.info.seats.len();
+                let script = scout.plan(seed, hero, patience, longest as usize);
+                steps += self.watch(&script, longest, audit).0;
+                matches += 1;
+            }
         }
         matches
     }

@@ -1,45 +1,109 @@
-//! Careful play. Random players seldom live long or score, so they leave much of a game unseen.
+//! Plans careful matches. Random players seldom live long or score, so they leave much of a game
+//! unseen. The scout takes back steps that lose points, and whole stretches that gain none.
 
-use crate::{Chance, Game, Machine, Move, Seats, Seed, Turn};
+use super::script::Script;
+use crate::{Chance, Game, Machine, Move, Seat, Seats, Seed, Stream};
 
-/// How many random steps are tried for one move.
+/// How many random steps are tried for one that does no harm.
 const TRIES: usize = 8;
+
+/// A state of the match, with the chance that the referee will have there.
+#[derive(Clone)]
+struct Position {
+    snapshot: Vec<u8>,
+    chance: Chance,
+    points: Vec<i64>,
+    is_over: bool,
+}
 
 pub(super) struct Scout {
     machine: Box<dyn Machine>,
-    chance: Chance,
-    snapshot: Vec<u8>,
     moves: Vec<Move>,
+    /// How many more steps it may try.
+    pub budget: u64,
 }
 
 impl Scout {
     pub fn new(game: &dyn Game) -> Scout {
-        Scout {
-            machine: game.machine(),
-            chance: Chance::of_match(Seed(0)),
-            snapshot: Vec::new(),
-            moves: vec![Move::default(); game.info().seats.len()],
+        let moves = vec![Move::default(); game.info().seats.len()];
+        Scout { machine: game.machine(), moves, budget: 0 }
+    }
+
+    /// A match of at most `most` steps in which `hero` scores. For each gain it tries up to
+    /// `patience` stretches, the short ones first. The script ends where the rules fail.
+    pub fn plan(&mut self, seed: Seed, hero: Seat, patience: usize, most: usize) -> Script {
+        let mut script = Script::random(seed);
+        self.climb(&mut script, hero, patience, most);
+        script
+    }
+
+    fn climb(
+        &mut self,
+        script: &mut Script,
+        hero: Seat,
+        patience: usize,
+        most: usize,
+    ) -> Option<()> {
+        let (mut chance, mut stream) =
+            (Chance::of_match(script.seed), script.seed.stream("scout", 0));
+        self.machine.start(&mut chance).ok()?;
+        let mut camp = self.position(chance)?;
+        while !camp.is_over && script.steps.len() < most {
+            let kept = script.steps.len();
+            for attempt in 1..=patience {
+                script.steps.truncate(kept);
+                let mut here = camp.clone();
+                let has_gained = |at: &Position| !at.is_over && at.points[hero] > camp.points[hero];
+                let end = kept + 4 + attempt / 8;
+                while !here.is_over && !has_gained(&here) && script.steps.len() < end {
+                    here = self.step(&here, script, &mut stream)?;
+                }
+                if has_gained(&here) || attempt == patience {
+                    camp = here;
+                    break;
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// Adds a step to the script: if it can, one that ends nothing and costs its seats no points.
+    fn step(
+        &mut self,
+        from: &Position,
+        script: &mut Script,
+        stream: &mut Stream,
+    ) -> Option<Position> {
+        let mut tries = 0;
+        loop {
+            self.budget = self.budget.checked_sub(1)?;
+            self.machine.load(&from.snapshot);
+            let acting = self.machine.acting();
+            for seat in acting.iter() {
+                self.moves[seat] = self.machine.random_move(seat, stream).ok()??;
+            }
+            script.steps.push(acting.iter().map(|seat| (seat, self.moves[seat])).collect());
+            let mut chance = from.chance.clone();
+            self.machine.step(&self.moves, Seats::NONE, &mut chance).ok()?;
+            let to = self.position(chance)?;
+            let does_harm = to.is_over || acting.iter().any(|s| to.points[s] < from.points[s]);
+            tries += 1;
+            if !does_harm || tries == TRIES || acting.is_empty() {
+                return Some(to);
+            }
+            script.steps.pop();
         }
     }
 
-    /// A move that makes the rules fail, or else one that scores best and lets the match go on.
-    pub fn pick(&mut self, turn: &mut Turn<'_>) -> Option<Move> {
-        let (own, mut best) = (turn.seat(), None);
-        turn.machine.save(&mut self.snapshot);
-        for _ in 0..TRIES {
-            self.machine.load(&self.snapshot);
-            for seat in turn.acting().iter() {
-                self.moves[seat] = self.machine.random_move(seat, turn.stream()).ok()??;
-            }
-            if self.machine.step(&self.moves, Seats::NONE, &mut self.chance).is_err() {
-                return Some(self.moves[own]);
-            }
-            let points = self.machine.scores().ok().map(|scores| scores[own].points);
-            let worth = (points, !self.machine.is_terminal());
-            if best.is_none_or(|(most, _)| worth > most) {
-                best = Some((worth, self.moves[own]));
-            }
-        }
-        best.map(|(_, mv)| mv)
+    /// `None` if the rules fail. They owe scores only at the end.
+    fn position(&mut self, chance: Chance) -> Option<Position> {
+        let (is_over, mut snapshot) = (self.machine.is_terminal(), Vec::new());
+        self.machine.save(&mut snapshot);
+        let points = match self.machine.scores() {
+            Ok(scores) => scores.iter().map(|score| score.points).collect(),
+            Err(_) if is_over => return None,
+            Err(_) => vec![0; self.moves.len()],
+        };
+        Some(Position { snapshot, chance, points, is_over })
     }
 }

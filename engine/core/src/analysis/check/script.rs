@@ -2,8 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::audit::Inspector;
-use super::scout::Scout;
+use super::inspector::Inspector;
 use super::{Drawing, Finding};
 use crate::analysis::explore::is_same_fault;
 use crate::analysis::{Flaw, Meter, Path, Step};
@@ -20,13 +19,11 @@ pub(super) struct Script {
     pub steps: Vec<Vec<(Seat, Move)>>,
     /// A seat that forfeits at its first chance from this step on. Step 0 is the start.
     pub forfeit: Option<(Seat, u32)>,
-    /// Whether a [`Scout`] takes the place of random play.
-    pub is_careful: bool,
 }
 
 impl Script {
     pub fn random(seed: Seed) -> Script {
-        Script { seed, steps: Vec::new(), forfeit: None, is_careful: false }
+        Script { seed, steps: Vec::new(), forfeit: None }
     }
 
     pub fn along(path: &Path, seed: Seed) -> Script {
@@ -43,6 +40,16 @@ impl Script {
             *step -= (*step as usize).saturating_sub(first + 1).min(count) as u32;
         }
         script
+    }
+
+    /// The ways to cut steps out. Seats keep their own moves, or take over those that move up.
+    fn cuts(&self, first: usize, count: usize) -> Vec<Script> {
+        let kept = self.without(first, count);
+        let mut handed_on = kept.clone();
+        for (step, before) in handed_on.steps.iter_mut().zip(&self.steps) {
+            step.iter_mut().zip(before).for_each(|(cue, before)| cue.0 = before.0);
+        }
+        if handed_on.steps == kept.steps { vec![kept] } else { vec![kept, handed_on] }
     }
 }
 
@@ -84,7 +91,6 @@ impl Attempt {
 struct Puppet<'a> {
     moves: std::vec::IntoIter<Move>,
     forfeit: Option<u32>,
-    scout: Option<&'a RefCell<Scout>>,
     /// The cues of the current step, from all seats.
     made: &'a RefCell<Vec<(Seat, Move)>>,
 }
@@ -105,8 +111,7 @@ impl Bot for Puppet<'_> {
     }
 
     fn decide(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
-        let cued = self.moves.next().or_else(|| self.scout?.borrow_mut().pick(turn));
-        let cued = cued.filter(|mv| turn.propose(*mv));
+        let cued = self.moves.next().filter(|mv| turn.propose(*mv));
         let mv = cued.or_else(|| turn.random_move().filter(|mv| turn.propose(*mv)));
         self.made.borrow_mut().extend(mv.map(|mv| (turn.seat(), mv)));
         self.stay(turn)
@@ -117,14 +122,12 @@ pub(super) struct Stage<'a, 'm> {
     game: &'a dyn Game,
     machine: Box<dyn Machine>,
     inspector: Inspector<'a>,
-    scout: RefCell<Scout>,
     meter: &'a mut Meter<'m>,
 }
 
 impl<'a, 'm> Stage<'a, 'm> {
     pub fn new(game: &'a dyn Game, drawing: Drawing<'a>, meter: &'a mut Meter<'m>) -> Self {
-        let (inspector, scout) = (Inspector::new(game, drawing), Scout::new(game).into());
-        Stage { game, machine: game.machine(), inspector, scout, meter }
+        Stage { game, machine: game.machine(), inspector: Inspector::new(game, drawing), meter }
     }
 
     pub fn work(&self) -> u64 {
@@ -143,7 +146,6 @@ impl<'a, 'm> Stage<'a, 'm> {
                     .forfeit
                     .filter(|forfeit| forfeit.0 == seat)
                     .map(|forfeit| forfeit.1),
-                scout: script.is_careful.then_some(&self.scout),
                 made: &made,
             };
             Entrant { name: "check".to_owned(), bot: Box::new(puppet) }
@@ -207,9 +209,11 @@ impl<'a, 'm> Stage<'a, 'm> {
         while count > 0 && budget > 0 {
             let mut first = 0;
             while first + count <= best.script.steps.len() && budget > 0 && self.work() < enough {
-                let script = best.script.without(first, count);
-                budget = budget.saturating_sub(2 * script.steps.len() as u64 + 16);
-                match self.fails(&script, script.steps.len(), error) {
+                let shorter = best.script.cuts(first, count).iter().find_map(|script| {
+                    budget = budget.saturating_sub(2 * script.steps.len() as u64 + 16);
+                    self.fails(script, script.steps.len(), error)
+                });
+                match shorter {
                     Some(shorter) => best = shorter,
                     None => first += count.div_ceil(4),
                 }

@@ -8,13 +8,18 @@ mod svg;
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use self::labels::{labels, shorten};
+use self::labels::{Flow, labels, shorten};
+use self::plan::Plan;
 use super::{Edge, Graph, Line, StateId, Step};
 use crate::{Game, GameInfo, RuleError, listed, printable};
 
+/// A graph of up to so many states is shown whole, and of a larger one no more than this.
+pub const FEW_STATES: usize = 50;
+
+#[derive(Clone)]
 pub struct Diagram {
     title: String,
     /// What was left out, in sentences.
@@ -25,6 +30,7 @@ pub struct Diagram {
     highlight: Option<String>,
 }
 
+#[derive(Clone)]
 struct Node {
     id: StateId,
     facts: Vec<String>,
@@ -39,6 +45,7 @@ struct Node {
 }
 
 /// All transitions from one node to another.
+#[derive(Clone)]
 struct Arrow {
     from: usize,
     to: usize,
@@ -47,9 +54,40 @@ struct Arrow {
 }
 
 impl Diagram {
-    /// At most `most` states, with the `best` line highlighted. That line's states come first, as
-    /// long as they take up no more than half, then those one step off it, then those nearest to
-    /// the start.
+    /// The whole of a small graph, and of a larger one as much as can be read on a slide.
+    pub fn for_slide(
+        game: &dyn Game,
+        graph: &Graph,
+        best: Option<&Line>,
+    ) -> Result<Diagram, RuleError> {
+        let mut most = FEW_STATES;
+        loop {
+            let diagram = Diagram::new(game, graph, best, most)?;
+            let is_legible = || Plan::for_slide(&diagram.flowed()).is_legible();
+            if graph.states() <= FEW_STATES || most <= 12 || is_legible() {
+                return Ok(diagram);
+            }
+            most -= most / 8;
+        }
+    }
+
+    /// How many states it shows.
+    pub fn states(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The same with the labels in the lines that suit a slide best.
+    fn flowed(&self) -> Diagram {
+        let flowed = |flow: &Flow| {
+            let mut diagram = self.clone();
+            diagram.nodes.iter_mut().for_each(|node| node.label = flow.lines(&node.label));
+            diagram
+        };
+        let flows = &Flow::ALL[..if self.suits_a_slide() { Flow::ALL.len() } else { 1 }];
+        plan::smallest(flows.iter().map(flowed), |diagram| Plan::for_slide(diagram).extent())
+    }
+
+    /// At most `most` states, with the `best` line highlighted.
     pub fn new(
         game: &dyn Game,
         graph: &Graph,
@@ -58,15 +96,7 @@ impl Diagram {
     ) -> Result<Diagram, RuleError> {
         let info = game.info();
         let line = best.map_or(&[][..], |line| &line.edges);
-        let mut shown = BTreeSet::new();
-        let spine = line.iter().take(most / 2).map(|edge| edge.to);
-        let ribs = spine.clone().flat_map(|state| graph.edges(state)).map(|edge| edge.to);
-        for state in spine.chain(ribs).chain(graph.ids()) {
-            if shown.len() == most {
-                break;
-            }
-            shown.insert(state);
-        }
+        let shown = nearest(graph, line, most);
         let on_line: FxHashSet<_> = line.iter().map(|edge| edge.to).collect();
         let mut machine = game.machine();
         let facts = shown.iter().map(|id| {
@@ -74,7 +104,7 @@ impl Diagram {
             machine.facts(None)
         });
         let facts = facts.collect::<Result<Vec<_>, _>>()?;
-        let (labels, note) = labels(&facts);
+        let (labels, mut notes) = labels(&facts);
         let mut nodes = Vec::new();
         for ((&id, facts), label) in shown.iter().zip(facts).zip(labels) {
             nodes.push(Node {
@@ -88,11 +118,9 @@ impl Diagram {
                 best: on_line.contains(&id),
             });
         }
-        let mut notes = Vec::new();
         if nodes.len() < graph.states() {
-            notes.push(format!("{} of the states are shown.", nodes.len()));
+            notes.insert(0, format!("{} of the states are shown.", nodes.len()));
         }
-        notes.extend(note.map(str::to_owned));
         let at_least = if graph.stopped.is_some() { "at least " } else { "" };
         let (states, transitions) = (graph.states(), graph.transitions());
         let name = printable(info.name());
@@ -110,6 +138,25 @@ impl Diagram {
             nodes,
         })
     }
+}
+
+/// The states of the line, up to five sixths of `most`, and then those nearest to it. Without a
+/// line they are those nearest to one initial state, since a game with chance can have thousands.
+fn nearest(graph: &Graph, line: &[Edge], most: usize) -> BTreeSet<StateId> {
+    let spine = line.iter().take(most - most / 6).map(|edge| edge.to);
+    let (mut shown, mut next): (IndexSet<_, FxBuildHasher>, _) = (spine.collect(), 0);
+    let mut others = graph.ids();
+    while shown.len() < most {
+        if let Some(&state) = shown.get_index(next) {
+            shown.extend(graph.edges(state).iter().map(|edge| edge.to));
+            next += 1;
+        } else if let Some(state) = others.next() {
+            shown.insert(state);
+        } else {
+            break;
+        }
+    }
+    shown.into_iter().take(most).collect()
 }
 
 /// Each seat's points, in words.

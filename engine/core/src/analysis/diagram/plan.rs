@@ -18,6 +18,15 @@ const DROP: f64 = 46.0;
 const ARROWS_PER_STATE: usize = 12;
 /// More states than this fit no slide, however they are stacked.
 const MOST_FOR_A_SLIDE: usize = 200;
+/// On a slide 13⅓ inches wide, the text of a picture of this extent has 7 points.
+const LEGIBLE: f64 = 1920.0;
+
+/// The option of least extent. A later one, which is less plain, must gain a tenth.
+pub(super) fn smallest<T>(options: impl Iterator<Item = T>, extent: impl Fn(&T) -> f64) -> T {
+    let measured = options.map(|option| (extent(&option), option));
+    let best = measured.reduce(|best, next| if next.0 < 0.9 * best.0 { next } else { best });
+    best.expect("there is a plain option").1
+}
 
 pub(super) struct Plan<'a> {
     diagram: &'a Diagram,
@@ -83,14 +92,19 @@ fn label_lines(moves: &[String]) -> Vec<String> {
 }
 
 impl<'a> Plan<'a> {
-    /// The plan whose text is largest on a 16:9 slide. Taller stacks must gain a tenth.
+    /// The plan whose text is largest on a slide.
     pub fn for_slide(diagram: &'a Diagram) -> Plan<'a> {
-        let extent = |plan: &Plan<'_>| plan.layout.width.max(plan.layout.height * 16.0 / 9.0);
-        let tallest = if diagram.nodes.len() <= MOST_FOR_A_SLIDE { 8 } else { 1 };
-        (2..=tallest).fold(Plan::new(diagram, 1), |best, tallest| {
-            let plan = Plan::new(diagram, tallest);
-            if extent(&plan) < 0.9 * extent(&best) { plan } else { best }
-        })
+        let tallest = if diagram.suits_a_slide() { 8 } else { 1 };
+        smallest((1..=tallest).map(|tallest| Plan::new(diagram, tallest)), Plan::extent)
+    }
+
+    /// The width of the 16:9 slide that holds it.
+    pub fn extent(&self) -> f64 {
+        self.layout.width.max(self.layout.height * 16.0 / 9.0)
+    }
+
+    pub fn is_legible(&self) -> bool {
+        self.extent() <= LEGIBLE
     }
 
     pub fn centre(&self, node: usize) -> (f64, f64) {
@@ -233,6 +247,10 @@ impl<'a> Plan<'a> {
 }
 
 impl Diagram {
+    pub(super) fn suits_a_slide(&self) -> bool {
+        self.nodes.len() <= MOST_FOR_A_SLIDE
+    }
+
     fn arrows_from(&self, node: usize) -> impl Iterator<Item = &Arrow> {
         let first = self.arrows.partition_point(|arrow| arrow.from < node);
         self.arrows[first..].iter().take_while(move |arrow| arrow.from == node)

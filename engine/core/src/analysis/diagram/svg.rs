@@ -151,6 +151,10 @@ impl Route<'_> {
 
 impl Diagram {
     pub fn svg(&self) -> String {
+        self.flowed().picture()
+    }
+
+    fn picture(&self) -> String {
         let plan = Plan::for_slide(self);
         let Plan { layout, routes, left_out, .. } = &plan;
 
