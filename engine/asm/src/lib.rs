@@ -73,12 +73,6 @@ pub fn compile_bot(
     find: Finder<'_>,
 ) -> Result<BotCode, Diagnostics> {
     let (mut files, mut errors) = (vec![file], Vec::new());
-    if game.move_type.is_none() {
-        return Err(mistakes(
-            files,
-            vec![Diagnostic::error("a bot in ASM plays only games in ASM")],
-        ));
-    }
     let modules = modules::load(&mut files, false, find, &mut errors);
     match check::check_bot(&modules, game, &mut errors) {
         Some(program) => {

@@ -28,6 +28,14 @@ pub fn is_state(ty: &Type) -> bool {
     types::widen(ty) == types::widen(&state_type())
 }
 
+/// The members that take any number of arguments, of any types.
+pub const OPEN: [&str; 2] = ["holds", "canSee"];
+
+/// GDL's moves have no type, so a bot knows each by a number.
+pub fn move_type(info: &GameInfo) -> Type {
+    info.move_type.clone().unwrap_or(types::int((0, (1 << 14) - 1)))
+}
+
 /// The members that every game has, and then the functions of this one.
 pub fn all(info: &GameInfo, seat: &Type, mv: &Type) -> Vec<Question> {
     let (state, int, truth) = (&state_type(), &Type::INT, &Type::Bool);

@@ -8,6 +8,7 @@ mod facts;
 mod forms;
 mod forward;
 mod given;
+mod known_moves;
 mod marks;
 mod members;
 mod memo;
@@ -23,6 +24,7 @@ use rustc_hash::FxHashMap;
 
 pub use forms::{Form, Kind, Symbol, Symbols};
 pub use given::{Given, View, show, text_of};
+pub(crate) use known_moves::KnownMoves;
 pub(crate) use marks::VALUES_PER_MATCH;
 pub(crate) use members::of as members_of;
 pub use members::{BUILTINS, Builtin, BuiltinInfo, Member};

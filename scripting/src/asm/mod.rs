@@ -90,10 +90,12 @@ impl AsmBot {
         let refusal = view.refusal;
         turn.spend(decision.fuel);
         let at = |span| Some(place(span, self.code.files(), &self.submission));
-        if let Some(wish) = decision.wish
-            && !turn.game().move_from(&wish).is_some_and(|mv| turn.propose(mv))
-        {
-            return Err(turn.refuse_move(&wish.to_string(), at(self.code.where_it_moves())));
+        if let Some(wish) = decision.wish {
+            let mv = self.link.read_move(turn.game(), &wish);
+            if !mv.is_some_and(|mv| turn.propose(mv)) {
+                let shown = mv.map_or(wish, |mv| turn.game().move_value(mv));
+                return Err(turn.refuse_move(&shown.to_string(), at(self.code.where_it_moves())));
+            }
         }
         match (decision.failure, refusal) {
             (_, Some((refusal, span))) => Err(refusal.stop(turn, at(Some(span)))),

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use agon_asm::{BotCode, Question, Senses};
-use agon_core::{Shape, Span, Turn, Type, UNDEF, Value, Word};
+use agon_core::{Game, Move, Shape, Span, Turn, Type, UNDEF, Value, Word};
 
 use crate::api::{
-    self, Answer, Api, BUILTINS, Builtin, Given, Member, Refusal, Session, Symbol,
+    self, Answer, Api, BUILTINS, Builtin, Given, KnownMoves, Member, Refusal, Session, Symbol,
     VALUES_PER_MATCH, tariff,
 };
 
@@ -19,6 +19,8 @@ pub struct Link {
     states_before: Word,
     /// The values in the shapes drawn so far.
     drawn: u64,
+    /// Only for a game whose moves have no type.
+    known_moves: Option<KnownMoves>,
 }
 
 impl Link {
@@ -31,7 +33,16 @@ impl Link {
             }
         };
         let members = code.questions().iter().map(member).collect();
-        Link { session: Session::new(api), members, states_before: 0, drawn: 0 }
+        let known_moves = api.move_form().is_none().then(KnownMoves::default);
+        Link { session: Session::new(api), members, states_before: 0, drawn: 0, known_moves }
+    }
+
+    /// The move that the bot means by `value`.
+    pub fn read_move(&self, game: &dyn Game, value: &Value) -> Option<Move> {
+        match &self.known_moves {
+            Some(known) => known.at(Held(value, None).view().integer()?),
+            None => game.move_from(value),
+        }
     }
 }
 
@@ -54,6 +65,17 @@ impl<'a, 't> View<'a, 't> {
         View { link, questions, turn, states: Vec::new(), first_state, bytes, refusal: None }
     }
 
+    fn hold<'v>(&self, member: Member, value: &'v Value) -> Result<Held<'v>, Refusal> {
+        let is_move = matches!(member, Member::Builtin(Builtin::After | Builtin::IsLegal));
+        if !is_move || self.link.known_moves.is_none() {
+            return Ok(Held(value, None));
+        }
+        match self.link.read_move(self.turn.game(), value) {
+            None => Err(Refusal::error(format!("{value} is no move that the game gave"))),
+            mv => Ok(Held(value, mv)),
+        }
+    }
+
     fn answer(
         &mut self,
         question: usize,
@@ -61,8 +83,12 @@ impl<'a, 't> View<'a, 't> {
         arguments: &[Value],
         words: &mut Vec<Word>,
     ) -> Result<(), Refusal> {
-        let Link { session, members, states_before, .. } = &mut *self.link;
-        let (member, ty) = (members[question], &self.questions[question].result);
+        let (member, ty) = (self.link.members[question], &self.questions[question].result);
+        // ASM has neither maps nor fractions, so its `playouts` takes a seat, and gives a sum.
+        let own = usize::from(member == Member::Builtin(Builtin::Playouts));
+        let given = arguments[own..].iter().map(|value| self.hold(member, value));
+        let given: Vec<Held> = given.collect::<Result<_, _>>()?;
+        let Link { session, states_before, known_moves, .. } = &mut *self.link;
         let position = state.checked_sub(self.first_state).and_then(|n| usize::try_from(n).ok());
         let state = match position.and_then(|position| self.states.get(position)) {
             None if state != 0 => {
@@ -72,17 +98,18 @@ impl<'a, 't> View<'a, 't> {
         };
         let sets = arguments.iter().filter(|value| matches!(value, Value::Set(_)));
         session.pay(sets.map(size).sum::<u64>() * tariff::ITEM)?;
-        // ASM has neither maps nor fractions, so its `playouts` takes a seat, and gives a sum.
-        let own = usize::from(member == Member::Builtin(Builtin::Playouts));
-        let given: Vec<&Value> = arguments[own..].iter().collect();
+        let mut number = |mv: &Move| match known_moves.as_mut().map(|known| known.position(*mv)) {
+            Some(number) => element(ty).ordinal(&[number]).ok_or_else(|| too_many_moves(ty)),
+            None => Ok(mv.0),
+        };
         let mut price = ty.width() as u64 / 8;
         match session.call(self.turn, state, member, &given)? {
             Answer::Bool(truth) => words.push(truth.into()),
             Answer::Int(number) => words.push(number.max(-Word::MAX)),
             Answer::Words(_, value) => words.extend(value),
-            Answer::Move(mv) => ty.push_nth(mv.0, words),
-            Answer::Moves(moves) => push_set(ty, moves.iter().map(|mv| mv.0 as usize), words),
-            Answer::Seats(seats) => push_set(ty, seats.iter(), words),
+            Answer::Move(mv) => ty.push_nth(number(&mv)?, words),
+            Answer::Moves(moves) => push_set(ty, moves.iter().map(number), words)?,
+            Answer::Seats(seats) => push_set(ty, seats.iter().map(|seat| Ok(seat as u64)), words)?,
             Answer::BySeat(means) => {
                 let seat = self.questions[question].parameters[0].ty.ordinal_of(&arguments[0]);
                 let count = given[0].view().integer().unwrap_or(1);
@@ -103,9 +130,26 @@ impl<'a, 't> View<'a, 't> {
     }
 }
 
-fn push_set(ty: &Type, elements: impl Iterator<Item = usize>, words: &mut Vec<Word>) {
+fn element(ty: &Type) -> &Type {
+    if let Type::Set(element) = ty { element } else { ty }
+}
+
+fn too_many_moves(ty: &Type) -> Refusal {
+    let most = element(ty).count().unwrap_or(0);
+    Refusal::error(format!("a bot in ASM can tell {most} moves of a GDL game apart"))
+}
+
+fn push_set(
+    ty: &Type,
+    elements: impl Iterator<Item = Result<u64, Refusal>>,
+    words: &mut Vec<Word>,
+) -> Result<(), Refusal> {
     words.resize(ty.width(), 0);
-    elements.for_each(|element| words[element / 64] |= 1 << (element % 64));
+    for element in elements {
+        let element = element? as usize;
+        words[element / 64] |= 1 << (element % 64);
+    }
+    Ok(())
 }
 
 fn size(value: &Value) -> u64 {
@@ -147,11 +191,14 @@ impl Senses for View<'_, '_> {
     }
 }
 
-impl Given for &Value {
+/// A value that a bot hands over, and the move that it is the number of.
+struct Held<'v>(&'v Value, Option<Move>);
+
+impl Given for Held<'_> {
     const NOTHING: &'static str = "undef";
 
     fn view(&self) -> api::View<'_> {
-        match self {
+        match self.0 {
             Value::Undef => api::View::Nothing,
             Value::Bool(truth) => api::View::Bool(*truth),
             Value::Int(number) => api::View::Int(*number),
@@ -161,8 +208,8 @@ impl Given for &Value {
     }
 
     fn item(&self, index: usize) -> Option<Self> {
-        match *self {
-            Value::Tuple(parts) | Value::Set(parts) => parts.get(index),
+        match self.0 {
+            Value::Tuple(parts) | Value::Set(parts) => Some(Held(parts.get(index)?, None)),
             _ => None,
         }
     }
@@ -173,5 +220,9 @@ impl Given for &Value {
 
     fn fields(&self, _: usize) -> Vec<(String, Self)> {
         Vec::new()
+    }
+
+    fn known_move(&self) -> Option<Move> {
+        self.1
     }
 }

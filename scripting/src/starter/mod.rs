@@ -27,14 +27,11 @@ pub fn files(
         BotLanguage::Rhai => ("bot.rhai", include_str!("bot.rhai.in"), Vec::new()),
         BotLanguage::C => ("bot.c", include_str!("bot.c.in"), c_files(false)),
         BotLanguage::Cpp => ("bot.cpp", include_str!("bot.cpp.in"), c_files(true)),
-        BotLanguage::Asm if game.move_type.is_none() => {
-            return Err("a bot in ASM plays only games in ASM; choose another `--lang`".to_owned());
-        }
         BotLanguage::Asm => ("bot.asm", include_str!("bot.asm.in"), Vec::new()),
         BotLanguage::Wasm => return Err("WebAssembly is compiled from C or C++".to_owned()),
     };
     let can_list =
-        language != BotLanguage::Asm || game.move_type.as_ref().is_some_and(agon_asm::is_small);
+        language != BotLanguage::Asm || game.move_type.as_ref().is_none_or(agon_asm::is_small);
     let can_look_ahead = can_list && (!game.has_secrets || game.can_guess);
     let lines =
         template.split_inclusive('\n').filter_map(|line| match line.strip_prefix(LOOKS_AHEAD) {

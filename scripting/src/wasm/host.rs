@@ -8,8 +8,8 @@ use agon_core::{FaultKind, Limits, Turn};
 use wasmtime::{Caller, Memory};
 
 use super::holdings::Holdings;
-use super::values::{KnownMoves, Reply};
-use crate::api::{Api, Refusal, Session};
+use super::values::Reply;
+use crate::api::{Api, KnownMoves, Refusal, Session};
 
 /// An instruction of WebAssembly does less than one of Lua.
 pub const INSTRUCTIONS_PER_FUEL: u64 = 2;

@@ -37,6 +37,8 @@ fn engine() -> wasmtime::Result<Engine> {
     config.consume_fuel(true).max_wasm_stack(1 << 20);
     config.cranelift_nan_canonicalization(true).relaxed_simd_deterministic(true);
     config.wasm_memory64(false).wasm_multi_memory(false);
+    // Whether initial memory can be shared depends on the system, and copying it takes fuel.
+    config.memory_init_cow(false);
     Engine::new(&config)
 }
 

@@ -1,10 +1,9 @@
 //! Values in a WebAssembly bot's memory: `AgonValue` of `c/agon_abi.h`.
 
 use agon_core::{Move, Type, UNDEF, Value, Word};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::api::{Answer, Api, Form, Given, Kind, Symbol, View, text_of};
+use crate::api::{Answer, Api, Form, Given, Kind, KnownMoves, Symbol, View, text_of};
 
 /// A value is its kind, a count, and eight bytes of payload.
 pub const SIZE: usize = 16;
@@ -20,22 +19,6 @@ const MOVE: u32 = 7;
 
 /// The payload of [`NOTHING`], so that reading an integer takes no test.
 const UNDEFINED: i64 = i32::MIN as i64;
-
-/// The moves without a type that a bot was given, which it knows by their positions here.
-#[derive(Default)]
-pub struct KnownMoves {
-    moves: Vec<Move>,
-    positions: FxHashMap<Move, i64>,
-}
-
-impl KnownMoves {
-    fn position(&mut self, mv: Move) -> i64 {
-        *self.positions.entry(mv).or_insert_with(|| {
-            self.moves.push(mv);
-            self.moves.len() as i64 - 1
-        })
-    }
-}
 
 /// A value that a bot hands over. Whatever its bytes are, reading it stays within the memory.
 #[derive(Clone, Copy)]
@@ -105,7 +88,7 @@ impl Given for Stored<'_> {
     }
 
     fn known_move(&self) -> Option<Move> {
-        self.known.moves.get(self.payload as usize).copied().filter(|_| self.kind == MOVE)
+        self.known.at(self.payload).filter(|_| self.kind == MOVE)
     }
 }
 

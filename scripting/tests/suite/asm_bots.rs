@@ -28,7 +28,6 @@ fn an_update_of_the_game_is_refused_when_the_bot_is_compiled() {
     }
     has_fault(&run(&SNAKE, "print(outAfter(self))"), Load, "bot.asm:2: ");
     has_fault(&run(&SNAKE, "print(getHed(self))"), Load, "getHead");
-    has_fault(&run(&compile(source("tictactoe_gdl")), "skip"), Load, "ASM");
 }
 
 #[test]
@@ -58,6 +57,8 @@ fn faults_name_the_line() {
         score(s) = 0
       end");
     assert_eq!(run(&cards, "bid(self) := card(self)").faults, []);
+    let sees = r#"print(game.canSee("card", self), game.canSee("card", b))"#;
+    assert_eq!(printed(&run(&cards, sees)), "true false");
     has_fault(&run(&cards, "bid(self) := 6"), Illegal, "bot.asm:2: 6 is not a legal move");
     has_fault(&run(&cards, "bid(self) := card(b)"), Forbidden, "bot.asm:2: ");
 }
@@ -115,4 +116,22 @@ fn a_seat_is_also_one_of_the_games_agents() {
         printed(&run(&SNAKE, "print(size(red), current = self, red = current)")),
         "3 true false"
     );
+}
+
+#[test]
+fn a_bot_may_need_tables() {
+    let rule = "choose m in legalMoves do move := m end,
+        choose k in 1..99 do print(sum i in 1..k : i * i mod 7) end";
+    assert_eq!(run(&SNAKE, rule).faults, []);
+}
+
+#[test]
+fn in_gdl_moves_are_numbers_and_facts_are_asked_for() {
+    let gdl = compile(source("tictactoe_gdl"));
+    let centre = r#"if game.step = 1 then
+        choose m in legalMoves with game.after(m).holds("cell", 2, 2, "x") do move := m end
+      else print(game.holds("cell", 2, 2, self), game.holds("cell", 2, 2, "o")) end"#;
+    assert_eq!(printed(&run(&gdl, centre)), "true false");
+    has_fault(&run(&gdl, "move := min(legalMoves) + 20"), Illegal, "bot.asm:2: ");
+    has_fault(&run(&gdl, "print(game.after(99).score)"), Error, "99 is no move");
 }

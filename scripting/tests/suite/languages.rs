@@ -52,12 +52,7 @@ fn starters_play(language: BotLanguage) {
         let name = file.split('.').next().unwrap();
         let mut table = Table::new(&compile(source(name)));
         table.limits.steps = 12;
-        let files = starter::files(table.game.info(), name, language);
-        if language == BotLanguage::Asm && !file.ends_with(".asm") {
-            assert!(files.unwrap_err().contains("plays only games in ASM"));
-            continue;
-        }
-        let files = files.unwrap();
+        let files = starter::files(table.game.info(), name, language).unwrap();
         let entry = files[0].0.to_owned();
         let files = files.into_iter().map(|(path, text)| (path.into(), text.into())).collect();
         let seat = table.alone(&Submission { name: name.into(), entry, files }, 1);

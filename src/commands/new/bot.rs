@@ -5,6 +5,7 @@ use agon_core::printable;
 use agon_scripting::{BotLanguage, starter};
 
 use crate::options::GameOptions;
+use crate::search::shell_word;
 
 /// Write a bot that already plays, with what an editor needs to complete the game's names
 #[derive(clap::Args)]
@@ -47,7 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         starter::files(game.info(), &args.game.game, language).map_err(anyhow::Error::msg)?;
     let folder = args.out.unwrap_or_else(|| format!("{}-bot", game.info().name()).into());
     let mut report = super::write(&folder, &files)?;
-    let bot = folder.join(files[0].0);
-    report += &format!("\nTry it: agon play {} {}", args.game.game, bot.display());
+    let bot = shell_word(&folder.join(files[0].0).to_string_lossy());
+    report += &format!("\nTry it: agon play {} {bot}", shell_word(&args.game.game));
     Ok(writeln!(std::io::stdout(), "{}", printable(&report))?)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use agon_core::{Diagnostic, GameInfo, Span, Type, Value, closest, listed};
+use agon_core::{Diagnostic, GameInfo, Parameter, Span, Type, Value, closest, listed};
 
 use super::Checker;
 use crate::hir::{Body, BotProgram, Expr, ExprKind, StoredId};
@@ -70,7 +70,7 @@ fn real_state(span: Span) -> Expr {
     Expr { span, ty: questions::state_type(), kind: ExprKind::Tuple(vec![number]) }
 }
 
-/// The bot, unless there are `errors`. The game's moves have a type.
+/// The bot, unless there are `errors`.
 pub fn check_bot(
     modules: &Modules,
     game: &GameInfo,
@@ -85,7 +85,7 @@ pub fn check_bot(
 impl<'a> Checker<'a> {
     pub(super) fn surroundings(&mut self, info: &'a GameInfo) -> Surroundings<'a> {
         let (seat, move_type) =
-            (types::enumeration("Seat", &info.seats), info.move_type.clone().unwrap_or(Type::Bool));
+            (types::enumeration("Seat", &info.seats), questions::move_type(info));
         let mut named = BTreeMap::from([
             ("Move".to_owned(), move_type.clone()),
             ("State".to_owned(), questions::state_type()),
@@ -133,10 +133,14 @@ impl<'a> Checker<'a> {
     /// `state.name(arguments)`
     pub(super) fn ask_state(&mut self, state: Expr, call: &'a Call, span: Span) -> Expr {
         let (name, known) = (call.name.text.as_str(), &self.definitions.external);
-        let named = known.iter().enumerate().filter(|(_, question)| question.name == name);
+        let is_fixed = |one: &Question| one.function.is_some() || !questions::OPEN.contains(&name);
+        let named = known.iter().enumerate().filter(|(_, one)| one.name == name && is_fixed(one));
         let best = named.min_by_key(|(_, one)| one.parameters.len().abs_diff(call.arguments.len()));
         if let Some((question, _)) = best {
             return self.ask_with(state, question, call, span);
+        }
+        if questions::OPEN.contains(&name) {
+            return self.ask_openly(state, call, span);
         }
         let mut names: Vec<&str> = known.iter().map(|question| &*question.name).collect();
         names.dedup();
@@ -146,6 +150,20 @@ impl<'a> Checker<'a> {
         };
         let error = Diagnostic::error(format!("a state has no `{name}`")).at(call.name.span);
         self.mistake(error.hint(hint))
+    }
+
+    /// Makes a question for just the types of this call's arguments.
+    fn ask_openly(&mut self, state: Expr, call: &'a Call, span: Span) -> Expr {
+        let arguments: Vec<Expr> =
+            call.arguments.iter().map(|argument| self.expression(&argument.value)).collect();
+        let parameter = |given: &Expr| Parameter { name: String::new(), ty: given.ty.clone() };
+        self.definitions.external.push(Question {
+            name: call.name.text.clone(),
+            function: None,
+            parameters: arguments.iter().map(parameter).collect(),
+            result: Type::Bool,
+        });
+        self.ask(state, self.definitions.external.len() - 1, arguments, span)
     }
 
     pub(super) fn own_seat(&mut self, span: Span) -> Expr {
@@ -207,13 +225,11 @@ impl<'a> Checker<'a> {
         let (name, Surroundings { info, wish, .. }) = (&target.name.text, self.game.as_ref()?);
         let (controlled, wish) = (&info.controlled, *wish);
         if name != controlled && name != "move" {
+            let own =
+                if controlled.is_empty() { "move".into() } else { format!("{controlled}(self)") };
             let error = Diagnostic::error(format!("a bot cannot update the game's `{name}`"))
                 .at(target.name.span);
-            self.report(
-                error.hint(format!(
-                    "it can update `{controlled}(self)` and its own dynamic functions"
-                )),
-            );
+            self.report(error.hint(format!("it can update `{own}` and its own dynamic functions")));
             return None;
         }
         self.require_own_seat(target, span);

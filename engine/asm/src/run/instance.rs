@@ -85,6 +85,8 @@ impl Instance {
             is_bot: false,
         };
         let mut store = Store::new(code.module.engine(), host);
+        // Laying out a bot's tables takes fuel, which is not its own. Rules count none.
+        let _ = store.set_fuel(u64::MAX);
         let event = Func::wrap(&mut store, |mut caller: Caller<'_, Host>, site: Word| {
             let memory = caller.data().memory.expect("the memory is known before any call");
             if caller.data().is_bot {
