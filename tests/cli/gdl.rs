@@ -19,7 +19,7 @@ fn the_manuals_commands_print_what_it_shows() {
             let words = shlex::split(call).unwrap();
             let run = folder.agon(&Vec::from_iter(words.iter().map(String::as_str)));
             let parts = Vec::from_iter(shown.split('…').map(str::trim));
-            assert_mentions(&(run.stdout + &run.stderr), &parts);
+            assert_mentions(&[run.stdout, run.stderr].concat(), &parts);
             commands += 1;
         }
     }
@@ -44,7 +44,7 @@ fn check_gives_each_mistake_a_line_or_a_path() {
         let folder = Folder::new();
         folder.write("river.kif", format!("{river}{addition}\n"));
         let run = folder.agon(&["check", "river.kif", "--matches=20"]).exits(1);
-        assert_mentions(&(run.stdout + &run.stderr), &words);
+        assert_mentions(&[run.stdout, run.stderr].concat(), &words);
     }
 }
 

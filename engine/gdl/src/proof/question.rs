@@ -38,7 +38,8 @@ impl Explainer<'_> {
             _ => (relation, (state, &[][..])),
         };
         let facts = facts.iter().map(|fact| Value::Term(fact.name.clone(), fact.arguments.clone()));
-        let facts = facts.filter_map(|fact| self.term(&fact)).collect();
+        let mut facts: Vec<Term> = facts.filter_map(|fact| self.term(&fact)).collect();
+        self.prover.terms().sort(&mut facts, &self.rules.vocabulary);
         let moves: Vec<Term> = moves.iter().filter_map(|mv| self.term(mv)).collect();
         self.prover.set_state(facts);
         self.prover.set_moves(&moves);

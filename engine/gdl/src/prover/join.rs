@@ -2,7 +2,7 @@
 
 use agon_core::RuleError;
 
-use super::plan::{Ask, ModeId, Modes, Plan, Question, Step};
+use super::plan::{Ask, Mode, ModeId, Modes, Plan, Question, Step};
 use super::tables::{Cursor, Progress, TableId, Tables};
 use crate::rules::{Key, Rules, Scope, negation_cycle};
 use crate::terms::{NONE, Pattern, Term, Terms};
@@ -90,8 +90,20 @@ impl Memory {
         modes: &Modes,
         rules: &Rules,
     ) -> Result<Pause, RuleError> {
-        let plans = modes.0[frame.mode as usize].plans.as_deref().unwrap_or_default();
-        while let Some(plan) = plans.get(frame.plan) {
+        let Mode { plans, keys, .. } = &modes.all[frame.mode as usize];
+        let plans = plans.as_deref().unwrap_or_default();
+        let first_keyed = plans.len() - keys.len();
+        while frame.plan < plans.len() {
+            if frame.plan >= first_keyed && frame.step.is_none() {
+                let given = &self.scopes[frame.scope as usize].calls.get(frame.table)[1..];
+                let rest = &keys[frame.plan - first_keyed..];
+                let skipped = rest.partition_point(|key| **key < *given);
+                if rest.get(skipped).is_none_or(|key| key != given) {
+                    break;
+                }
+                frame.plan += skipped;
+            }
+            let plan = &plans[frame.plan];
             if (frame.step.is_some() || self.begin(frame, plan))
                 && let Some(pause) = self.join(frame, plan, modes, rules)?
             {
@@ -247,7 +259,11 @@ impl Memory {
         let mut add = |row: &[Term]| tables.index(mode, given, row);
         match rules.key(*relation) {
             Key::Fact(functor) => {
-                let facts = self.state.iter().filter(|fact| self.terms.functor(**fact) == functor);
+                let rank = |fact: &Term| rules.vocabulary.rank(self.terms.functor(*fact));
+                let wanted = rules.vocabulary.rank(functor);
+                let rest = &self.state[self.state.partition_point(|fact| rank(fact) < wanted)..];
+                let facts = rest.iter().take_while(|fact| rank(fact) == wanted);
+                let facts = facts.filter(|fact| self.terms.functor(**fact) == functor);
                 facts.for_each(|fact| add(self.terms.arguments(*fact)));
             }
             Key::AnyFact => self.state.iter().for_each(|fact| add(&[*fact])),

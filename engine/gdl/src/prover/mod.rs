@@ -15,7 +15,7 @@ pub use plan::{Ask, ModeId, proving_order};
 pub use tables::{Cursor, Tables};
 
 use crate::rules::{Atom, ClauseId, RelationId, Rules, Scope};
-use crate::terms::{MAX_DEPTH, MAX_NAMES, Row, Term, Terms};
+use crate::terms::{MAX_DEPTH, MAX_NAMES, Pattern, Row, Term, Terms};
 use join::{Frame, GROWTH_WORK, Memory, Pause};
 use plan::{Mode, Modes, Question};
 use tables::{Progress, TableId};
@@ -64,6 +64,7 @@ impl Prover {
         &self.memory.state
     }
 
+    /// The facts must be in ascending order.
     pub fn set_state(&mut self, facts: Vec<Term>) {
         self.memory.state = facts;
         self.memory.scopes[Scope::State as usize].clear();
@@ -92,7 +93,7 @@ impl Prover {
         given: &[Term],
         mut visit: impl FnMut(&[Term]),
     ) -> Result<(), RuleError> {
-        let Mode { scope, is_lookup, .. } = self.modes.0[mode as usize];
+        let Mode { scope, is_lookup, .. } = self.modes.all[mode as usize];
         let call: Row = [mode].into_iter().chain(given.iter().copied()).collect();
         let table = match is_lookup {
             true => self.memory.look_up(&call, scope, &self.modes, &self.rules),
@@ -124,6 +125,10 @@ impl Prover {
         head: &[Term],
         steps: usize,
     ) -> Result<Vec<Row>, RuleError> {
+        let mut pairs = self.rules.clauses[clause].head.arguments.iter().zip(head);
+        if !pairs.all(|(own, term)| self.memory.terms.may_unify(own, &Pattern::Ground(*term))) {
+            return Ok(Vec::new());
+        }
         let mode = self.modes.add(Question::Witness(clause, steps), &self.rules);
         let mut rows = self.answers(mode, head)?;
         rows.sort_by(|a, b| self.memory.terms.compare_all(a, b, &self.rules.vocabulary));
@@ -131,7 +136,7 @@ impl Prover {
     }
 
     fn complete(&mut self, mode: ModeId, table: TableId) -> Result<(), RuleError> {
-        let scope = self.modes.0[mode as usize].scope;
+        let scope = self.modes.all[mode as usize].scope;
         if *self.memory.progress(scope, table) == Progress::Complete {
             return Ok(());
         }
@@ -181,7 +186,7 @@ impl Prover {
 
     fn enter(&mut self, mode: ModeId, table: TableId) {
         self.modes.compile(mode, &self.rules);
-        let scope = self.modes.0[mode as usize].scope;
+        let scope = self.modes.all[mode as usize].scope;
         let height = self.open.len() as u32;
         *self.memory.progress(scope, table) = Progress::Open(height);
         self.open.push((scope, table));

@@ -1,12 +1,15 @@
 //! Compiles clauses into joins, once for each way in which a relation is asked.
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::rules::{Atom, Clause, ClauseId, DOES, Literal, RelationId, Rules, Scope, order};
-use crate::terms::Pattern;
+use crate::terms::{Pattern, Term};
 
 pub type ModeId = u32;
+
+/// With more plans than this, those whose given arguments are ground are found by bisection.
+const FEW_PLANS: usize = 32;
 
 /// A way to ask. `Vec<bool>` says which arguments are given; an answer holds the others.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +27,8 @@ pub struct Mode {
     pub is_lookup: bool,
     /// Compiled when first needed, because the modes that could arise are exponentially many.
     pub plans: Option<Vec<Plan>>,
+    /// The given arguments that each of the last plans requires, in ascending order.
+    pub keys: Vec<Vec<Term>>,
 }
 
 pub struct Plan {
@@ -34,6 +39,14 @@ pub struct Plan {
     pub variables: usize,
     /// After an answer, only this many steps can lead to a different one.
     pub deciding: usize,
+}
+
+impl Plan {
+    fn key(&self) -> Option<Vec<Term>> {
+        let term =
+            |input: &Pattern| if let Pattern::Ground(term) = input { Some(*term) } else { None };
+        self.inputs.iter().map(term).collect()
+    }
 }
 
 pub enum Step {
@@ -54,7 +67,11 @@ pub struct Ask {
 }
 
 #[derive(Default)]
-pub struct Modes(pub IndexMap<Question, Mode, FxBuildHasher>);
+pub struct Modes {
+    pub all: IndexMap<Question, Mode, FxBuildHasher>,
+    /// The mode for a relation, its given arguments and the patterns of the others.
+    asked: FxHashMap<(RelationId, Vec<bool>, Vec<Pattern>), ModeId>,
+}
 
 impl Modes {
     pub fn add(&mut self, question: Question, rules: &Rules) -> ModeId {
@@ -68,9 +85,9 @@ impl Modes {
             }
         };
         let is_lookup = matches!(question, Question::Lookup(..));
-        let entry = self.0.entry(question);
+        let entry = self.all.entry(question);
         let id = entry.index();
-        entry.or_insert(Mode { scope, is_lookup, plans: None });
+        entry.or_insert(Mode { scope, is_lookup, plans: None, keys: Vec::new() });
         id as ModeId
     }
 
@@ -83,6 +100,10 @@ impl Modes {
         arguments: &[Pattern],
         rules: &Rules,
     ) -> ModeId {
+        let key = (relation, given.clone(), split(arguments, &given).1);
+        if let Some(mode) = self.asked.get(&key) {
+            return *mode;
+        }
         let fits = |rule: &ClauseId| {
             let pairs = arguments.iter().zip(&rules.clauses[*rule].head.arguments).zip(&given);
             pairs.into_iter().all(|((a, b), is_given)| *is_given || rules.terms.may_unify(a, b))
@@ -92,15 +113,17 @@ impl Modes {
             true => Question::Lookup(relation, given),
             false => Question::Derive(relation, given, fitting),
         };
-        self.add(question, rules)
+        let mode = self.add(question, rules);
+        self.asked.insert(key, mode);
+        mode
     }
 
     pub fn question(&self, mode: ModeId) -> &Question {
-        self.0.get_index(mode as usize).expect("modes are never removed").0
+        self.all.get_index(mode as usize).expect("modes are never removed").0
     }
 
     pub fn compile(&mut self, mode: ModeId, rules: &Rules) {
-        if self.0[mode as usize].plans.is_some() {
+        if self.all[mode as usize].plans.is_some() {
             return;
         }
         let mut plans = Vec::new();
@@ -121,7 +144,12 @@ impl Modes {
                 plans.push(self.plan(clause, &clause.head.arguments, None, steps, rules));
             }
         }
-        self.0[mode as usize].plans = Some(plans);
+        let mode = &mut self.all[mode as usize];
+        if plans.len() > FEW_PLANS {
+            plans.sort_by_cached_key(Plan::key);
+            mode.keys = plans.iter().filter_map(Plan::key).collect();
+        }
+        mode.plans = Some(plans);
     }
 
     /// Passes a question on to the facts of a relation that also has rules.
@@ -191,7 +219,7 @@ impl Modes {
         let (inputs, outputs) = split(&atom.arguments, &given);
         let outputs = outputs.iter().map(|output| output.binding(bound)).collect();
         let mode = self.of_relation(atom.relation, given, &atom.arguments, rules);
-        let Mode { scope, is_lookup, .. } = self.0[mode as usize];
+        let Mode { scope, is_lookup, .. } = self.all[mode as usize];
         Ask { mode, scope, is_lookup, inputs, outputs, negated: None, once: false }
     }
 }

@@ -88,6 +88,22 @@ fn deep_recursion_needs_no_deep_stack() {
 }
 
 #[test]
+fn many_ground_rules_of_one_relation_take_work_in_proportion() {
+    let work = |length: u32| {
+        let chain: String =
+            (0..length).map(|n| format!("(<= (p {n}) (not (p {})))", n + 1)).collect();
+        let text = format!(
+            "(role a) (init (on {length})) (n 0) (n 1) (n 3) {chain} (<= (p ?x) (true (on ?x)))
+            (<= (p 3) (n 3)) (<= (legal a ?x) (n ?x) (p ?x))"
+        );
+        let mut table = Table::on(Path::Prover, &text);
+        assert_eq!(table.legal_texts(0), ["1", "3"]);
+        table.machine.proof_work()
+    };
+    assert!(work(2000) < 12 * work(200));
+}
+
+#[test]
 fn moves_and_snapshots_pass_between_machines_threads_and_paths() {
     let text = "(role a) (d 0) (d 1) (init (last none)) (<= (next (last ?m)) (does a ?m))
         (<= (legal a (long 0 0 0 0 0 0 0 0 ?x ?y)) (d ?x) (d ?y) (not (true (last (long 0 0 0 0 0 0 0 0 ?x ?y)))))";
