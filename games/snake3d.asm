@@ -20,7 +20,7 @@ module Snake3D
   override startCell(x, y) = (x, y, (levels + 1) / 2)
 
   override observer
-    drawBoard(max(Cell), "#183642", pace: count(setOfSnakes)),
+    drawBoard(max(Cell), "#183642", pace: count(setOfSnakes), speed: 5 * seats),
     drawCamera(turn: 25, tilt: 22),
     drawStar(vitaminPos, "lime"),
     forall s in Seat do

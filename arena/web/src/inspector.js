@@ -40,10 +40,10 @@ export function buildScoreboard({ seats, steps, failure }) {
  * How the match ended, and who won it.
  * @param {Summary} summary
  */
-export function verdictOf({ seats, ending, failure }) {
+export function verdictOf({ seats, ending }) {
   const [first, second] = seats.filter(({ rank }) => rank === 1);
   const how = ending ? `: ${ending}` : "";
-  if (failure || seats.length === 1) return `The end${how}`;
+  if (seats.length === 1) return `The end${how}`;
   return second ? `A tie${how}` : `${first.name} (${first.bot}) wins${how}`;
 }
 

@@ -148,7 +148,7 @@ export class Watch {
     const since = this.player.playing ? step - this.player.rate * this.player.speed : step;
     const news = this.landmarks.filter((mark) => mark.step >= since && mark.step <= step);
     const texts = new Set(isBlind ? [] : news.map(({ text }) => text).slice(-3));
-    if (step === steps) texts.add(verdictOf(this.summary));
+    if (step === steps && !this.summary.failure) texts.add(verdictOf(this.summary));
     byId("news").textContent = [...texts].join(" · ");
   }
 
