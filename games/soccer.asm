@@ -11,7 +11,7 @@ module Soccer
   use Simultaneous, Draw
 
   public param players : 1..7 = 5         -- per team; number 1 keeps the goal
-  public param ticks : 2..100000 = 400    -- how long a match lasts
+  public param ticks : 2..10000 = 400     -- how long a match lasts
   public param sight : 0..5000 = 1600     -- how far a player sees
   seats red, blue
   fuel 200_000

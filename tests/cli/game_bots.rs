@@ -58,6 +58,13 @@ fn soccer_has_passes_and_goals() {
 }
 
 #[test]
+fn a_hand_of_leduc_can_end_in_as_many_ways_as_in_open_spiel() {
+    let graph = agon(&words("graph leduc --set hands=1 --json")).json();
+    // Here either seat may open.
+    assert_eq!(graph["terminals"], 2 * 5520);
+}
+
+#[test]
 fn a_leduc_player_cannot_read_the_other_card_and_guesses_each_that_is_left() {
     let spy = r#"
         function decide(game)

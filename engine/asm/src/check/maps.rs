@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use agon_core::{Diagnostic, Span};
 
-use super::Checker;
+use super::{Checker, Origin};
 use crate::hir::{Body, Expr, ExprKind};
 use crate::types::{self, MAX_UNIVERSE};
 
@@ -36,7 +36,10 @@ impl Checker<'_> {
                 }
             }
         }
-        Expr { span, ty: types::set_of(ty), kind: ExprKind::Set(places) }
+        // As a static function, the set is made once and costs bots no fuel for its size.
+        let set = Expr { span, ty: types::set_of(ty), kind: ExprKind::Set(places) };
+        let routine = self.function(Origin { span, ..self.main_origin("places") }, &[], |_| set);
+        self.invoke(routine, Vec::new(), span)
     }
 
     /// The letters of a text, or of each in a tuple of texts, which may have been given a name.
