@@ -65,6 +65,11 @@ end
 -- If a rival will reach the vitamin first, the middle is the best place to wait for the next.
 function decide(game)
   local head, vitamin = game.getHead(game.me), game.vitaminPos
-  local worthIt = vitamin and not isTaken(game, head, vitamin)
-  return bite(game, head) or (worthIt and firstStep(game, head, vitamin)) or towardsMiddle(game, head)
+  local tail = bite(game, head)
+  if tail then return tail end
+  -- On a large board the search may use up the fuel, so a move is set before it.
+  game.direction = towardsMiddle(game, head) or game.direction
+  if vitamin and not isTaken(game, head, vitamin) then
+    game.direction = firstStep(game, head, vitamin) or game.direction
+  end
 end

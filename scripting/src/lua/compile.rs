@@ -63,12 +63,14 @@ impl Compiled {
     }
 
     pub fn place(&self, path: &str, line: u32) -> Place {
-        let text = self.chunk(path).and_then(|chunk| {
-            let rest = self.submission.file(path)?.get(*chunk.lines.get(line as usize - 1)?..)?;
-            let text = text_of(rest, 400);
-            Some(text.lines().next().unwrap_or_default().to_owned())
-        });
+        let first_line = |rest| text_of(rest, 400).lines().next().unwrap_or_default().to_owned();
+        let text = self.onward(path, line).map(first_line);
         Place { file: path.to_owned(), line: Some(line), text }
+    }
+
+    /// A file's text from one of its lines on.
+    pub fn onward(&self, path: &str, line: u32) -> Option<&[u8]> {
+        self.submission.file(path)?.get(*self.chunk(path)?.lines.get(line as usize - 1)?..)
     }
 
     /// Serves the prelude's `findChunk`. With no arguments it gives the entry file's code; with a
@@ -84,8 +86,12 @@ impl Compiled {
             },
             [name, ..] => {
                 let own = self.chunks.iter().map(|chunk| &chunk.path);
+                let advice = match self.chunks.len() {
+                    1 => "; give a bot of several files as its folder",
+                    _ => "",
+                };
                 return Err(Refusal::error(format!(
-                    "there is no module {}; a bot can require only its own files: {}",
+                    "there is no module {}; a bot can require only its own files: {}{advice}",
                     show(name),
                     listed(own, 12)
                 )));

@@ -31,6 +31,9 @@ use heap::Heap;
 use host::{Host, Memory};
 use state::State;
 
+/// How much of a file is searched for the cause of an error. No fuel pays for it.
+const ADVICE_BYTES: usize = 64 << 10;
+
 /// Runs the Lua bots of one sandbox.
 pub(crate) struct Engine {
     api: Rc<Api>,
@@ -86,10 +89,10 @@ impl Bot for LuaBot {
             return Ok(());
         }
         let submission = &self.program.submission;
-        let is_local = |text: &str| text.contains("local function decide");
-        let advice = match submission.source(&submission.entry).is_ok_and(is_local) {
-            true => "remove the `local` before it",
-            false => "write `function decide(game) ... end`",
+        let advice = match submission.source(&submission.entry).unwrap_or_default() {
+            text if text.contains("local function decide") => "remove the `local` before it",
+            text if text.contains("function Decide") => "write it with a small `d`",
+            _ => "write `function decide(game) ... end`",
         };
         let place = Some(self.program.whole());
         Err(Stop::new(FaultKind::Load, place, format!("there is no function `decide`; {advice}")))
@@ -188,6 +191,8 @@ fn uncaught(host: &mut Host<'_, '_>, error: Raw) -> Stop {
         place = host.program.has(file).then(|| host.program.place(file, line)).or(place);
         message = rest;
     }
-    let place = place.or_else(|| Some(host.program.whole()));
-    Stop::new(FaultKind::Error, place, faults::explain(message))
+    let place = place.unwrap_or_else(|| host.program.whole());
+    let code = place.line.and_then(|line| host.program.onward(&place.file, line));
+    let code = text_of(code.unwrap_or_default(), ADVICE_BYTES);
+    Stop::new(FaultKind::Error, Some(place), faults::explain(message, &code, host.api))
 }

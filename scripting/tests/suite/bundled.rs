@@ -42,6 +42,21 @@ fn the_snake_bots_form_a_ladder() {
     }
 }
 
+#[test]
+fn the_snake_bots_cope_with_a_large_board_and_little_fuel() {
+    let board = source("snake").with("seats", 2).with("width", 200).with("height", 200);
+    let mut table = Table::new(&compile(board.with("rounds", 10)));
+    table.limits.fuel = 20_000;
+    for name in ["pathfinder", "hunter"] {
+        let bot = table.bundled(name);
+        let seats = table.play(&[&bot, &bot], 1).seats;
+        assert!(
+            seats.iter().all(|seat| seat.faults.is_empty() && seat.score.points >= 3),
+            "{name}"
+        );
+    }
+}
+
 #[track_caller]
 fn mcts_beats_random(rules: Source) {
     let table = Table::new(&compile(rules));

@@ -61,6 +61,22 @@ fn missing_facilities_say_what_to_use() {
 }
 
 #[test]
+fn common_slips_get_advice() {
+    let error = |body, part| faults(&SNAKE, body, Error, part);
+    error("for way in game.legal() do end", "`for _, item in ipairs(list) do`");
+    error("for _, way in ipairs(game.legal) do end", "call it: `game.legal(…)`");
+    error("return game.width + #game.legal", "call it: `game.legal(…)`");
+    error("return game.size > 3", "call it: `game.size(…)`");
+    error("return game.vitaminPos()", "`vitaminPos` is a field, so leave out the parentheses");
+    error("game:direction 'east'", "a move is assigned: `game.direction = …`");
+    error("plan()\nlocal function plan() end", "so move that of `plan` up");
+    error("require 'util'", "give a bot of several files as its folder");
+    has_fault(&Table::new(&SNAKE).alone(&lua("function Decide() end"), 1), Load, "a small `d`");
+    let unrelated = Table::new(&SNAKE).alone(&deciding("plan()\nlocal planned"), 1);
+    assert!(unrelated.faults[0].message.ends_with("(global 'plan')"));
+}
+
+#[test]
 fn errors_name_the_line_that_raised_them() {
     let error = |body, part| faults(&SNAKE, body, Error, part);
     error(

@@ -64,6 +64,26 @@ fn the_tutorials_bots_are_as_strong_as_it_says() {
 }
 
 #[test]
+fn the_tutorials_remarks_hold() {
+    let page = page("tutorial.md");
+    let bots = bots(&page);
+    let bot = |name: &str| &bots.iter().find(|(bot, _)| bot.name == name).unwrap().0;
+
+    let snake = Table::new(&compile(source("snake").with("seats", 2)));
+    let digest = |program| snake.play(&[&program, &program], 1).digest;
+    assert_eq!(digest(snake.compile(bot("safe"))), digest(snake.bundled("greedy")));
+
+    let deeper = bot("minimax").source("minimax.lua").unwrap().replace("(move), 2)", "(move), 5)");
+    let seat = Table::new(&compile(source("connect4"))).alone(&lua(&deeper), 1);
+    has_fault(&seat, agon_core::FaultKind::Fuel, "out of fuel");
+
+    let gdl = Table::new(&compile(source("tictactoe_gdl")));
+    for name in ["minimax", "sampler"] {
+        assert_eq!(gdl.alone(bot(name), 1).faults, [], "{name}");
+    }
+}
+
+#[test]
 fn the_reference_lists_every_member() {
     let page = page("bots.md");
     for builtin in BUILTINS {
