@@ -19,7 +19,14 @@ use clap::Parser;
 
 /// A host for bot competitions whose rules are short formal specifications.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:
+  agon play snake --watch                          Watch three bundled bots play
+  agon new bot snake                               Start a bot of your own
+  agon tournament snake submissions.zip --out t1   Rank a class's bots
+  agon play --help                                 The options of one command"
+)]
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,

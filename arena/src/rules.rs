@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use agon_core::{Diagnostics, Game, Language, Source, SourceFile, closest, listed};
+use agon_scripting::BotLanguage;
 
 /// The largest rule file, in bytes.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -16,6 +17,8 @@ pub enum RulesError {
     Unknown { name: String, hint: String },
     #[error("{}: a rule file's name ends in .asm, .kif or .gdl", .0.display())]
     Ending(PathBuf),
+    #[error("`{0}` is a bot; name the game before it (`agon list` shows the bundled ones)")]
+    Bot(String),
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("{} is larger than the {} MB that a rule file may be", .0.display(), MAX_FILE_BYTES >> 20)]
@@ -49,6 +52,9 @@ pub fn locate(
     let (file, folder) = match agon_games::find(game).filter(|_| !is_file) {
         Some(bundled) => (source_file(bundled), None),
         None if is_file => (read(path)?, Some(Path::new(".").join(path).with_file_name(""))),
+        None if agon_bots::BOTS.iter().any(|bot| bot.name() == game) && !path.exists() => {
+            return Err(RulesError::Bot(game.to_owned()));
+        }
         None => {
             // `agon new game maze` writes maze/maze.asm.
             let inside = path.join(path.file_name().unwrap_or_default());
@@ -64,6 +70,7 @@ pub fn locate(
     let language = match file.name.to_lowercase().rsplit_once('.') {
         Some((_, "asm")) => Language::Asm,
         Some((_, "kif" | "gdl")) => Language::Gdl,
+        _ if BotLanguage::of(game).is_some() => return Err(RulesError::Bot(game.to_owned())),
         _ => return Err(RulesError::Ending(path.to_owned())),
     };
     Ok((Source { language, files: vec![file], settings: settings.to_vec() }, folder))

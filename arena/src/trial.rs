@@ -19,6 +19,8 @@ pub struct Trial {
     pub faults: Vec<(Fault, u32)>,
     /// It had decisions to make, and set a move in none.
     pub never_moves: bool,
+    /// What is wrong with its marks, in the first match where anything is.
+    pub bad_marks: Vec<String>,
     /// The first match with a fault of the bot, or the one in which the rules failed.
     pub evidence: Option<Record>,
     /// The message, if the rules failed, which ends the trial.
@@ -55,6 +57,9 @@ impl Trial {
                     Ok(choices.iter().any(|choice| choice.chosen.is_some()))
                 };
                 has_moved = chose(2 * record.seats.len() as u32)? || chose(record.steps)?;
+            }
+            if trial.bad_marks.is_empty() && !own.marks.is_empty() {
+                trial.bad_marks = crate::viewer::mark_problems(&**game, &record, seat);
             }
             trial.add(record, seat);
             if is_hopeless || trial.rule_fault.is_some() {

@@ -264,6 +264,18 @@ fn a_sound_bot_passes() {
 }
 
 #[test]
+fn marks_that_cannot_be_drawn_are_a_warning() {
+    let drawing = |kind: &str| {
+        let mark = format!("game.draw('{kind}', {{ at = game.vitaminPos }})");
+        check_bot(&format!("function decide(game) {mark} return 'east' end")).1
+    };
+    assert_eq!(drawing("disc")["warnings"], json!([]));
+    let bot = drawing("circle");
+    assert_eq!(bot["passed"], true);
+    assert_mentions(bot["warnings"][0].as_str().unwrap(), &["cannot draw `circle`"]);
+}
+
+#[test]
 fn a_bots_faults_are_grouped_by_line() {
     let (folder, bot) = check_bot("function decide(game)\n  game.direction = 'up'\nend");
     let faults = bot["faults"].as_array().unwrap();

@@ -10,6 +10,15 @@ fn a_misspelt_game_gets_a_suggestion() {
 }
 
 #[test]
+fn a_bot_in_the_place_of_the_game_is_called_a_bot() {
+    let folder = Folder::new();
+    for args in [["check", "mine.lua"], ["play", "greedy"]] {
+        let said = folder.write("mine.lua", "").agon(&args).fails();
+        assert_mentions(&said, &["is a bot; name the game before it"]);
+    }
+}
+
+#[test]
 fn wrong_usage_exits_with_2() {
     let run = agon(&["describe", "snake", "--set", "width"]).exits(2);
     assert_mentions(&run.stderr, &["NAME=VALUE"]);
@@ -55,6 +64,7 @@ fn assert_calls_parse<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
 
 #[test]
 fn the_examples_in_the_help_and_the_manual_are_valid_calls() {
+    assert!(assert_calls_parse(agon(&["--help"]).ok().lines()) > 0);
     for command in commands() {
         assert_calls_parse(agon(&[&command, "--help"]).ok().lines());
     }

@@ -8,7 +8,7 @@ pub mod terminal;
 use agon_core::{Game, GameInfo, Machine, Playback, PlaybackError, Record, Seat};
 
 pub use page::{Audience, Page, last_step, page};
-pub use scene::drawing_problems;
+pub use scene::{drawing_problems, mark_problems};
 pub use svg::svg;
 
 use scene::Layout;

@@ -75,6 +75,7 @@ fn trial_json(bot: &Entry, trial: &Trial, replay: Option<String>) -> Value {
         "peak_fuel": trial.peak_fuel,
         "never_moves": trial.never_moves,
         "faults": faults.collect::<Vec<_>>(),
+        "warnings": trial.bad_marks,
         "rule_fault": trial.rule_fault,
         "replay": replay,
     })
@@ -112,6 +113,9 @@ fn write_trial(
             "  It never moves: `decide` must assign `game.{controlled}`, or return a move."
         )?;
     }
+    for problem in &trial.bad_marks {
+        writeln!(out, "  warning: {}", one_line(problem))?;
+    }
     if let Some(message) = &trial.rule_fault {
         writeln!(
             out,
@@ -123,7 +127,7 @@ fn write_trial(
         let (peak, budget) = (grouped(trial.peak_fuel), grouped(limits.fuel));
         writeln!(
             out,
-            "  First place in {}; its costliest decision took {peak} of {budget} fuel.",
+            "  It came first in {} of them; its costliest decision took {peak} of {budget} fuel.",
             trial.wins
         )?;
     }

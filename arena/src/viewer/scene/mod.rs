@@ -11,7 +11,7 @@ mod looks;
 mod picture;
 mod relations;
 
-use agon_core::{Fact, GameInfo, Machine, Seat, Shape};
+use agon_core::{Chance, Fact, GameInfo, Machine, Record, Seat, Shape};
 
 use artist::Artist;
 pub use automatic::Layout;
@@ -63,5 +63,18 @@ pub fn drawing_problems(game: &dyn agon_core::Game, machine: &mut dyn Machine) -
         let shapes = studio.shapes(machine, viewer);
         studio.picture(&shapes, &[]);
     }
+    studio.artist.problems
+}
+
+/// What is wrong with the marks that the bot of `seat` drew.
+pub fn mark_problems(game: &dyn agon_core::Game, record: &Record, seat: Seat) -> Vec<String> {
+    let mut studio = Studio::new(game.info(), Layout::default());
+    // Marks are measured in the units of the board.
+    let mut machine = game.machine();
+    if machine.start(&mut Chance::of_match(record.seed)).is_ok() {
+        studio.picture(&machine.scene(None).unwrap_or_default(), &[]);
+        studio.artist.problems.clear();
+    }
+    studio.artist.marks(seat, record.seats[seat].marks.iter().map(|mark| &mark.shape));
     studio.artist.problems
 }

@@ -56,7 +56,7 @@ impl Scout {
                 let has_gained = |at: &Position| !at.is_over && at.points[hero] > camp.points[hero];
                 let end = kept + 4 + attempt / 8;
                 while !here.is_over && !has_gained(&here) && script.steps.len() < end {
-                    here = self.step(&here, script, &mut stream)?;
+                    here = self.step(&here, attempt.is_multiple_of(2), script, &mut stream)?;
                 }
                 if has_gained(&here) || attempt == patience {
                     camp = here;
@@ -68,9 +68,11 @@ impl Scout {
     }
 
     /// Adds a step to the script: if it can, one that ends nothing and costs its seats no points.
+    /// A steady seat mostly repeats its last move, which on a board takes it further than chance.
     fn step(
         &mut self,
         from: &Position,
+        is_steady: bool,
         script: &mut Script,
         stream: &mut Stream,
     ) -> Option<Position> {
@@ -80,7 +82,10 @@ impl Scout {
             self.machine.load(&from.snapshot);
             let acting = self.machine.acting();
             for seat in acting.iter() {
-                self.moves[seat] = self.machine.random_move(seat, stream).ok()??;
+                let repeats = is_steady && tries == 0 && stream.below(5) > 0;
+                if !(repeats && self.machine.is_legal(seat, self.moves[seat]).ok()?) {
+                    self.moves[seat] = self.machine.random_move(seat, stream).ok()??;
+                }
             }
             script.steps.push(acting.iter().map(|seat| (seat, self.moves[seat])).collect());
             let mut chance = from.chance.clone();
