@@ -23,6 +23,8 @@ fn a_starter_plays_as_a_file_and_as_a_folder() {
     plays(&folder, "snake-bot");
     folder.agon(&["new", "bot", "snake", "--lang", "rhai", "--out", "a/b"]).ok();
     plays(&folder, "a/b");
+    folder.agon(&["new", "bot", "snake", "--lang", "asm"]).ok();
+    plays(&folder, "snake-bot-asm");
 }
 
 #[test]
@@ -54,7 +56,7 @@ fn nobodys_work_is_replaced() {
 fn without_a_compiler_the_message_says_what_to_install() {
     let folder = Folder::new();
     folder.agon(&["new", "bot", "snake", "--lang", "cpp"]).ok();
-    let mut play = folder.command(&["play", "snake", "snake-bot"]);
+    let mut play = folder.command(&["play", "snake", "snake-bot-cpp"]);
     let run = Run::of(play.env("AGON_CLANG", folder.path("no-clang")));
     assert_mentions(&run.fails(), &["bot.cpp", "apt install clang-19"]);
 }
@@ -64,5 +66,5 @@ fn without_a_compiler_the_message_says_what_to_install() {
 fn a_cpp_bot_plays_in_a_worker() {
     let folder = Folder::new();
     folder.agon(&["new", "bot", "snake", "--lang", "cpp"]).ok();
-    plays(&folder, "snake-bot");
+    plays(&folder, "snake-bot-cpp");
 }

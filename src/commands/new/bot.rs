@@ -20,7 +20,7 @@ pub struct Args {
     /// The bot's language
     #[arg(long, value_name = "L", default_value = "lua", ignore_case = true)]
     lang: Language,
-    /// The folder to write it in [default: GAME-bot]
+    /// The folder to write it in [default: GAME-bot for Lua, else GAME-bot-L]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
@@ -46,7 +46,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     let files =
         starter::files(game.info(), &args.game.game, language).map_err(anyhow::Error::msg)?;
-    let folder = args.out.unwrap_or_else(|| format!("{}-bot", game.info().name()).into());
+    // A folder is one bot, so each language gets its own.
+    let ending =
+        if language == BotLanguage::Lua { "bot".into() } else { files[0].0.replace('.', "-") };
+    let folder = args.out.unwrap_or_else(|| format!("{}-{ending}", game.info().name()).into());
     let mut report = super::write(&folder, &files)?;
     let bot = shell_word(&folder.join(files[0].0).to_string_lossy());
     report += &format!("\nTry it: agon play {} {bot}", shell_word(&args.game.game));
