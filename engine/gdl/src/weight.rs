@@ -15,7 +15,7 @@ use crate::rules::{Clause, Scope};
 const TRIAL_STEPS: u64 = 8;
 const TRIAL_WORK: u64 = 1_000_000;
 /// A compromise: a network is often a hundred times faster than the prover, but some games have none.
-const WORK_PER_FUEL: u64 = 32;
+const WORK_PER_FUEL: u64 = 20;
 
 /// The larger of two estimates: by the size of the rules, and by the work of a short trial, since
 /// a few short rules can describe thousands of moves.
