@@ -12,7 +12,8 @@ const LAST_LINES: usize = 10;
 /// Who won, how it ended, and each bot's faults and log: all of them, or their last few.
 pub fn write(out: &mut impl Write, game: &GameInfo, record: &Record, all: bool) -> io::Result<()> {
     let steps = counted(record.steps.into(), "step", "steps");
-    let ending = one_line(&agon_arena::result::ending(record));
+    let ending = walkover(game, record).unwrap_or_else(|| agon_arena::result::ending(record));
+    let ending = one_line(&ending);
     writeln!(out, "{} after {steps}: {ending}.\n", one_line(&verdict(game, record)))?;
 
     let mut seats: Vec<_> = game.seats.iter().zip(&record.seats).collect();
@@ -72,8 +73,12 @@ pub fn write_seat(
     }
     if !seat.faults.is_empty() {
         writeln!(out, "\nFaults of {who}:")?;
+        let mut last = String::new();
         for fault in seat.faults.iter().take(most) {
-            writeln!(out, "  {}, {}: {}", moment(fault.step), fault.kind, described(fault))?;
+            let text = described(fault);
+            let shown = if text == last { "the same again" } else { &text };
+            writeln!(out, "  {}, {}: {shown}", moment(fault.step), fault.kind)?;
+            last = text;
         }
         if seat.faults.len() > most {
             writeln!(out, "  ({} more; --log shows all)", seat.faults.len() - most)?;
@@ -96,6 +101,15 @@ fn indented(text: &str) -> String {
 
 fn moment(step: u32) -> String {
     if step == 0 { "at the start".to_owned() } else { format!("step {step}") }
+}
+
+/// Who forfeited, if all losers did. The rules' own ending may then speak of a loser's success.
+fn walkover(game: &GameInfo, record: &Record) -> Option<String> {
+    let losers = game.seats.iter().zip(&record.seats).filter(|(_, seat)| seat.rank > 1);
+    let losers: Vec<_> =
+        losers.map(|(name, seat)| seat.forfeit.map(|_| name)).collect::<Option<_>>()?;
+    (!losers.is_empty() && !matches!(record.ending, Ending::RuleFault(_)))
+        .then(|| format!("{} forfeited", listed(losers, 8)))
 }
 
 fn verdict(game: &GameInfo, record: &Record) -> String {

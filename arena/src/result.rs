@@ -3,6 +3,9 @@
 use agon_core::{Ending, FaultKind, GameInfo, LogLine, Realtime, Record, Seed};
 use serde::{Serialize, Serializer};
 
+/// Said of a bot that runs without a fault, and leaves every move to the referee.
+pub const NEVER_MOVES: &str = "never sets a move; `decide` must assign `game.move`, or return one";
+
 #[derive(Serialize)]
 pub struct MatchResult<'a> {
     game: &'a str,

@@ -104,6 +104,14 @@ fn in_words(answer: &Comparison, margin: u8) -> String {
                 .to_owned(),
         );
     }
+    if let Some((seed, seats)) = &answer.first_loss {
+        let seats = Vec::from_iter(seats.iter().map(|bot| one_line(&answer.bots[*bot])));
+        lines.push(format!(
+            "To see {} lose, use `agon play` with the bots in the order {} and --watch --seed {seed}",
+            one_line(&answer.bots[0]),
+            seats.join(", "),
+        ));
+    }
     lines.push(format!("To repeat this, add --seed {}", answer.seed));
     lines.join("\n")
 }

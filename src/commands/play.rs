@@ -7,7 +7,7 @@ use std::time::Duration;
 use agon_arena::bots::{self, Entry};
 use agon_arena::recipe::Recipe;
 use agon_arena::replays;
-use agon_arena::result::MatchResult;
+use agon_arena::result::{MatchResult, NEVER_MOVES};
 use agon_arena::runner::{HeadStart, Job, Runner, Setup, play_live};
 use agon_arena::viewer::terminal::{self, HUMAN, Sitting};
 use agon_arena::viewer::{self, Audience};
@@ -90,7 +90,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         args.output.sit(&game, setup, Sitting { seed, seats: players, opening: None, tick })?
     } else {
         let job = Job::new(seed, players.into_iter().flatten().collect());
-        Runner::new(game.clone(), setup).with(head_start).play(job)?
+        let played = Runner::new(game.clone(), setup).with(head_start).observe(job)?;
+        for (seat, moved) in played.record.seats.iter().zip(played.moved) {
+            if !moved && !seat.decisions.is_empty() && seat.faults.is_empty() {
+                eprintln!("warning: `{}` {NEVER_MOVES}", one_line(&seat.bot));
+            }
+        }
+        played.record
     };
     args.output.finish(&*game, &record)
 }

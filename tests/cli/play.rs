@@ -101,11 +101,22 @@ fn the_third_fault_forfeits_and_the_summary_shows_its_line() {
     let summary = folder.agon(&words("play connect4 oops.lua random --seed 2")).ok();
     let parts = [
         "yellow (random) wins",
+        "steps: red forfeited.",
         "forfeited in step 5",
-        "step 3, error: oops.lua:2",
+        "step 1, error: oops.lua:2",
+        "step 3, error: the same again",
         "2 | return nothing.here",
     ];
     assert_mentions(&summary, &parts);
+}
+
+#[test]
+fn a_bot_that_never_sets_a_move_is_told_so() {
+    let folder = Folder::new();
+    folder.write("idle.lua", "function decide(game) move = 1 end").write("first.lua", FIRST_MOVE);
+    let warnings = folder.agon(&words("play tictactoe first.lua idle.lua")).exits(0).stderr;
+    assert_mentions(&warnings, &["`idle` never sets a move"]);
+    assert_eq!(warnings.lines().count(), 1);
 }
 
 #[test]

@@ -29,8 +29,8 @@ pub enum BotError {
     #[error("`{0}` has no code: a bot's file ends in {endings}", endings = endings())]
     NoCode(String),
     #[error(
-        "`{name}` could start from {}; keep one of them, or call just one `bot`, as in bot.lua, and \
-         put it in the top folder",
+        "`{name}` could start from {}; keep only one of them, or make one the only file called `bot` \
+         in the top folder",
         listed(candidates, 10)
     )]
     Ambiguous { name: String, candidates: Vec<String> },
@@ -38,7 +38,7 @@ pub enum BotError {
     TooLarge(String),
 }
 
-fn endings() -> String {
+pub(crate) fn endings() -> String {
     listed(BotLanguage::ENDINGS.map(|(ending, _)| format!(".{ending}")), usize::MAX)
 }
 

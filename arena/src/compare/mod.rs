@@ -58,6 +58,9 @@ pub struct Comparison {
     pub faults: [Option<String>; 2],
     /// Whether the seed made no difference to any match.
     pub repeats: bool,
+    /// The seed of a match that the second bot won, and the bot in each of its seats.
+    #[serde(skip)]
+    pub first_loss: Option<(Seed, Vec<usize>)>,
 }
 
 /// Which bot has `seat` in a round's first or second match.
@@ -129,6 +132,7 @@ impl Judge {
             forfeits: [0; 2],
             faults: [None, None],
             repeats: false,
+            first_loss: None,
         };
         Judge { evidence: Evidence::new(margin.into()), digests: BTreeSet::new(), so_far }
     }
@@ -161,6 +165,11 @@ impl Judge {
         }
         if self.digests.len() < 3 {
             self.digests.insert(record.digest);
+        }
+        let seated = || (0..record.seats.len()).map(|seat| bot_in(seat, leg));
+        let is_lost = seated().zip(&record.seats).all(|(bot, seat)| bot == 1 || seat.rank > 1);
+        if is_lost && record.seats.len() > 1 {
+            self.so_far.first_loss.get_or_insert_with(|| (record.seed, seated().collect()));
         }
         for bot in 0..2 {
             let own = || record.seats.iter().enumerate().filter(|(at, _)| bot_in(*at, leg) == bot);

@@ -121,6 +121,16 @@ impl Grader {
         let json = serde_json::to_vec_pretty(&Vec::from_iter(grades.iter().map(entry)));
         exports.files.push(("grades.json".to_owned(), json.expect("grades are plain data")));
 
+        let (known, loose): (Vec<_>, Vec<_>) =
+            grades.iter().partition(|grade| grade.member.student.is_some());
+        if !known.is_empty() && !loose.is_empty() && self.worksheet.is_none() {
+            exports.notes.push(format!(
+                "Graded, but in no file to upload, for want of an id: {}. To repair a student's \
+                 bot, unzip the download and overwrite their file there.",
+                listed(loose.iter().map(|grade| grade.name()), 20)
+            ));
+        }
+
         let canvas = best_by_id(grades, Lms::Canvas, &mut exports.notes);
         if self.rubric.late_penalty > 0 && canvas.is_empty() {
             let note = "--late-penalty did nothing: only Canvas's download says who was late.";
@@ -198,7 +208,8 @@ impl Grader {
     }
 
     fn overview(&self, grades: &[Grade<'_>]) -> Vec<u8> {
-        let criteria: Vec<String> = self.rubric.criteria().map(|(name, _)| name).collect();
+        let mut criteria: Vec<String> = self.rubric.criteria().map(|(name, _)| name).collect();
+        criteria.extend((self.rubric.late_penalty > 0).then(|| "late penalty".to_owned()));
         let fixed = ["bot", "name", "id", "late", "grade", "out of"].map(str::to_owned);
         let header = [&fixed[..], &criteria, &["problem".to_owned()]].concat();
         let row = |grade: &Grade<'_>| {
@@ -206,7 +217,8 @@ impl Grader {
             let known = student.as_ref().map(|student| (student.name.clone(), student.id.clone()));
             let (person, id) = known.unwrap_or_default();
             let who = [name.clone(), person.unwrap_or_default(), id, late.to_string()];
-            let parts = grade.parts.iter().take(criteria.len()).map(|part| part.score);
+            // Only a late submission has a part for the penalty.
+            let parts = grade.parts.iter().map(|part| part.score).chain([0.0]).take(criteria.len());
             let points =
                 [grade.score, grade.max_score].into_iter().chain(parts).map(|p| p.to_string());
             who.into_iter().chain(points).chain([problem.clone().unwrap_or_default()]).collect()

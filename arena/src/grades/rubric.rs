@@ -122,6 +122,9 @@ fn rank(&Performance { matches, forfeits, place, field, .. }: &Performance<'_>) 
     match field {
         _ if forfeits == matches => (0.0, "it finished no match".to_owned()),
         1 => (1.0, "the only graded bot".to_owned()),
-        _ => ((field - place) as f64 / (field - 1) as f64, format!("place {place} of {field}")),
+        _ => (
+            (field - place) as f64 / (field - 1) as f64,
+            format!("place {place} of {field} graded bots"),
+        ),
     }
 }

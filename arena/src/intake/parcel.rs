@@ -106,7 +106,11 @@ impl Parcel {
             skipped.extend(others);
             return Err(match skipped.is_empty() {
                 true => "it is empty".to_owned(),
-                false => format!("it has no bot file, only {}", listed(skipped, 5)),
+                false => format!(
+                    "it has no bot file, only {}; a bot's file ends in {}",
+                    listed(skipped, 5),
+                    bots::endings()
+                ),
             });
         }
         if !skipped.is_empty() {

@@ -7,6 +7,7 @@ use super::aliases::PublicNames;
 use super::exhibits::{self, Exhibits};
 use super::tally::{self, Sample, Tally};
 use crate::intake::Member;
+use crate::result::NEVER_MOVES;
 use crate::tournament::{Plan, Results, Standing, Standings, StoreError};
 
 pub struct Facts<'a> {
@@ -40,6 +41,16 @@ impl Profile<'_> {
     pub fn load_fault(&self) -> Option<&Sample> {
         let sample = self.faults.iter().find(|sample| sample.fault.kind == FaultKind::Load);
         sample.filter(|_| self.standing.forfeits == self.standing.matches)
+    }
+
+    fn problem(&self) -> Option<String> {
+        if let Some(Sample { fault, .. }) = self.load_fault() {
+            return Some(format!("it does not load: {fault}"));
+        }
+        (self.tally.decisions > 0 && !self.tally.moved).then(|| match self.faults.first() {
+            Some(Sample { fault, .. }) => format!("it never sets a move: {fault}"),
+            None => format!("it {NEVER_MOVES}"),
+        })
     }
 }
 
@@ -83,10 +94,8 @@ impl<'a> Facts<'a> {
         self.index_of(&member.name).map(|bot| &self.bots[bot])
     }
 
-    /// Why the member's bot could not be entered, or does not load.
+    /// Why the member's bot could not be entered, or does not play.
     pub fn problem_of(&self, member: &Member) -> Option<String> {
-        let load =
-            || Some(format!("it does not load: {}", self.bot_of(member)?.load_fault()?.fault));
-        member.problem.clone().or_else(load)
+        member.problem.clone().or_else(|| self.bot_of(member)?.problem())
     }
 }

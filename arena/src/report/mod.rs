@@ -60,7 +60,7 @@ pub struct Reporter {
 #[derive(Default, Serialize)]
 pub struct Report {
     pub late: Vec<String>,
-    /// Who sent no bot that could be entered, or one that does not load.
+    /// Who sent no bot that could be entered, or one that does not load or never sets a move.
     pub unusable: Vec<Unusable>,
     /// Where things were written, and what is amiss with the grades.
     #[serde(skip)]

@@ -18,6 +18,8 @@ pub struct Tally {
     pub fuel: u64,
     /// The fuel of its costliest decision.
     pub peak_fuel: u64,
+    /// Whether it set a move in any match.
+    pub moved: bool,
     /// Some matches with faults, from all over the schedule.
     #[serde(skip)]
     faulty: Vec<Outcome>,
@@ -33,6 +35,7 @@ pub struct Sample {
 pub fn count(tallies: &mut [Tally], outcome: &Outcome) {
     for (at, seat) in outcome.seats.iter().enumerate() {
         let tally = &mut tallies[seat.bot];
+        tally.moved |= seat.moved;
         tally.decisions += seat.decisions;
         tally.fuel = tally.fuel.saturating_add(seat.fuel - seat.start_fuel);
         tally.peak_fuel = tally.peak_fuel.max(seat.peak_fuel);

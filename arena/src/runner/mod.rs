@@ -129,8 +129,12 @@ impl Runner {
     }
 
     pub fn play(&mut self, job: Job) -> Result<Record, RunError> {
-        let mut played = self.play_some(&mut [((), job)])?;
-        Ok(played.swap_remove(0).record)
+        Ok(self.observe(job)?.record)
+    }
+
+    /// Plays a match, and also tells what its record does not.
+    pub fn observe(&mut self, job: Job) -> Result<Played, RunError> {
+        Ok(self.play_some(&mut [((), job)])?.swap_remove(0))
     }
 
     /// Returns the matches of one or more jobs at the front of `jobs`, which it may reorder.
@@ -194,9 +198,10 @@ impl Runner {
         if !(1..=jobs.len()).contains(&matches.len()) {
             return Err(format!("it has {} matches", matches.len()));
         }
-        for (Played { record, times }, (_, job)) in matches.iter_mut().zip(jobs) {
+        for (Played { record, times, moved }, (_, job)) in matches.iter_mut().zip(jobs) {
             let as_ordered = (job.seed, self.setup.limits, job.bots.len());
-            if (record.seed, record.limits, times.len()) != as_ordered {
+            if (record.seed, record.limits, times.len()) != as_ordered || moved.len() != times.len()
+            {
                 return Err("it is another match".to_owned());
             }
             Playback::verify(&*self.game, &mut *self.checker, record)

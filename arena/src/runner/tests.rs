@@ -78,7 +78,8 @@ fn a_workers_record_is_not_taken_on_trust() {
     let honest = whole(&job.bots);
     let mut runner = Runner::new(game, setup);
     let mut check = |forge: fn(&mut Record)| {
-        let mut played = Played { record: honest.clone(), times: vec![Duration::ZERO; 2] };
+        let mut played =
+            Played { record: honest.clone(), times: vec![Duration::ZERO; 2], moved: vec![true; 2] };
         forge(&mut played.record);
         runner.check(Reply::Played(vec![played]), &[((), job.clone())]).err()
     };

@@ -56,9 +56,10 @@ impl Tournament {
             let job = Job { seed: fixture.seed, bots, timed };
             ((fixture, timed), job)
         });
-        let digest = |(fixture, timed): (Fixture, bool), Played { record, times }| {
-            let times = fixture.bots.into_iter().zip(times).filter(|_| timed);
-            (Row::new(fixture.key, &record, stall), times.collect::<Vec<_>>())
+        let digest = |(fixture, timed): (Fixture, bool), played: Played| {
+            let row = Row::new(fixture.key, &played, stall);
+            let times = fixture.bots.into_iter().zip(played.times).filter(|_| timed);
+            (row, times.collect::<Vec<_>>())
         };
 
         let store = &self.results.store;

@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
 use super::schedule::Key;
+use crate::runner::Played;
 
 /// The version of the store's format that this release writes.
 pub const STORE_VERSION: i32 = 1;
@@ -115,6 +116,8 @@ pub struct SeatOutcome {
     /// The most that one decision took.
     pub peak_fuel: u64,
     pub faults: u32,
+    /// Whether the bot ever set a move.
+    pub moved: bool,
 }
 
 /// A match, ready to be stored.
@@ -126,8 +129,8 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(key: Key, record: &Record, stall: Duration) -> Row {
-        let seats = record.seats.iter().map(|seat| SeatOutcome {
+    pub fn new(key: Key, Played { record, moved, .. }: &Played, stall: Duration) -> Row {
+        let seats = record.seats.iter().zip(moved).map(|(seat, moved)| SeatOutcome {
             bot: 0,
             score: seat.score,
             rank: seat.rank,
@@ -138,6 +141,7 @@ impl Row {
             start_fuel: seat.start_fuel,
             peak_fuel: seat.decisions.iter().copied().max().unwrap_or(0),
             faults: seat.faults.len() as u32,
+            moved: *moved,
         });
         let void = matches!(record.ending, Ending::RuleFault(_));
         let summary = Summary { steps: record.steps, void, seats: seats.collect() };

@@ -24,14 +24,17 @@ impl Bench<'_> {
 
     fn play_one(&mut self, index: usize, order: Order) -> Played {
         let times = vec![Cell::new(Duration::ZERO); order.seats.len()];
+        let moved = vec![Cell::new(false); order.seats.len()];
         let entrants = order.seats.into_iter().enumerate().map(|(seat, (hash, doom))| {
             let mut bot = Watched::new(self.programs, self.beacon, hash, (index, seat));
             (bot.doom, bot.time) = (doom, order.timed.then(|| &times[seat]));
+            bot.moved = Some(&moved[seat]);
             Entrant { name: String::new(), bot: Box::new(bot) }
         });
         let entrants = entrants.collect();
         let record =
             Match::new(self.game, self.machine, entrants, order.seed, order.limits).finish();
-        Played { record, times: times.iter().map(Cell::get).collect() }
+        let moved = moved.iter().map(Cell::get).collect();
+        Played { record, times: times.iter().map(Cell::get).collect(), moved }
     }
 }

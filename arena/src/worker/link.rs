@@ -7,6 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use agon_core::{Game, GameInfo};
+use agon_scripting::{BotLanguage, Submission};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 
 use super::beacon::Beacon;
@@ -15,8 +16,19 @@ use super::protocol::{Reply, Request, read_frame, write_frame};
 use crate::bots::{Entry, Hash};
 use crate::recipe::Recipe;
 
-/// A worker that holds more bytes of bots than this forgets them before its next batch.
-const LOADED_BYTES: usize = 4 << 20;
+/// A worker whose compiled bots take more memory than this forgets them before its next batch.
+/// It is meant to hold a whole class, since compiling a C++ bot takes as long as 100 matches.
+pub(super) const LOADED_BYTES: usize = 256 << 20;
+
+/// About the most memory that a bot takes once it is compiled.
+fn compiled_bytes(bot: &Submission) -> usize {
+    let bytes: usize = bot.files.iter().map(|(_, contents)| contents.len()).sum();
+    match bot.language() {
+        // Each module also keeps a file open, and a process may have few of those.
+        Some(BotLanguage::Wasm) => (2 * bytes).max(512 << 10),
+        _ => 64 * bytes,
+    }
+}
 
 pub struct Link {
     requests: Sender<Request>,
@@ -81,8 +93,7 @@ impl Link {
     pub fn load(&mut self, entry: &Entry, game: &GameInfo) -> Hash {
         if self.loaded.insert(entry.hash()) {
             let bot = entry.build(game);
-            let files = bot.iter().flat_map(|submission| &submission.files);
-            self.loaded_bytes += files.map(|(_, contents)| contents.len()).sum::<usize>();
+            self.loaded_bytes += bot.as_deref().map_or(0, compiled_bytes);
             self.send(Request::Load(entry.hash(), bot));
         }
         entry.hash()
@@ -126,5 +137,26 @@ impl Link {
         let ((requests, far_requests), (far_replies, replies)) = (unbounded(), unbounded());
         let link = Link { requests, replies, process, loaded: HashSet::new(), loaded_bytes: 0 };
         (link, far_requests, far_replies)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_worker_holds_a_class_of_large_modules_but_few_huge_scripts() {
+        let game = crate::rules::load("tictactoe", &[]).unwrap();
+        let room_for = |ending: &str, bytes: usize| {
+            let (mut link, ..) = Link::new(None);
+            let fills = |number: &usize| {
+                let bot = Submission::single(&format!("{number}.{ending}"), vec![b' '; bytes]);
+                link.load(&Entry::new("bot", bot), game.info());
+                link.is_full()
+            };
+            (0..).find(fills).unwrap()
+        };
+        let counts = [("wasm", 1 << 20), ("wasm", 100), ("rhai", 1 << 20)];
+        assert_eq!(counts.map(|(ending, bytes)| room_for(ending, bytes)), [128, 512, 4]);
     }
 }

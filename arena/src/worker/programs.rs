@@ -53,6 +53,8 @@ pub struct Watched<'a> {
     pub doom: Option<Doom>,
     /// Where the time that it thinks is added up.
     pub time: Option<&'a Cell<Duration>>,
+    /// Where it is noted that it has set a move.
+    pub moved: Option<&'a Cell<bool>>,
 }
 
 impl<'a> Watched<'a> {
@@ -64,7 +66,7 @@ impl<'a> Watched<'a> {
         (order, seat): (usize, usize),
     ) -> Watched<'a> {
         let position = Position { order, seat, step: 0, activity: Activity::Rules };
-        Watched { programs, hash, bot: None, beacon, position, doom: None, time: None }
+        Watched { programs, hash, bot: None, beacon, position, doom: None, time: None, moved: None }
     }
 
     fn show(&self, activity: Activity) {
@@ -88,6 +90,9 @@ impl<'a> Watched<'a> {
         let result = if turn.step() == 0 { bot.start(turn) } else { bot.decide(turn) };
         if let Some((time, started)) = self.time.zip(started) {
             time.set(time.get() + started.elapsed());
+        }
+        if let Some(moved) = self.moved.filter(|_| turn.has_assigned()) {
+            moved.set(true);
         }
         self.show(Activity::Rules);
         result

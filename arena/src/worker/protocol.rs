@@ -81,6 +81,8 @@ pub struct Played {
     pub record: Record,
     /// How long each seat's bot thought, if the match was timed; otherwise zeros.
     pub times: Vec<Duration>,
+    /// Per seat, whether its bot ever set a move. A record shows only the moves that were made.
+    pub moved: Vec<bool>,
 }
 
 pub fn write_frame(output: &mut impl Write, message: &impl Serialize) -> io::Result<()> {

@@ -49,3 +49,14 @@ fn a_bot_that_does_not_load_is_an_error() {
     let said = bots().agon(&["compare", "higher.kif", "low.lua", "bad.lua"]).fails();
     assert_mentions(&said, &["`bad` does not load", "bad.lua:2"]);
 }
+
+#[test]
+fn a_lost_match_can_be_played_again_from_what_is_said() {
+    let folder = classroom(&[("ada.lua", &says(3))]);
+    let answer = folder.agon(&["compare", "higher.kif", "ada.lua", "random", "--seed", "1"]).ok();
+    let hint = answer.lines().find(|line| line.starts_with("To see ada lose")).unwrap();
+    let (order, seed) = hint.split_once(" and --watch --seed ").unwrap();
+    let bots = if order.ends_with("ada") { ["random", "ada.lua"] } else { ["ada.lua", "random"] };
+    let summary = folder.agon(&["play", "higher.kif", bots[0], bots[1], "--seed", seed]).ok();
+    assert_mentions(&summary, &["(random) wins"]);
+}

@@ -103,3 +103,25 @@ fn a_rubric_in_the_settings_grades_against_reference_bots() {
     let misspelt = folder.agon(&["tournament", "--settings", "hw3.toml", "--beats", "hadr=1"]);
     assert_mentions(&misspelt.fails(), &["did you mean `hard`"]);
 }
+
+#[test]
+fn a_bot_that_never_sets_a_move_earns_nothing_and_is_named() {
+    let folder = classroom(&[
+        ("hw/ada.lua", &says(1)),
+        ("hw/idle.lua", &"function decide(game) end"),
+        ("hw/loop.lua", &"function decide(game) while true do end end"),
+    ]);
+    let unusable = &tournament(&folder, &["hw", "--works", "5"]).json()["unusable"];
+    assert_eq!(names(unusable), ["idle", "loop"]);
+    let rows = ["ada,,,false,5,5,5,\n", "idle,,,false,0,5,0,", "never sets a move: loop.lua:1"];
+    assert_mentions(&folder.read("out/grades/grades.csv"), &rows);
+    assert_mentions(&folder.read("out/feedback/idle/index.html"), &["never sets a move"]);
+}
+
+#[test]
+fn a_bot_from_outside_the_download_is_said_to_reach_no_gradebook() {
+    let folder = moodle_class();
+    let said =
+        ranking(tournament(folder.write("fix.lua", says(2)), &["hw", "fix.lua", "random"])).1;
+    assert_mentions(&said, &["for want of an id: fix. To repair"]);
+}

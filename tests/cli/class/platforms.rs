@@ -53,6 +53,9 @@ fn canvas() {
          anon_770104,770104,,44\nsmithjo (770105),770105,,84\nsmithjo (770106),770106,,0\n\
          typist,770107,,0\ntorn,770108,,0\n"
     );
+    let parts = ["rank,late penalty,", "770102,true,48,100,80,16,-48,", "false,92,100,80,12,0,"];
+    assert_mentions(&folder.read("out/grades/grades.csv"), &parts);
+    assert_mentions(&folder.read("out/data/roster.csv"), &["770101_900008_util-1.lua"]);
     assert_unpublished(&folder, &["77010", "90000"]);
 }
 
@@ -151,7 +154,7 @@ fn gradescope() {
     assert_eq!(results["score"], 90.0);
     let rank = serde_json::json!({
         "name": "rank", "score": 10.0, "max_score": 20.0, "status": "failed",
-        "output": "place 2 of 3", "visibility": "visible",
+        "output": "place 2 of 3 graded bots", "visibility": "visible",
     });
     assert_eq!(results["tests"][1], rank);
     assert_eq!(results["leaderboard"][0]["order"], "desc");

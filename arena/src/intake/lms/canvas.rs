@@ -60,7 +60,8 @@ pub fn claim(units: &mut Vec<Unit>) -> Vec<Parcel> {
     let of_user = |((id, name), mut uploads): ((String, Option<String>), Uploads)| {
         uploads.sort_by_key(|(upload, _)| std::cmp::Reverse(upload.attachment));
         let fallback = format!("anon_{id}");
-        let mut parcel = parcel(Lms::Canvas, &id, name.as_deref(), &fallback, &uploads[0].1.name);
+        let (_, origin) = uploads.iter().find(|(_, it)| it.may_hold_a_bot()).unwrap_or(&uploads[0]);
+        let mut parcel = parcel(Lms::Canvas, &id, name.as_deref(), &fallback, &origin.name);
         let mut newest = BTreeMap::<String, String>::new();
         for (upload, unit) in uploads {
             parcel.member.late |= upload.late;
