@@ -31,7 +31,8 @@ pub struct Args {
     source: ReplaySource,
     /// A bundled bot, a file or a folder
     bot: String,
-    /// The seat to take [default: the one in which a bot of this name sat]
+    /// The seat to take [default: the one in which a bot of this name sat, or the only one
+    /// without a bundled bot]
     #[arg(long)]
     seat: Option<String>,
     /// Stop after this step [default: the last]
@@ -83,10 +84,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The one seat in which a bot called `bot` sat.
+/// The one seat in which a bot called `bot` sat, or else the only one without a bundled bot.
 fn seat_of(game: &GameInfo, record: &Record, bot: &str) -> anyhow::Result<Seat> {
-    let mut seats = (0..record.seats.len()).filter(|seat| record.seats[*seat].bot == bot);
-    seats.next().filter(|_| seats.next().is_none()).ok_or_else(|| {
+    let only = |fits: &dyn Fn(&str) -> bool| {
+        let mut seats = (0..record.seats.len()).filter(|seat| fits(&record.seats[*seat].bot));
+        seats.next().filter(|_| seats.next().is_none())
+    };
+    let own = || only(&|name| bots::bundled(name, game.name()).is_none());
+    only(&|name| name == bot).or_else(own).ok_or_else(|| {
         let seats = game.seats.iter().zip(&record.seats);
         let seats = listed(seats.map(|(name, seat)| format!("{name} ({})", seat.bot)), 64);
         wrong_usage(format!("say with --seat which seat `{bot}` takes: {seats}"))

@@ -148,11 +148,12 @@ fn rerun_reproduces_a_failure_and_shows_a_fix() {
     assert_eq!((early["decisions"].as_array().unwrap().len(), &early["faults"]), (2, &json!([])));
 
     folder.write("fixed.lua", "function decide(game) return 'west' end");
-    let unplaced = folder.agon(&["rerun", "a.replay", "fixed.lua"]).exits(2).stderr;
-    assert_mentions(&unplaced, &["--seat", "red (clumsy)"]);
-    let fixed =
-        folder.agon(&["rerun", "a.replay", "fixed.lua", "--seat=red", "--html=a.html"]).ok();
-    assert_mentions(&fixed, &["0 as in the replay", "west instead of"]);
+    folder.agon(&["play", "snake", "greedy", "random", "--replay=b.replay"]).ok();
+    let unplaced = folder.agon(&["rerun", "b.replay", "fixed.lua"]).exits(2).stderr;
+    assert_mentions(&unplaced, &["--seat", "red (random)"]);
+    folder.agon(&["rerun", "b.replay", "fixed.lua", "--seat=red"]).ok();
+    let fixed = folder.agon(&["rerun", "a.replay", "fixed.lua", "--html=a.html"]).ok();
+    assert_mentions(&fixed, &["red (fixed)", "0 as in the replay", "west instead of"]);
     assert!(folder.path("a.html").exists());
 }
 

@@ -60,6 +60,11 @@ export function paintPart(context, part) {
     context.scale(part.size / 32, part.size / 32);
     context.font = "600 32px system-ui, sans-serif";
     context.textAlign = "center";
+    if (part.edge) {
+      context.strokeStyle = part.edge[0];
+      context.lineWidth = (part.edge[1] * 32) / part.size;
+      context.strokeText(part.text, 0, 11);
+    }
     context.fillText(part.text, 0, 11);
     return;
   }

@@ -151,7 +151,7 @@ test("a seat's view lacks the private facts", () => {
   const { steps } = record("short", "snake", "random", "random");
   return visit(`short.html#step=${steps}`, async (page) => {
     const all = await factsOf(page);
-    const open = all.filter((fact) => !/^outAfter\(/.test(fact));
+    const open = all.filter((fact) => !/^(outAfter|direction|forfeited)\(/.test(fact));
     assert.ok(open.length < all.length);
     await page.keyboard.press("v");
     await page

@@ -109,12 +109,13 @@ impl Artist {
                     // A mark lets the board show through.
                     opacity: given
                         .number("opacity", 0..=100)?
-                        .or(author.map(|_| 70))
+                        .or(author.filter(|_| kind != Kind::Text).map(|_| 70))
                         .unwrap_or(100),
                     taper: given.number("taper", 0..=100)?.unwrap_or(0),
                     angle: given.number("angle", 0..=360)?.unwrap_or(90),
                     tongue: given.number("tongue", 0..=200)?.unwrap_or(0),
                     text: given.text(),
+                    has_halo: author.is_some(),
                     turns: given.get("facing").is_some(),
                     ..Style::new(kind, fill)
                 };

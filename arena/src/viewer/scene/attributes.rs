@@ -35,7 +35,7 @@ pub enum Kind {
     Path,
 }
 
-const KINDS: [(&str, Kind); 20] = [
+const KINDS: [(&str, Kind); 19] = [
     ("board", Kind::Board),
     ("camera", Kind::Camera),
     ("caption", Kind::Caption),
@@ -44,7 +44,6 @@ const KINDS: [(&str, Kind); 20] = [
     ("ball", Kind::Ball),
     ("sector", Kind::Sector),
     ("box", Kind::Box),
-    ("cube", Kind::Box),
     ("outline", Kind::Outline),
     ("ring", Kind::Ring),
     ("cross", Kind::Cross),

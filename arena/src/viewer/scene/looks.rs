@@ -26,6 +26,8 @@ pub struct Style {
     /// How much larger than `size` a box is, because it reaches to another cell.
     pub span: Point,
     pub turns: bool,
+    /// Whether text has an outline, so that it can be read on its own colour.
+    pub has_halo: bool,
     pub pattern: Pattern,
 }
 
@@ -44,6 +46,7 @@ impl Style {
             text: None,
             span: [0; 3],
             turns: false,
+            has_halo: false,
             pattern: Pattern::Plain,
         }
     }
@@ -125,7 +128,9 @@ impl Style {
             Kind::Card => return self.card(),
             Kind::Face => return self.face(),
             Kind::Text => {
-                return self.text.iter().map(|text| label(text, size, self.fill)).collect();
+                let edge = self.has_halo.then(|| (self.fill.ink(), size / 4));
+                let part = |text: &String| Part { edge, ..label(text, size, self.fill) };
+                return self.text.iter().map(part).collect();
             }
             Kind::Sector => return self.sector(),
             Kind::Ball => self.ball(),
