@@ -12,6 +12,9 @@ pub fn save(path: &Path, text: &str, warnings: &[String]) -> anyhow::Result<()> 
     if agon_arena::replays::is_replay(path) {
         bail!("{} is a replay, which would be lost; choose another name", path.display());
     }
+    if agon_arena::replays::is_an_input(path) {
+        bail!("{} would be overwritten; choose another name", path.display());
+    }
     (path.parent().map_or(Ok(()), std::fs::create_dir_all))
         .and_then(|()| std::fs::write(path, text))
         .with_context(|| format!("cannot write {}", path.display()))?;

@@ -22,6 +22,8 @@ enum Problem {
     Read(io::Error),
     #[error("cannot write it: {0}")]
     Write(io::Error),
+    #[error("the replay would overwrite this file; give it its own name, such as a.replay")]
+    Input,
     #[error(transparent)]
     Format(#[from] ReplayError),
     #[error("the rules in this replay do not compile:\n{0}")]
@@ -60,8 +62,20 @@ fn check(replay: Replay) -> Result<(Arc<dyn Game>, Replay), Problem> {
     Ok((game, replay))
 }
 
+/// Whether `path` is a bot, rules, a zip or a result store, which no output may replace.
+pub fn is_an_input(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let is_named_so = crate::bots::is_code(&name)
+        || matches!(ending.to_str(), Some("kif" | "gdl" | "zip" | "sqlite"));
+    is_named_so && path.is_file()
+}
+
 /// Writes `record` with its rules, making the folders above `path`.
 pub fn write(path: &Path, game: &dyn Game, record: &Record) -> Result<(), ReplayFileError> {
+    if is_an_input(path) {
+        return Err(ReplayFileError { path: path.to_owned(), problem: Problem::Input });
+    }
     let replay = Replay { source: game.info().source.clone(), record: record.clone() };
     (path.parent().map_or(Ok(()), std::fs::create_dir_all))
         .and_then(|()| std::fs::write(path, replay.to_bytes()))

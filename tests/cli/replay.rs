@@ -29,6 +29,21 @@ fn a_replay_shows_every_state_without_its_bots() {
 }
 
 #[test]
+fn no_output_overwrites_a_bot_or_rules() {
+    let folder = with_replay();
+    for file in ["mine.lua", "rules.KIF"] {
+        folder.write(file, FIRST_MOVE);
+        for command in ["play tictactoe --replay", "replay a.replay --out", "watch a.replay --html"]
+        {
+            let said = folder.agon(&words(&format!("{command} {file}"))).fails();
+            assert_mentions(&said, &[file, "overwrit"]);
+            assert_eq!(folder.read(file), FIRST_MOVE);
+        }
+    }
+    folder.agon(&words("play tictactoe --replay a.replay")).ok();
+}
+
+#[test]
 fn a_replay_that_was_cut_edited_or_forged_is_refused() {
     let folder = with_replay();
     let bytes = std::fs::read(folder.path("a.replay")).unwrap();
