@@ -20,8 +20,6 @@ pub struct Parcel {
     pub member: Member,
     pub other_names: Vec<String>,
     pub items: Vec<Item>,
-    /// Files whose names were stripped of an upload's number: the name now, and the one before.
-    pub renamed: Vec<(String, String)>,
 }
 
 type Files = Vec<(String, Vec<u8>)>;
@@ -47,7 +45,7 @@ fn choice_of_entry(bot: &bots::Entry) -> Option<String> {
 
 impl Parcel {
     pub fn new(member: Member, items: Vec<Item>) -> Parcel {
-        Parcel { member, other_names: Vec::new(), items, renamed: Vec::new() }
+        Parcel { member, other_names: Vec::new(), items }
     }
 
     fn unpack(&self) -> (Member, Option<bots::Entry>) {
@@ -116,20 +114,6 @@ impl Parcel {
         if !skipped.is_empty() {
             notes.push(format!("not read: {}", listed(skipped, 5)));
         }
-        self.restore_names(&mut files);
         Ok(files)
-    }
-
-    /// A name such as `level-2.lua` was the student's own if their code uses it.
-    fn restore_names(&self, files: &mut Files) {
-        for (now, before) in &self.renamed {
-            let stem = before.split('.').next().unwrap_or(before);
-            let uses = |(_, bytes): &(_, Vec<u8>)| {
-                super::plain::loaded_names(&crate::text::decode(bytes)).any(|name| name == stem)
-            };
-            if files.iter().any(uses) {
-                files.iter_mut().filter(|file| file.0 == *now).for_each(|f| f.0.clone_from(before));
-            }
-        }
     }
 }

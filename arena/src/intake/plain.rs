@@ -56,8 +56,15 @@ impl Candidate {
     }
 }
 
+/// The modules that a unit's code loads.
+pub fn loads(unit: &Unit) -> Vec<String> {
+    let code = unit.items.iter().filter(|item| is_code(&item.path));
+    let texts = code.filter_map(|item| item.text(MAX_PEEK_BYTES));
+    texts.flat_map(|text| Vec::from_iter(loaded_names(&text).map(str::to_owned))).collect()
+}
+
 /// The first part of each quoted name after `require`, `import` or `#include`.
-pub fn loaded_names(text: &str) -> impl Iterator<Item = &str> {
+fn loaded_names(text: &str) -> impl Iterator<Item = &str> {
     ["require", "import", "include"].into_iter().flat_map(move |word| {
         text.split(word).skip(1).filter_map(|after| {
             let name = after.trim_start_matches([' ', '(']).strip_prefix(['"', '\''])?;

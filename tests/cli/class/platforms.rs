@@ -60,6 +60,19 @@ fn canvas() {
 }
 
 #[test]
+fn numbered_modules_are_not_taken_for_uploads_of_one_file() {
+    let bot = "local a, b = require 'plan-1', require 'plan-2'\n\
+               function decide(game) return '(say ' .. a + b .. ')' end";
+    let folder = classroom(&[
+        ("hw/ada_11_101_bot-1.lua", &bot),
+        ("hw/ada_11_102_plan-1.lua", &"return 2"),
+        ("hw/ada_11_103_plan-2.lua", &"return 3"),
+        ("hw/bob_12_104_bot.lua", &says(4)),
+    ]);
+    assert_eq!(ranking(tournament(&folder, &["hw"])).0, ["ada", "bob"]);
+}
+
+#[test]
 fn an_anonymous_id_is_never_given_to_canvas_as_a_users() {
     let folder =
         classroom(&[("hw/anon_42xYz_1_bot.lua", &says(2)), ("hw/anon_Qq7rT_2_bot.lua", &says(1))]);

@@ -1,8 +1,9 @@
 //! Canvas: `<name>[_LATE]_<user id>_<attachment id>_<file>`, or `[LATE_]anon_<id>_…`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Lms, Parcel, Unit, as_sent, is_number, parcel, take};
+use crate::intake::plain::loads;
 
 struct Upload {
     name: Option<String>,
@@ -62,10 +63,13 @@ pub fn claim(units: &mut Vec<Unit>) -> Vec<Parcel> {
         let fallback = format!("anon_{id}");
         let (_, origin) = uploads.iter().find(|(_, it)| it.may_hold_a_bot()).unwrap_or(&uploads[0]);
         let mut parcel = parcel(Lms::Canvas, &id, name.as_deref(), &fallback, &origin.name);
+        let loaded: BTreeSet<String> = uploads.iter().flat_map(|(_, unit)| loads(unit)).collect();
         let mut newest = BTreeMap::<String, String>::new();
         for (upload, unit) in uploads {
             parcel.member.late |= upload.late;
-            let file = without_number(&upload.file);
+            // A name such as `level-2.lua` is the student's own if their code loads it.
+            let is_own = upload.file.split('.').next().is_some_and(|stem| loaded.contains(stem));
+            let file = if is_own { upload.file.clone() } else { without_number(&upload.file) };
             if let Some(newer) = newest.get(&file) {
                 parcel
                     .member
@@ -74,9 +78,6 @@ pub fn claim(units: &mut Vec<Unit>) -> Vec<Parcel> {
                 continue;
             }
             parcel.items.extend(as_sent(unit, &file));
-            if file != upload.file {
-                parcel.renamed.push((file.clone(), upload.file.clone()));
-            }
             newest.insert(file, upload.file);
         }
         parcel
