@@ -57,13 +57,10 @@ mod linux {
         libc::SYS_restart_syscall,
         libc::SYS_exit,
         libc::SYS_exit_group,
-        // Wasmtime keeps a module's initial memory in a sealed file that has no name.
-        libc::SYS_memfd_create,
-        libc::SYS_ftruncate,
-        libc::SYS_lseek,
     ];
 
-    /// Covers the times when a worker cannot notice that its input has closed.
+    /// Covers the times when a worker cannot notice that its input has closed. Linux sends the
+    /// signal when the *thread* that started the worker ends, so that thread must own its link.
     pub fn die_with_parent() {
         // SAFETY: the first call takes no pointer; the second copies a terminated string.
         unsafe {
@@ -108,7 +105,7 @@ mod linux {
         allowed.extend([
             (libc::SYS_clone as _, vec![when(0, SeccompCmpOp::MaskedEq(thread), thread)?]),
             (libc::SYS_tgkill as _, vec![is(0, std::process::id() as libc::c_int)?]),
-            (libc::SYS_fcntl as _, vec![is(1, libc::F_ADD_SEALS)?, is(1, libc::F_GETFD)?]),
+            (libc::SYS_fcntl as _, vec![is(1, libc::F_GETFD)?]),
         ]);
         // "No such call" makes libc fall back, from `clone3`, whose flags a filter cannot see.
         let refusal = SeccompAction::Errno(libc::ENOSYS as u32);
@@ -161,15 +158,16 @@ mod linux {
                 [
                     std::fs::read(folder.join("secret")).is_ok(),
                     std::fs::write(folder.join("new"), "").is_ok(),
+                    memfd::MemfdOptions::new().create("hoard").is_ok(),
                     UnixStream::pair().is_ok(),
                     Command::new(&this_program).arg("--list").output().is_ok(),
                     Vec::<u8>::new().try_reserve(1 << 30).is_ok(),
                 ]
             };
-            assert_eq!(attempts(), [true; 5]);
+            assert_eq!(attempts(), [true; 6]);
             super::confine(1 << 20).unwrap();
             let on_a_thread = std::thread::scope(|scope| scope.spawn(attempts).join().unwrap());
-            assert_eq!((attempts(), on_a_thread), ([false; 5], [false; 5]));
+            assert_eq!((attempts(), on_a_thread), ([false; 6], [false; 6]));
         }
     }
 }

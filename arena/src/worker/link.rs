@@ -24,7 +24,7 @@ pub(super) const LOADED_BYTES: usize = 256 << 20;
 fn compiled_bytes(bot: &Submission) -> usize {
     let bytes: usize = bot.files.iter().map(|(_, contents)| contents.len()).sum();
     match bot.language() {
-        // Each module also keeps a file open, and a process may have few of those.
+        // Even a tiny module has an engine of its own, and whole pages of code.
         Some(BotLanguage::Wasm) => (2 * bytes).max(512 << 10),
         _ => 64 * bytes,
     }
