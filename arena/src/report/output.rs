@@ -20,6 +20,7 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), ReportError> {
         let mut draft =
             tempfile::NamedTempFile::new_in(Path::new(".").join(path).with_file_name(""))?;
         draft.write_all(bytes)?;
+        draft.as_file().sync_all()?;
         draft.persist(path)?;
         Ok(())
     };

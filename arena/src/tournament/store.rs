@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use agon_core::{Ending, Record, Score};
 use flate2::{Compress, Compression, FlushCompress, Status};
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, ffi};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -66,6 +66,8 @@ pub enum Problem {
          command again"
     )]
     Full(rusqlite::Error),
+    #[error("this file system cannot lock files, which SQLite needs; choose a folder on another")]
+    NoLocks,
     #[error("the tournament has no match {0}, or it has not been played yet")]
     NoMatch(u64),
     #[error("{0}")]
@@ -76,7 +78,11 @@ pub enum Problem {
 
 impl From<rusqlite::Error> for Problem {
     fn from(error: rusqlite::Error) -> Problem {
+        let cannot_lock = error.sqlite_error().is_some_and(|cause| {
+            matches!(cause.extended_code.get(), ffi::SQLITE_IOERR_LOCK | ffi::SQLITE_IOERR_RDLOCK)
+        });
         match error.sqlite_error_code() {
+            _ if cannot_lock => Problem::NoLocks,
             Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => Problem::Full(error),
             Some(ErrorCode::NotADatabase) => Problem::Foreign,
             Some(ErrorCode::DatabaseCorrupt) => Problem::Damaged,
