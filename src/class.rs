@@ -22,7 +22,7 @@ pub struct ReportOptions {
     /// Publish made-up names, which are kept in DIR/aliases.csv
     #[arg(long)]
     aliases: bool,
-    /// Write no site, feedback, grades or data
+    /// Write no site, feedback, grades or data, and remove those of an earlier run
     #[arg(long)]
     standings_only: bool,
     /// Points for playing without forfeits [default rubric: 20 for rank, 40 for beating the
