@@ -5,7 +5,7 @@ use std::sync::Arc;
 use agon_core::{Move, Playouts, RuleError, Seat, Value};
 
 use super::phase::Choice;
-use super::wiring::{Levels, ones};
+use super::wiring::{Levels, copy, ones};
 use super::{Network, vectors};
 use crate::game::{Sheet, points};
 use crate::reasoner::{Dice, Reasoner};
@@ -21,7 +21,7 @@ struct Position {
 impl Position {
     #[inline(always)]
     fn copy_from(&mut self, other: &Position) {
-        self.facts.copy_from_slice(&other.facts);
+        copy(&mut self.facts, &other.facts);
         self.phase = other.phase;
         self.levels.iter_mut().zip(&other.levels).for_each(|(to, from)| to.copy_from(from));
     }

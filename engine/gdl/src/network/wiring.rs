@@ -65,8 +65,8 @@ pub struct Levels {
 impl Levels {
     #[inline(always)]
     pub fn copy_from(&mut self, other: &Levels) {
-        self.counters.clone_from(&other.counters);
-        self.known.clone_from(&other.known);
+        copy(&mut self.counters, &other.counters);
+        copy(&mut self.known, &other.known);
     }
 
     /// Whether trying a change on a copy is likely to beat taking it back.
@@ -86,6 +86,19 @@ impl Levels {
         for (word, counters) in words.iter_mut().zip(&self.counters[first / 64..]) {
             *word = counters.values();
         }
+    }
+}
+
+/// In a small game, calling `memcpy` would cost more than the copy.
+#[inline(always)]
+pub fn copy<T: Copy>(to: &mut Vec<T>, from: &[T]) {
+    const SHORT: usize = 8;
+    if from.len() > SHORT || to.len() != from.len() {
+        return from.clone_into(to);
+    }
+    for index in 0..SHORT {
+        let (Some(to), Some(from)) = (to.get_mut(index), from.get(index)) else { return };
+        *to = *from;
     }
 }
 
