@@ -143,6 +143,24 @@ fn a_guess_must_keep_the_view_and_let_the_game_go_on() {
 }
 
 #[test]
+fn a_secret_that_no_guess_fills_in_is_a_warning() {
+    let check = |guess: &str| {
+        let rules = format!(
+            "module Coin use Simultaneous seats 2
+               hidden dynamic coin : Bool dynamic over : Bool = false
+               action toss := choose side in Bool do coin := side end
+               init toss end guess for viewer {guess} end
+               controlled call : Seat -> Bool agent for each Seat over := true end
+               terminal = over score(s) = 0
+             end"
+        );
+        Folder::new().write("a.asm", rules).agon(&["check", "a.asm", "--matches=9"]).ok()
+    };
+    assert_mentions(&check("skip"), &["warning: `guess` never fills in `coin`"]);
+    assert!(!check("toss").contains("warning"));
+}
+
+#[test]
 fn a_schedule_that_starves_an_agent_is_a_fault() {
     let seeded = Seeded::new("tron", "use Simultaneous,", "acting = {min(Agent)} use", &[]);
     seeded.fault("starves orange", 20);

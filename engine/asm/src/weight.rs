@@ -2,7 +2,7 @@
 //!
 //! It is estimated from the checked text alone, so that neither the optimiser nor a hidden fact
 //! changes what a bot pays. A loop counts as the square root of its type's size: most run over a
-//! part of it, or stop early.
+//! part of it, or stop early. Nothing bounds a `while`, so its rounds are counted as they run.
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +11,7 @@ use crate::types;
 
 /// Operations of compiled rules that take about as long as one Lua instruction.
 const OPERATIONS_PER_FUEL: u64 = 8;
-/// How many times a recursion or a `while` is taken to go round.
+/// How many times a recursion is taken to go round.
 const ROUNDS: u64 = 4;
 
 struct Scale<'a> {
@@ -32,6 +32,12 @@ pub fn of_step(program: &Program) -> u64 {
 
 pub fn of_function(definitions: &Definitions, routine: RoutineId) -> u64 {
     fuel(Scale { definitions, known: FxHashMap::default() }.routine(routine))
+}
+
+/// The fuel of one round of a `while`.
+pub fn of_round(definitions: &Definitions, condition: &Expr, body: &Rule) -> u64 {
+    let mut scale = Scale { definitions, known: FxHashMap::default() };
+    fuel(scale.expression(condition).saturating_add(scale.rule(body))).max(1)
 }
 
 fn fuel(operations: u64) -> u64 {
@@ -106,7 +112,6 @@ impl Scale<'_> {
             RuleKind::Choose(binders, ..) => {
                 own.saturating_mul(rounds_of(binders)).saturating_add(inner[0])
             }
-            RuleKind::While(..) => all.saturating_mul(ROUNDS),
             _ => all,
         }
     }

@@ -116,6 +116,12 @@ pub trait Machine: Send {
         0
     }
 
+    /// The fuel of the loops of unforeseeable length that steps, guesses and playouts have run
+    /// since the last call. It comes on top of the game's weight.
+    fn take_loop_fuel(&mut self) -> u64 {
+        0
+    }
+
     /// Plays `count` uniformly random matches on from the current state, which it keeps, each for
     /// at most `max_steps` steps. With `batched`, it may play many of them at once.
     fn playouts(

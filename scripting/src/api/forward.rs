@@ -86,7 +86,9 @@ impl Forward {
         pay(fuel, tariff::state(self.api.info()))?;
         self.current = None;
         let machine = scratch(&self.api, &mut self.machine);
-        if !turn.fork(machine, &mut self.snapshot) {
+        let is_forked = turn.fork(machine, &mut self.snapshot);
+        pay(fuel, machine.take_loop_fuel())?;
+        if !is_forked {
             return Err(Refusal::error(
                 "this game hides facts and its rules do not say how to guess them, \
                  so a bot cannot look ahead in it",
@@ -116,7 +118,9 @@ impl Forward {
         self.current = None;
         loop {
             pay(fuel, tariff::step(self.api.info()))?;
-            machine.step(&self.joint_move, Seats::NONE, chance).map_err(failed)?;
+            let stepped = machine.step(&self.joint_move, Seats::NONE, chance);
+            pay(fuel, machine.take_loop_fuel())?;
+            stepped.map_err(failed)?;
             if machine.is_terminal() || !machine.acting().is_empty() {
                 return Ok(());
             }
@@ -327,15 +331,21 @@ impl Session {
             let affordable = (fuel / (spent / played.max(1)).max(1)).max(1);
             let batch = (count - played).min(affordable).min((played * 511).clamp(1, 1 << 16));
             let depth = depth.min(fuel / price + 1) as u32;
-            let outcome = match machine.playouts(batch, depth, batch >= 64, turn.stream()) {
+            let outcome = machine.playouts(batch, depth, batch >= 64, turn.stream());
+            let loops = machine.take_loop_fuel();
+            let outcome = match outcome {
                 Ok(outcome) => outcome,
                 Err(error) => {
                     self.forward.current = None;
-                    pay(&mut self.fuel, u64::from(depth).saturating_mul(price))?;
+                    pay(
+                        &mut self.fuel,
+                        u64::from(depth).saturating_mul(price).saturating_add(loops),
+                    )?;
                     return Err(failed(error));
                 }
             };
             let cost = outcome.steps.saturating_mul(price).saturating_add(batch * start);
+            let cost = cost.saturating_add(loops);
             pay(&mut self.fuel, cost)?;
             totals.iter_mut().zip(outcome.points).for_each(|(sum, points)| *sum += points as f64);
             (played, spent) = (played + batch, spent + cost);

@@ -135,3 +135,27 @@ fn the_bundled_games_keep_their_secrets() {
         }
     }
 }
+
+#[test]
+fn every_round_of_a_loop_in_the_rules_is_paid_for() {
+    let fuel = |rounds: u32, call: &str| {
+        let count = format!("seq n := 0; while n < {rounds} do n := n + 1 end end");
+        let text = format!(
+            "module Patient
+               seats 2
+               hidden dynamic n : Int = 0
+               dynamic over : Bool = false
+               controlled go : Seat -> Bool
+               agent for each Seat seq {count}; over := true end end
+               guess for viewer {count} end
+               terminal = over
+               score(s) = 0
+             end"
+        );
+        let game = compile(Source::new(Language::Asm, "patient.asm", &text));
+        Table::new(&game).alone(&deciding(call), 1).fuel()
+    };
+    for (call, loops) in [("game.fork()", 1), ("game.after(true)", 2), ("game.playouts(9)", 10)] {
+        assert_eq!(fuel(1001, call) - fuel(1, call), 1000 * loops, "{call}");
+    }
+}

@@ -150,6 +150,12 @@ impl<'a> Checker<'a> {
             (Type::Enum(_) | Type::Bool, "a number") => {
                 "`ordinal(…)` numbers a type's values from 0".to_owned()
             }
+            (Type::Enum(members), _) if members.name == "Text" && wanted.contains("Text)") => {
+                "a text and a tuple do not mix: only a drawing joins a tuple into a text".to_owned()
+            }
+            (Type::Int { .. }, _) if wanted.starts_with("a seat, a member") => {
+                "numbers use arithmetic: `n mod last + 1` goes round from 1 to `last`".to_owned()
+            }
             (Type::Enum(members), _) if members.name == "Text" => {
                 "names of values are written without quotes".to_owned()
             }

@@ -173,6 +173,8 @@ pub struct Unit {
     pub sites: Vec<Site>,
     pub stack_base: u32,
     pub stack_bytes: u32,
+    /// Whether it adds to [`LOOP_FUEL`](crate::layout::LOOP_FUEL).
+    pub counts_rounds: bool,
 }
 
 impl Pure {

@@ -97,6 +97,8 @@ struct Lower<'a> {
     patience: u64,
     /// How many calls are being inlined.
     depth: i64,
+    /// A bot's own code is metered by wasmtime, and a game's by its weights.
+    is_bot: bool,
     last_failure: Option<Diagnostic>,
     newly_optional: Vec<usize>,
     summaries: FxHashMap<RoutineId, Rc<summary::Summary>>,
@@ -162,6 +164,7 @@ impl<'a> Lower<'a> {
             folding: None,
             patience: 4_000_000,
             depth: 0,
+            is_bot: false,
             last_failure: None,
             newly_optional: Vec::new(),
             summaries: FxHashMap::default(),

@@ -10,8 +10,8 @@ use super::loops::{Fold, Loop};
 use super::values::{Shape, Val};
 use super::{Lower, Step};
 use crate::hir::{Arithmetic, Binders, Body, Expr, ExprKind, RoutineId, Rule, RuleKind, Variable};
-use crate::ir::{Binary, Callee, FALSE, Op, SiteKind, Statement, TRUE};
-use crate::types;
+use crate::ir::{ANY, Binary, Callee, FALSE, Op, Place, SiteKind, Statement, TRUE};
+use crate::{layout, types, weight};
 
 impl<'a> Lower<'a> {
     pub(super) fn perform(&mut self, routine: RoutineId, arguments: Vec<Val>) -> Step<()> {
@@ -138,12 +138,25 @@ impl<'a> Lower<'a> {
                 let holds = this.scalar(condition)?;
                 let stops = this.b.not(holds);
                 this.break_if(stops);
+                this.count_round(condition, body);
                 this.part(body)
             })
         })?;
         self.b.push(Statement::Loop(block));
         self.b.version += 1;
         Ok(())
+    }
+
+    fn count_round(&mut self, condition: &Expr, body: &Rule) {
+        if self.is_bot {
+            return;
+        }
+        self.unit.counts_rounds = true;
+        let place = Place::fixed(layout::LOOP_FUEL);
+        let so_far = self.b.load(place, 8, ANY);
+        let price = weight::of_round(self.definitions, condition, body);
+        let total = self.b.with(Binary::Add, so_far, price as i64);
+        self.b.store(place, 8, total);
     }
 
     fn draw(&mut self, count: Op) -> Op {

@@ -31,6 +31,7 @@ pub(super) struct Compiled {
     pub move_type: Type,
     /// Per offered function, the range of each word of its arguments.
     pub argument_ranges: Vec<Vec<Range>>,
+    pub counts_rounds: bool,
     main: Arc<Code>,
     extra: Unit,
     sides: [OnceLock<Result<Arc<Code>, RuleError>>; 3],
@@ -95,6 +96,7 @@ impl AsmGame {
             info: info(source, &program),
             move_type: definitions.stored[program.controlled].ty.clone(),
             argument_ranges: argument_ranges.collect(),
+            counts_rounds: units.iter().any(|unit| unit.counts_rounds),
             main: Arc::new(Code::new(&units[1], false)?),
             extra: units.swap_remove(0),
             sides: Default::default(),

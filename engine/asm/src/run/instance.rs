@@ -12,7 +12,7 @@ use crate::ir::{Problem, Site, SiteKind};
 use crate::layout::{self, Cells, Layout};
 
 const LAPSED_MOVE: &str = "a move is defined only while its seat acts: `use Simultaneous` to make \
-    all agents act together, or keep the move in a `dynamic` function";
+    all active agents act together, leave out seats that are not `active`, or keep the move in a `dynamic` function";
 
 /// The most shapes in one scene.
 const MAX_SHAPES: usize = 200_000;

@@ -351,6 +351,20 @@ impl Machine for AsmMachine {
         self.on(Side::Extra, true, |instance| {
             instance.call_with(Extra::Guess as usize, viewer as Word, chance).map(drop)
         })
+        .map_err(|error| error.hint("this was in `guess`, which must work from any view").into())
+    }
+
+    fn take_loop_fuel(&mut self) -> u64 {
+        if !self.game.counts_rounds {
+            return 0;
+        }
+        let take = |instance: &mut Instance| {
+            let fuel = words(instance.memory(), layout::LOOP_FUEL).next().unwrap_or(0);
+            put_words(instance.memory(), layout::LOOP_FUEL, [0]);
+            fuel as u64
+        };
+        let instances = self.sides.iter_mut().flatten().chain([&mut self.main]);
+        instances.map(take).fold(0, u64::saturating_add)
     }
 
     fn scene(&mut self, viewer: Option<Seat>) -> Result<Vec<Shape>, RuleError> {

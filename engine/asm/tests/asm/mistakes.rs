@@ -90,3 +90,14 @@ fn own_tail_clash() {
         .collect();
     insta::assert_snapshot!(unnumbered.join("\n"));
 }
+
+#[test]
+fn next_of_a_number_and_a_joined_ending_get_their_own_hints() {
+    for (declarations, hint) in [
+        ("f(n : 1..6) = next(n)", "`n mod last + 1`"),
+        ("ending = if seats = 2 then (min(Seat), \" wins\") else \"a tie\" end", "only a drawing"),
+    ] {
+        let message = outcome(source(&crate::game_of(declarations, "skip")));
+        assert!(message.contains(hint), "{message}");
+    }
+}

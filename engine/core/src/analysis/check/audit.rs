@@ -151,6 +151,7 @@ impl<'a> Audit<'a> {
         if let Some((error, script, step)) = self.misguessed {
             findings.push(stage.play(&script, step).into_finding(*error, info));
         }
+        findings.extend(self.inspector.unguessed().map(Finding::from));
         if info.has_secrets && !info.can_guess {
             let warning = Diagnostic::warning("bots cannot look ahead: secrets have no `guess`");
             findings.push(warning.hint("add `guess for viewer … end` to fill them in").into());

@@ -1,5 +1,7 @@
 //! Runs the parts of the rules that no step runs: the seats' views, their guesses and the observer.
 
+use std::collections::BTreeSet;
+
 use super::Drawing;
 use crate::analysis::Change;
 use crate::{Chance, Diagnostic, Fact, Game, Machine, RuleError, Seat, Seed, listed};
@@ -12,11 +14,14 @@ pub(super) struct Inspector<'a> {
     drawing: Drawing<'a>,
     scratch: Box<dyn Machine>,
     snapshot: Vec<u8>,
+    /// The functions that had a value out of a guesser's sight: in real states, and in guesses.
+    unseen: [BTreeSet<String>; 2],
 }
 
 impl<'a> Inspector<'a> {
     pub fn new(game: &'a dyn Game, drawing: Drawing<'a>) -> Inspector<'a> {
-        Inspector { game, drawing, scratch: game.machine(), snapshot: Vec::new() }
+        let (snapshot, unseen) = Default::default();
+        Inspector { game, drawing, scratch: game.machine(), snapshot, unseen }
     }
 
     pub fn inspect(&mut self, machine: &mut dyn Machine) -> Result<(), RuleError> {
@@ -36,9 +41,23 @@ impl<'a> Inspector<'a> {
                 if guessed != seen {
                     return Err(changed_view(&info.seats[seat], &seen, &guessed).into());
                 }
+                let seen: BTreeSet<String> = seen.iter().map(Fact::to_string).collect();
+                let states = [machine.facts(None)?, self.scratch.facts(None)?];
+                for (names, facts) in self.unseen.iter_mut().zip(states) {
+                    let unseen = facts.iter().filter(|fact| !seen.contains(&fact.to_string()));
+                    names.extend(unseen.map(|fact| fact.name.to_string()));
+                }
             }
         }
         Ok(())
+    }
+
+    /// A warning for each secret that no guess has given a value.
+    pub fn unguessed(&self) -> impl Iterator<Item = Diagnostic> {
+        self.unseen[0].difference(&self.unseen[1]).map(|name| {
+            Diagnostic::warning(format!("`guess` never fills in `{name}`"))
+                .hint("a bot that looks ahead finds it `undef` wherever it is hidden")
+        })
     }
 
     /// Plays on from each acting seat's guess, as its bot might.
