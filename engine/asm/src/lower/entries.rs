@@ -132,7 +132,7 @@ pub fn extra_unit(program: &Program, plan: &Plan) -> Lowered {
 
 /// A bot's unit: one entry that starts it, and one that decides.
 pub fn bot_unit(program: &BotProgram, plan: &Plan) -> Lowered {
-    Lower { is_bot: true, ..Lower::new(&program.definitions, plan) }.unit(|this| {
+    Lower::new(&program.definitions, plan).unit(|this| {
         this.entry([ANY; 2], |this, _, _| {
             this.initialise()?;
             program.init.iter().try_for_each(|init| this.perform(*init, Vec::new())).map(|()| FALSE)

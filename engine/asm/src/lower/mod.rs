@@ -97,8 +97,6 @@ struct Lower<'a> {
     patience: u64,
     /// How many calls are being inlined.
     depth: i64,
-    /// A bot's own code is metered by wasmtime, and a game's by its weights.
-    is_bot: bool,
     last_failure: Option<Diagnostic>,
     newly_optional: Vec<usize>,
     summaries: FxHashMap<RoutineId, Rc<summary::Summary>>,
@@ -164,7 +162,6 @@ impl<'a> Lower<'a> {
             folding: None,
             patience: 4_000_000,
             depth: 0,
-            is_bot: false,
             last_failure: None,
             newly_optional: Vec::new(),
             summaries: FxHashMap::default(),
@@ -177,6 +174,11 @@ impl<'a> Lower<'a> {
 
     fn optimises(&self) -> bool {
         self.plan.options.optimise
+    }
+
+    /// Every bot has questions that it can ask of its game, and no game has any.
+    fn is_bot(&self) -> bool {
+        !self.definitions.external.is_empty()
     }
 
     /// Builds a unit from the entries that `build` adds.

@@ -148,7 +148,8 @@ impl<'a> Lower<'a> {
     }
 
     fn count_round(&mut self, condition: &Expr, body: &Rule) {
-        if self.is_bot {
+        // A bot's own code is metered by wasmtime.
+        if self.is_bot() {
             return;
         }
         self.unit.counts_rounds = true;
@@ -215,7 +216,7 @@ impl<'a> Lower<'a> {
                 })
             }
             // What a bot asks of the game may depend on chance, so it is asked only once.
-            _ if !self.definitions.external.is_empty() => {
+            _ if self.is_bot() => {
                 let sampled = self.sample(binders, span)?;
                 let any = self.b.binary(Binary::Lt, FALSE, sampled[0]);
                 let then = |this: &mut Self| {

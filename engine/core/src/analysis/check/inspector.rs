@@ -1,6 +1,7 @@
 //! Runs the parts of the rules that no step runs: the seats' views, their guesses and the observer.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::Drawing;
 use crate::analysis::Change;
@@ -15,7 +16,7 @@ pub(super) struct Inspector<'a> {
     scratch: Box<dyn Machine>,
     snapshot: Vec<u8>,
     /// The functions that had a value out of a guesser's sight: in real states, and in guesses.
-    unseen: [BTreeSet<String>; 2],
+    unseen: [BTreeSet<Arc<str>>; 2],
 }
 
 impl<'a> Inspector<'a> {
@@ -41,11 +42,11 @@ impl<'a> Inspector<'a> {
                 if guessed != seen {
                     return Err(changed_view(&info.seats[seat], &seen, &guessed).into());
                 }
-                let seen: BTreeSet<String> = seen.iter().map(Fact::to_string).collect();
+                let seen = BTreeSet::from_iter(seen);
                 let states = [machine.facts(None)?, self.scratch.facts(None)?];
                 for (names, facts) in self.unseen.iter_mut().zip(states) {
-                    let unseen = facts.iter().filter(|fact| !seen.contains(&fact.to_string()));
-                    names.extend(unseen.map(|fact| fact.name.to_string()));
+                    let unseen = facts.into_iter().filter(|fact| !seen.contains(fact));
+                    names.extend(unseen.map(|fact| fact.name));
                 }
             }
         }
