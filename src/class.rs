@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use agon_arena::bots::Entry;
-use agon_arena::grades::Rubric;
-use agon_arena::intake::Roster;
-use agon_arena::report::Brief;
-use agon_arena::slurm::{self, Array, Event};
-use agon_arena::tournament::Tournament;
+use agon_course::grades::Rubric;
+use agon_course::intake::Roster;
+use agon_course::report::Brief;
+use agon_runner::bots::Entry;
+use agon_tournament::Tournament;
+use agon_tournament::slurm::{self, Array, Event};
 use clap::{Args, value_parser};
 use indicatif::ProgressBar;
 

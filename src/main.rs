@@ -9,12 +9,13 @@ mod settings;
 mod standings;
 mod summary;
 mod table;
+mod terminal;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use agon_arena::rules::RulesError;
 use agon_core::{Diagnostics, printable};
+use agon_runner::rules::RulesError;
 use clap::Parser;
 
 /// A host for bot competitions whose rules are short formal specifications.
@@ -33,7 +34,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    if let Some(code) = agon_arena::worker::serve_if_asked() {
+    if let Some(code) = agon_runner::worker::serve_if_asked() {
         return code;
     }
     let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };

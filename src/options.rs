@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use agon_arena::runner::Setup;
 use agon_core::{Game, GameInfo, Limits, Record, Seat, Seed, listed, printable};
+use agon_runner::play::Setup;
 use anyhow::anyhow;
 use clap::{Args, value_parser};
 
@@ -19,7 +19,7 @@ pub struct GameOptions {
 
 impl GameOptions {
     pub fn load(&self) -> anyhow::Result<Arc<dyn Game>> {
-        Ok(agon_arena::rules::load(&self.game, &self.settings)?)
+        Ok(agon_runner::rules::load(&self.game, &self.settings)?)
     }
 }
 
@@ -58,7 +58,7 @@ impl MatchOptions {
     /// The seed that was given, or a random one.
     pub fn seed(&self) -> anyhow::Result<Seed> {
         let random =
-            || agon_arena::random_seed().map_err(|error| anyhow!("{error}; give a --seed"));
+            || agon_runner::random_seed().map_err(|error| anyhow!("{error}; give a --seed"));
         self.seed.map_or_else(random, Ok)
     }
 

@@ -3,19 +3,19 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use agon_arena::viewer::Page;
 use agon_core::printable;
+use agon_viewer::Page;
 use anyhow::{Context, bail};
 
 /// Writes `text` to `path`, making the folders above it, and says what could not be drawn.
 pub fn save(path: &Path, text: &str, warnings: &[String]) -> anyhow::Result<()> {
-    if agon_arena::replays::is_replay(path) {
+    if agon_runner::replays::is_replay(path) {
         bail!("{} is a replay, which would be lost; choose another name", path.display());
     }
-    if agon_arena::replays::is_an_input(path) {
+    if agon_runner::replays::is_an_input(path) {
         bail!("{} would be overwritten; choose another name", path.display());
     }
-    agon_arena::disk::write_whole(path, text.as_bytes())
+    agon_runner::disk::write_whole(path, text.as_bytes())
         .with_context(|| format!("cannot write {}", path.display()))?;
     for warning in warnings {
         writeln!(std::io::stderr(), "warning: {}", printable(warning.trim_end()))?;

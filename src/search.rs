@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::time::Duration;
 
-use agon_core::analysis::{Flaw, Meter, Path, Progress, Size, Stopped};
+use agon_analysis::{Flaw, Meter, Path, Progress, Size, Stopped};
 use agon_core::{Diagnostic, Diagnostics, Game, Seed};
 use indicatif::{ProgressBar, ProgressFinish};
 

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use agon_arena::tournament::settings::Settings;
 use agon_core::closest;
+use agon_tournament::settings::Settings;
 use anyhow::{anyhow, bail};
 use clap::{Arg, Command};
 

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::Path;
 
-use agon_arena::report::{Report, Reporter, Unusable};
-use agon_arena::tournament::{Results, Shard, Standings};
 use agon_core::{Ending, Game, MAX_SEATS, listed, printable};
+use agon_course::report::{Report, Reporter, Unusable};
+use agon_tournament::{Results, Shard, Standings};
 use anyhow::bail;
 use serde::Serialize;
 

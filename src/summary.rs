@@ -12,7 +12,7 @@ const LAST_LINES: usize = 10;
 /// Who won, how it ended, and each bot's faults and log: all of them, or their last few.
 pub fn write(out: &mut impl Write, game: &GameInfo, record: &Record, all: bool) -> io::Result<()> {
     let steps = counted(record.steps.into(), "step", "steps");
-    let ending = walkover(game, record).unwrap_or_else(|| agon_arena::result::ending(record));
+    let ending = walkover(game, record).unwrap_or_else(|| agon_runner::result::ending(record));
     let ending = one_line(&ending);
     writeln!(out, "{} after {steps}: {ending}.\n", one_line(&verdict(game, record)))?;
 

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use agon_arena::result::MatchResult;
-use agon_arena::viewer::{self, Audience};
 use agon_core::{Game, Playback, Replay, Source};
+use agon_runner::result::MatchResult;
+use agon_viewer::{self as viewer, Audience};
 
 /// Compiling takes longer than all the rest, and most inputs share their rules.
 fn compile(source: &Source) -> Option<Arc<dyn Game>> {
@@ -15,7 +15,7 @@ fn compile(source: &Source) -> Option<Arc<dyn Game>> {
             return Some(game.clone());
         }
         known.truncate(100);
-        known.push(agon_arena::rules::compile(source.clone()).ok()?);
+        known.push(agon_runner::rules::compile(source.clone()).ok()?);
         known.last().cloned()
     })
 }
@@ -25,7 +25,7 @@ pub fn replay(bytes: &[u8]) {
     let Some(game) = compile(&source) else { return };
     if Playback::verify(&*game, &mut *game.machine(), &record).is_ok() {
         serde_json::to_string(&MatchResult::of(game.info(), &record)).expect("it is plain data");
-        viewer::page(&*game, &record, Audience::Authors).expect("it was verified");
+        agon_runner::page(&*game, &record, Audience::Authors).expect("it was verified");
         let _ = viewer::svg(&*game, &record, record.steps / 2, Some(0));
     }
 }

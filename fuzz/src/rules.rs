@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, LazyLock};
 
-use agon_arena::reference::Reference;
-use agon_arena::rules;
 use agon_asm::{BotFailure, Senses};
 use agon_core::{Chance, Diagnostics, Game, Language, Seed, Shape, Source, SourceFile, Span};
 use agon_core::{Value, Word};
 use agon_gdl::Path;
+use agon_runner::reference::Reference;
+use agon_runner::rules;
 
 use crate::transcript::{assert_agree, assert_is_the_users};
 
@@ -16,7 +16,7 @@ fn bundled(module: &str) -> Option<SourceFile> {
 }
 
 fn file(name: &str, bytes: &[u8]) -> SourceFile {
-    SourceFile { name: name.to_owned(), text: agon_arena::text::decode(bytes) }
+    SourceFile { name: name.to_owned(), text: agon_runner::text::decode(bytes) }
 }
 
 /// The rules, and the scenarios that follow them after a form feed.

@@ -1,9 +1,9 @@
 use std::io::Write;
 
-use agon_arena::bots;
-use agon_arena::compare::{Comparison, Question, Verdict, compare};
-use agon_arena::ratings::Duels;
-use agon_arena::recipe::Recipe;
+use agon_runner::bots;
+use agon_runner::recipe::Recipe;
+use agon_tournament::compare::{Comparison, Question, Verdict, compare};
+use agon_tournament::ratings::Duels;
 use clap::value_parser;
 use indicatif::ProgressBar;
 
@@ -56,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let (margin, max_matches) = (args.margin, args.max_matches);
     let question = Question { bots, seed: args.matches.seed()?, margin, max_matches };
     let spinner = ProgressBar::new_spinner();
-    let jobs = args.jobs.map_or_else(agon_arena::cores, usize::from);
+    let jobs = args.jobs.map_or_else(agon_runner::cores, usize::from);
     let answer = compare(&game, args.matches.setup(game.info()), jobs, &question, |so_far| {
         spinner.set_message(share(so_far));
     });

@@ -1,7 +1,7 @@
 use std::io::Write;
 
-use agon_arena::reference::Reference;
 use agon_core::printable;
+use agon_runner::reference::Reference;
 
 use crate::options::GameOptions;
 use crate::search::{print_json, rules_failed};

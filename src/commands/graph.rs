@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use agon_core::analysis::{Diagram, FEW_STATES, Graph, best_line};
+use agon_analysis::{Diagram, FEW_STATES, Graph, best_line};
 use agon_core::{Diagnostic, Severity};
 use anyhow::Context;
 use serde_json::json;
@@ -75,7 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some((path, _)) = &args.out {
         let diagram = diagram()?;
         let text = if is_dot { diagram.dot() } else { diagram.svg() };
-        agon_arena::disk::write_whole(path, text.as_bytes())
+        agon_runner::disk::write_whole(path, text.as_bytes())
             .with_context(|| format!("cannot write {}", path.display()))?;
         let (path, shown) = (path.display(), diagram.states());
         if shown < graph.states() {

@@ -1,6 +1,6 @@
 use std::io::Write;
 
-use agon_arena::catalog::Catalog;
+use agon_runner::catalog::Catalog;
 
 use crate::search::print_json;
 

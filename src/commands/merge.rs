@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use agon_arena::report::{Brief, Reporter};
-use agon_arena::rules;
+use agon_course::report::{Brief, Reporter};
+use agon_runner::rules;
 
 use crate::standings;
 
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (results, _lock) = agon_arena::tournament::merge(&args.out, &args.shards)?;
+    let (results, _lock) = agon_tournament::merge(&args.out, &args.shards)?;
     let game = rules::compile(results.plan().source.clone())?;
     let beside = args.shards.iter().flat_map(|shard| shard.ancestors().take(2));
     let mut folders = [args.out.as_path()].into_iter().chain(beside);

@@ -1,6 +1,6 @@
 use std::io::Write;
 
-use agon_core::analysis::{Perft, perft};
+use agon_analysis::{Perft, perft};
 use serde::Serialize;
 
 use crate::options::GameOptions;

@@ -4,18 +4,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use agon_arena::bots::{self, Entry};
-use agon_arena::recipe::Recipe;
-use agon_arena::replays;
-use agon_arena::result::{MatchResult, NEVER_MOVES};
-use agon_arena::runner::{HeadStart, Job, Runner, Setup, play_live};
-use agon_arena::viewer::terminal::{self, HUMAN, Sitting};
-use agon_arena::viewer::{self, Audience};
 use agon_core::{Ending, Game, Record, printable};
+use agon_runner::bots::{self, Entry};
+use agon_runner::play::{HeadStart, Job, Runner, Setup, play_live};
+use agon_runner::recipe::Recipe;
+use agon_runner::replays;
+use agon_runner::result::{MatchResult, NEVER_MOVES};
+use agon_viewer::Audience;
 use anyhow::bail;
 
 use crate::options::{GameOptions, MatchOptions, seats_allowed, wrong_usage};
 use crate::table::one_line;
+use crate::terminal::{self, HUMAN, Sitting};
 use crate::{pages, summary};
 
 /// Play one match
@@ -144,7 +144,7 @@ impl Output {
         }
         saved.transpose()?;
         if self.watch && unloaded.is_empty() {
-            pages::show(&viewer::page(game, record, Audience::Authors)?, None)?;
+            pages::show(&agon_runner::page(game, record, Audience::Authors)?, None)?;
         }
         if let Ending::RuleFault(message) = &record.ending {
             eprintln!("{}\n", printable(message.trim_end()));

@@ -2,10 +2,10 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use agon_arena::replays;
-use agon_arena::tournament::Results;
-use agon_core::analysis::State;
+use agon_analysis::State;
 use agon_core::{Game, Playback, PlaybackError, Record, Replay};
+use agon_runner::replays;
+use agon_tournament::Results;
 
 use crate::options::{step_within, wrong_usage};
 use crate::summary;

@@ -1,10 +1,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use agon_arena::bots;
-use agon_arena::runner::{Choice, Rerun, rerun};
-use agon_arena::viewer::{self, Audience};
 use agon_core::{GameInfo, Record, Replay, Seat, listed};
+use agon_runner::bots;
+use agon_runner::play::{Choice, Rerun, rerun};
+use agon_viewer::Audience;
 use anyhow::bail;
 use serde_json::json;
 
@@ -78,7 +78,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     if args.watch || args.html.is_some() {
         run.annotate(&mut record.seats[seat]);
-        let page = viewer::page(&*game, &record, Audience::Authors)?;
+        let page = agon_runner::page(&*game, &record, Audience::Authors)?;
         pages::show(&page.opening_at(args.step, None), args.html.as_deref())?;
     }
     Ok(())

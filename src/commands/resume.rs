@@ -1,11 +1,11 @@
-use agon_arena::bots::{self, Entry};
-use agon_arena::recipe::Recipe;
-use agon_arena::viewer::terminal::Sitting;
 use agon_core::Replay;
+use agon_runner::bots::{self, Entry};
+use agon_runner::recipe::Recipe;
 
 use super::play::{Output, seated};
 use super::replay::ReplaySource;
 use crate::options::{MatchOptions, step_within, wrong_usage};
+use crate::terminal::Sitting;
 
 /// Play on from a step of a replay, with other bots
 ///

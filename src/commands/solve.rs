@@ -1,6 +1,6 @@
 use std::io::Write;
 
-use agon_core::analysis::{Answer, Solution, Unsolvable, scores_text, solve};
+use agon_analysis::{Answer, Solution, Unsolvable, scores_text, solve};
 use agon_core::{Game, printable};
 use anyhow::anyhow;
 use serde_json::{Value, json};

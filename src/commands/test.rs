@@ -1,7 +1,7 @@
 use std::io::Write;
 
-use agon_arena::scenarios;
 use agon_core::printable;
+use agon_runner::scenarios;
 use anyhow::bail;
 
 use crate::table::counted;

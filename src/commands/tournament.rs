@@ -1,14 +1,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use agon_arena::bots;
-use agon_arena::intake::{self, Intake};
-use agon_arena::recipe::Recipe;
-use agon_arena::report::Reporter;
-use agon_arena::tournament::{
-    self, Choices, Estimate, Field, Format, Plan, Progress, Shard, Tournament, TournamentError,
-};
 use agon_core::Game;
+use agon_course::intake::{self, Intake};
+use agon_course::report::Reporter;
+use agon_runner::bots;
+use agon_runner::recipe::Recipe;
+use agon_tournament::{
+    self as tournament, Choices, Estimate, Field, Format, Plan, Progress, Shard, Tournament,
+    TournamentError,
+};
 use clap::value_parser;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
@@ -84,9 +85,9 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let (Some(game), [_, ..], Some(out)) = (&args.game, &args.sources[..], &args.out) else {
         return Err(wrong_usage("give `game`, `sources` and `out`, here or in the settings file"));
     };
-    let cores = if args.cluster.slurm.is_some() { 1 } else { agon_arena::cores() };
+    let cores = if args.cluster.slurm.is_some() { 1 } else { agon_runner::cores() };
     let jobs = args.jobs.map_or(cores, usize::from);
-    agon_arena::limit_cores(jobs);
+    agon_runner::limit_cores(jobs);
     let recipe = Recipe::locate(game, &args.set)?;
     let references = args.against.iter().map(|bot| bots::load(bot, recipe.name()));
     let references: Vec<_> = references.collect::<Result<_, _>>()?;

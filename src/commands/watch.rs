@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
-use agon_arena::viewer::{self, Audience, terminal};
 use agon_core::Replay;
+use agon_viewer::{self as viewer, Audience};
 
 use super::replay::ReplaySource;
 use crate::options::{seat_named, step_within};
 use crate::pages;
+use crate::terminal;
 
 /// Animate a replay in the browser or the terminal, or write it as a page or a picture
 #[derive(clap::Args)]
@@ -53,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     if args.html.is_some() || args.svg.is_none() {
         let audience = if args.public { Audience::Public } else { Audience::Authors };
-        let page = viewer::page(&*game, &record, audience)?.opening_at(step, seat);
+        let page = agon_runner::page(&*game, &record, audience)?.opening_at(step, seat);
         pages::show(&page, args.html.as_deref())?;
     }
     Ok(())

@@ -15,7 +15,7 @@ const LENGTHS: [(f64, f64, &str, &str); 4] = [
 
 fn assert_mean_length(game: &str, length: f64, deviation: f64) {
     const PLAYOUTS: u32 = 4096;
-    let mut machine = agon_arena::rules::load(game, &[]).unwrap().machine();
+    let mut machine = agon_runner::rules::load(game, &[]).unwrap().machine();
     machine.start(&mut Chance::of_match(Seed(0))).unwrap();
     for batched in [false, true] {
         let stream = &mut Seed(0).stream("test", 0);

@@ -43,7 +43,7 @@ impl Seeded {
     fn fault(&self, words: &str, steps: usize) -> &Value {
         let fault = self.finding("error", words);
         let replay = self.folder.path(fault["replay"].as_str().unwrap());
-        let record = agon_arena::replays::read(&replay).unwrap().1.record;
+        let record = agon_runner::replays::read(&replay).unwrap().1.record;
         assert!(record.steps as usize <= steps, "{} steps: {fault:#}", record.steps);
         fault
     }

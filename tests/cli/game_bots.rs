@@ -1,6 +1,6 @@
 //! The bundled games, as their bundled bots play them.
 
-use agon_arena::catalog::Catalog;
+use agon_runner::catalog::Catalog;
 use serde_json::{Value, json};
 
 use crate::bots::{column, words};
@@ -23,7 +23,7 @@ fn wins(game: &str, bots: [&str; 2], matches: usize) -> usize {
 fn every_game_has_a_bot_that_clearly_beats_random() {
     for item in Catalog::bundled().games {
         let (game, bot) = (item.name, item.bots.last().map_or("mcts", |strongest| strongest.name));
-        let seats = agon_arena::rules::load(game, &[]).unwrap().info().seats.len();
+        let seats = agon_runner::rules::load(game, &[]).unwrap().info().seats.len();
         if seats == 1 {
             let result = agon(&["play", game, bot, "--seed", "1", "--json"]).json();
             assert_eq!(result["seats"][0]["score"], 100, "{bot} in {game}");

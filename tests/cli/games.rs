@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agon_core::analysis::State;
+use agon_analysis::State;
 use agon_core::{Chance, Game, Language, Machine, Move, Seats, Seed, Stream};
 
 use crate::support::{Folder, agon};
@@ -11,7 +11,7 @@ fn each_game(test: impl Fn(&str, &Arc<dyn Game>)) {
     for (file, _) in agon_games::GAMES {
         // The name is shown with the output of a test that fails.
         println!("{file}");
-        test(file, &agon_arena::rules::load(file, &[]).unwrap_or_else(|error| panic!("{error}")));
+        test(file, &agon_runner::rules::load(file, &[]).unwrap_or_else(|error| panic!("{error}")));
     }
 }
 
@@ -158,7 +158,7 @@ fn the_scene_draws() {
         let info = game.info();
         assert!(info.draws || info.source.language == Language::Gdl, "it has no observer");
         each_state(&**game, |machine, _, _| {
-            assert_eq!(agon_arena::viewer::drawing_problems(&**game, machine), [""; 0]);
+            assert_eq!(agon_viewer::drawing_problems(&**game, machine), [""; 0]);
             for viewer in (0..info.seats.len()).map(Some).chain([None]) {
                 assert_eq!(machine.scene(viewer).unwrap().is_empty(), !info.draws);
             }

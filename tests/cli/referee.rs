@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 
-use agon_arena::bots::Entry;
-use agon_arena::runner::{Job, Runner, Setup};
 use agon_core::{Limits, Record, Seed};
+use agon_runner::bots::Entry;
+use agon_runner::play::{Job, Runner, Setup};
 use agon_scripting::Submission;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -86,7 +86,7 @@ end";
 
 fn only_its_moves_count(language: &Language) {
     let settings = [("seats", "2"), ("rounds", "6"), ("width", "6"), ("height", "8")];
-    let game = agon_arena::rules::load("snake", &settings.map(|(a, b)| (a.into(), b.into())));
+    let game = agon_runner::rules::load("snake", &settings.map(|(a, b)| (a.into(), b.into())));
     let setup = Setup::in_process(Limits { strikes: u32::MAX, ..Limits::DEFAULT });
     let runner = RefCell::new(Runner::new(game.unwrap(), setup));
     let witness = Entry::new("witness", Submission::single("witness.lua", WITNESS));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use agon_core::analysis::{Graph, Meter, Size};
+use agon_analysis::{Graph, Meter, Size};
 use serde_json::{Value, json};
 
 use crate::support::{Folder, Run, agon, assert_mentions, shared};
@@ -168,7 +168,7 @@ fn assert_is_the_river_crossing(game: &str) {
 /// Each state's score and transitions, in terms that do not depend on how the rules spell things.
 /// A state goes by who has crossed: the farmer, or the first letter of a cargo.
 fn river_graph(game: &str) -> BTreeMap<u8, (Option<i64>, Vec<u8>)> {
-    let game = agon_arena::rules::load(game, &[]).unwrap();
+    let game = agon_runner::rules::load(game, &[]).unwrap();
     let graph = Graph::explore(&*game, &mut Meter::new(Size::DEFAULT, |_| {}));
     let crossing = |mv: String| {
         let cargo = mv.rsplit(' ').next().unwrap().chars().next();

@@ -27,7 +27,8 @@ impl Pair {
         );
         let set = set.split(' ').filter_map(|setting| setting.split_once('='));
         let set: Vec<_> = set.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-        let game = agon_arena::rules::load("snake", &set).unwrap_or_else(|error| panic!("{error}"));
+        let game =
+            agon_runner::rules::load("snake", &set).unwrap_or_else(|error| panic!("{error}"));
         Pair {
             machine: game.machine(),
             model: Model::new(settings),

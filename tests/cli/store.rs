@@ -2,7 +2,7 @@
 
 use std::process::{Child, Command, Stdio};
 
-use agon_arena::tournament::Results;
+use agon_tournament::Results;
 use serde_json::{Value, json};
 
 use crate::bots::{FIRST_MOVE, column, standing, words};
@@ -78,12 +78,12 @@ fn any_match_can_be_taken_out_and_is_what_play_gives() {
     let folder = with_dice(3);
     tournament(&folder, "snake bots --rounds 3 --seed 2 --out out");
     folder.agon(&words("replay out --match 8 --out eighth.replay")).ok();
-    let record = agon_arena::replays::read(&folder.path("eighth.replay")).unwrap().1.record;
+    let record = agon_runner::replays::read(&folder.path("eighth.replay")).unwrap().1.record;
     let bots: String = record.seats.iter().map(|seat| format!("bots/{}.lua ", seat.bot)).collect();
     folder
         .agon(&words(&format!("play snake {bots} --seed {} --replay again.replay", record.seed)))
         .ok();
-    assert_eq!(agon_arena::replays::read(&folder.path("again.replay")).unwrap().1.record, record);
+    assert_eq!(agon_runner::replays::read(&folder.path("again.replay")).unwrap().1.record, record);
     assert_mentions(&folder.agon(&words("replay out --match 10")).fails(), &["no match 10"]);
     assert_mentions(&folder.agon(&words("replay out")).exits(2).stderr, &["--match"]);
 }
@@ -218,7 +218,7 @@ fn a_store_of_format_1_opens_whole() {
     assert!(results.plan().parameters.contains(&("most".to_owned(), "15".to_owned())));
     let verified = |number| {
         let replay = results.replay(&results.outcome(number).unwrap()).unwrap();
-        agon_arena::replays::verify(replay, &folder.path("out")).unwrap().1.record
+        agon_runner::replays::verify(replay, &folder.path("out")).unwrap().1.record
     };
     let records = Vec::from_iter((1..=12).map(verified));
     assert_eq!(records[0].digest_text(), "3567b30250de7a41f9260a0c1576de64");

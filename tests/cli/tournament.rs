@@ -1,8 +1,8 @@
 use std::ops::ControlFlow;
 
-use agon_arena::bots::Entry;
-use agon_arena::runner::{Job, Played, Setup, play_many};
 use agon_core::{Limits, Seed};
+use agon_runner::bots::Entry;
+use agon_runner::play::{Job, Played, Setup, play_many};
 use serde_json::{Value, json};
 
 use crate::bots::{CAUTIOUS, DICE, FIRST_MOVE, column, standing, words};
@@ -53,7 +53,7 @@ fn the_number_of_jobs_changes_nothing() {
 #[test]
 fn no_seat_wins_measurably_more_among_identical_bots() {
     // Not through the command: its rotations would play each match of identical bots three times.
-    let game = agon_arena::rules::load("snake", &[("target".to_owned(), "5".to_owned())]).unwrap();
+    let game = agon_runner::rules::load("snake", &[("target".to_owned(), "5".to_owned())]).unwrap();
     // A race for the vitamin, where a better place or an earlier turn would show the most.
     let racer = "function decide(game)
       local head, food = game.getHead(game.me), game.vitaminPos

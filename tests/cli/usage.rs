@@ -1,6 +1,6 @@
 //! What all commands have in common.
 
-use agon_core::analysis::Size;
+use agon_analysis::Size;
 
 use crate::support::{Folder, Run, agon, assert_mentions, pages, repository};
 

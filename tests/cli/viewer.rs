@@ -1,4 +1,4 @@
-//! `watch`, `rerun`, `resume` and `human`. The page itself is tested in a browser, from `arena/web`.
+//! `watch`, `rerun`, `resume` and `human`. The page itself is tested in a browser, from `web`.
 
 use std::process::Command;
 use std::time::Duration;

@@ -19,14 +19,12 @@ mod weight;
 use std::sync::Arc;
 
 use agon_core::{Diagnostic, Diagnostics, Game, GameInfo, ScenarioResult, Source, SourceFile};
-
 pub use modules::Finder;
 pub use questions::Question;
-pub use run::{BotCode, BotFailure, BotMachine, Decision, Senses};
-pub use types::is_small;
-
 use run::AsmGame;
+pub use run::{BotCode, BotFailure, BotMachine, Decision, Senses};
 use syntax::ast::DeclarationKind;
+pub use types::is_small;
 
 /// The most mistakes that one run reports.
 const MAX_ERRORS: usize = 20;

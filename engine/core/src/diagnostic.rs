@@ -50,7 +50,7 @@ impl Diagnostic {
         Diagnostic { severity: Severity::Warning, ..Diagnostic::error(message) }
     }
 
-    pub(crate) fn no_legal_move(seat: &str) -> Diagnostic {
+    pub fn no_legal_move(seat: &str) -> Diagnostic {
         Diagnostic::error(format!("{seat} must move but has no legal move"))
             .hint("end the game in this state, or allow a move that passes")
     }

@@ -1,10 +1,9 @@
-//! Agon's game interface, referee, match loop, replays and analysis.
+//! Agon's game interface, referee, match loop and replays.
 //!
 //! A rule language compiles a [`Source`] into a [`Game`]. Everything else, here and in the crates
 //! above, sees only that interface. Nothing in this crate touches a file, a clock or the
 //! environment.
 
-pub mod analysis;
 mod chance;
 mod diagnostic;
 mod game;

@@ -24,12 +24,10 @@ mod weight;
 use std::sync::Arc;
 
 use agon_core::{Diagnostic, Diagnostics, Fact, Game, RuleError, Source, Value};
-
-pub use proof::{Proof, Reason};
-pub use scenarios::run_scenarios;
-
 use game::{GdlGame, Sheet};
+pub use proof::{Proof, Reason};
 use rules::Rules;
+pub use scenarios::run_scenarios;
 
 /// How a game's machines evaluate its rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -20,8 +20,6 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use agon_core::{EnumType, Game, GameInfo, Machine, Move, Type, Value};
-use rustc_hash::FxHashMap;
-
 pub(crate) use facts::size;
 pub use forms::{Form, Kind, Symbol, Symbols};
 pub use given::{Given, View, show, text_of};
@@ -29,6 +27,7 @@ pub(crate) use known_moves::KnownMoves;
 pub(crate) use members::of as members_of;
 pub use members::{BUILTINS, Builtin, BuiltinInfo, Member};
 pub use refusal::Refusal;
+use rustc_hash::FxHashMap;
 pub use session::{Answer, Session};
 
 /// The names and types of one game's `game` object.

@@ -19,10 +19,6 @@ use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use agon_core::{Bot, FaultKind, Stop, Turn};
-
-use crate::Submission;
-use crate::api::{Api, Refusal, Session, show, text_of};
-use crate::sandbox::Factory;
 use answer::{Converter, Terms};
 use compile::Compiled;
 use ffi::{Raw, tag};
@@ -30,6 +26,10 @@ use given::{Argument, Known};
 use heap::Heap;
 use host::{Host, Memory};
 use state::State;
+
+use crate::Submission;
+use crate::api::{Api, Refusal, Session, show, text_of};
+use crate::sandbox::Factory;
 
 /// How much of a file is searched for the cause of an error. No fuel pays for it.
 const ADVICE_BYTES: usize = 64 << 10;

@@ -1,9 +1,9 @@
 use std::io::Write;
 
-use agon_arena::bots::{self, Entry};
-use agon_arena::recipe::Recipe;
-use agon_arena::trial::Trial;
 use agon_core::{GameInfo, Limits, printable};
+use agon_runner::bots::{self, Entry};
+use agon_runner::recipe::Recipe;
+use agon_runner::trial::Trial;
 use anyhow::ensure;
 use indicatif::ProgressBar;
 use serde_json::{Value, json};

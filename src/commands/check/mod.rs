@@ -65,7 +65,7 @@ impl Evidence<'_> {
             path.extension().iter().for_each(|ending| name.extend([".".as_ref(), *ending]));
             path.set_file_name(name);
         }
-        let saved = agon_arena::replays::write(&path, self.game, record);
+        let saved = agon_runner::replays::write(&path, self.game, record);
         let warn = |error: &_| eprintln!("warning: {}", agon_core::printable(&format!("{error}")));
         saved.inspect_err(warn).ok().map(|()| path.display().to_string())
     }

@@ -1,6 +1,6 @@
 use std::io::Write;
 
-use agon_core::analysis::{self, Effort, Finding, Report};
+use agon_analysis::{self as analysis, Effort, Finding, Report};
 use agon_core::{Game, GameInfo, Machine, Severity, printable};
 use anyhow::ensure;
 use serde_json::{Value, json};
@@ -24,9 +24,9 @@ pub(super) fn check(args: &Args) -> anyhow::Result<()> {
         match_steps: args.matches.max_steps.unwrap_or(usual.match_steps),
         seed: args.matches.seed.unwrap_or(usual.seed),
     };
-    let drawing = |machine: &mut dyn Machine| agon_arena::viewer::drawing_problems(game, machine);
+    let drawing = |machine: &mut dyn Machine| agon_viewer::drawing_problems(game, machine);
     let mut report = analysis::check(game, effort, &drawing, progress());
-    report.findings.extend(agon_arena::explain::warnings(game).into_iter().map(Finding::from));
+    report.findings.extend(agon_runner::explain::warnings(game).into_iter().map(Finding::from));
 
     let mut evidence = Evidence { args, game, count: 0 };
     let mut findings = Vec::new();

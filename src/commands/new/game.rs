@@ -1,8 +1,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use agon_arena::scaffold;
 use agon_core::printable;
+use agon_runner::scaffold;
 
 use crate::search::shell_word;
 

@@ -3,7 +3,7 @@ mod game;
 
 use std::path::Path;
 
-use agon_arena::scaffold;
+use agon_runner::scaffold;
 
 /// Write a starting point
 #[derive(clap::Args)]

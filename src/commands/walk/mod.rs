@@ -3,7 +3,7 @@ mod show;
 
 use std::io::{IsTerminal, Write};
 
-use agon_core::analysis::{Walk, WalkError, split_draws};
+use agon_analysis::{Walk, WalkError, split_draws};
 use agon_core::{Chance, Diagnostic, Game, Limits, Seed, printable};
 use anyhow::{anyhow, bail};
 
@@ -99,7 +99,7 @@ impl Tour<'_> {
     }
 
     fn why(&mut self, question: &str) -> anyhow::Result<()> {
-        let answer = agon_arena::explain::why(self.game, &mut self.walk, question);
+        let answer = agon_runner::explain::why(self.game, &mut self.walk, question);
         say(&format!("\n{}", answer.map_err(|error| self.failure(*error))?))
     }
 

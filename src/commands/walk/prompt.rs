@@ -27,7 +27,7 @@ impl Tour<'_> {
                 std::io::stdout().flush()?;
             }
             let Some(line) = lines.next() else { return Ok(()) };
-            match self.obey(agon_arena::text::decode(&line?).trim(), &mut stream) {
+            match self.obey(agon_runner::text::decode(&line?).trim(), &mut stream) {
                 Ok(true) => {}
                 Ok(false) => return Ok(()),
                 Err(error) => match error.downcast_ref::<std::io::Error>() {

@@ -1,6 +1,6 @@
 //! A walk's states as text.
 
-use agon_core::analysis::{Change, State, WalkError, scores_text};
+use agon_analysis::{Change, State, WalkError, scores_text};
 use agon_core::{MAX_LISTED_MOVES, Seat};
 
 use super::{Tour, say};

@@ -20,17 +20,16 @@ mod scenarios;
 mod secrets;
 
 use agon_core::{Diagnostic, GameInfo, Span, Type};
-use rustc_hash::FxHashMap;
-
 pub use bot::check_bot;
 pub use game::check_game;
+use names::{Item, ItemId, Scope};
+use rustc_hash::FxHashMap;
 
 use crate::hir::{
     Body, Definitions, Effects, Expr, ExprKind, Routine, RoutineId, StoredId, Variable,
 };
 use crate::modules::Modules;
 use crate::types;
-use names::{Item, ItemId, Scope};
 
 struct Checker<'a> {
     modules: &'a Modules,

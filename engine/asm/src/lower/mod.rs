@@ -27,16 +27,15 @@ mod work;
 use std::rc::Rc;
 
 use agon_core::{Diagnostic, Span, Word};
-use rustc_hash::FxHashMap;
-
 pub use entries::{Extra, Main, bot_unit, extra_unit, main_unit, traced_unit};
 pub use playouts::playout_unit;
+use rustc_hash::FxHashMap;
+use values::Val;
 pub use work::MAX_WORK;
 
 use crate::hir::{Definitions, RoutineId, Variable};
 use crate::ir::{self, Binary, Builder, Op, Place, Pure, Statement, Unit};
 use crate::layout::Layout;
-use values::Val;
 
 /// How deep a recursion may go.
 pub const MAX_DEPTH: i64 = 1000;

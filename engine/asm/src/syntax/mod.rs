@@ -8,7 +8,6 @@ mod rules;
 mod token;
 
 use agon_core::Diagnostic;
-
 pub use token::NO_LISTS;
 
 /// Parses the file numbered `file`, leaving out the declarations that have mistakes.

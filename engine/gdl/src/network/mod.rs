@@ -21,20 +21,19 @@ mod wiring;
 use std::sync::Arc;
 
 use agon_core::{Move, Seat, Value};
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
 pub use batch::Batch;
-pub use single::Single;
-pub use vectors::{LANES, Lanes};
-
-use crate::moves::Moves;
-use crate::rules::Rules;
+use indexmap::IndexSet;
 use netlist::Netlist;
 use phase::Phase;
 use program::Program;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+pub use single::Single;
 use translate::Translator;
+pub use vectors::{LANES, Lanes};
 use wiring::{Wiring, bits};
+
+use crate::moves::Moves;
+use crate::rules::Rules;
 
 pub struct Network {
     rules: Arc<Rules>,

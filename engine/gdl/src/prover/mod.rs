@@ -10,15 +10,14 @@ mod tables;
 use std::sync::Arc;
 
 use agon_core::{Diagnostic, RuleError};
-
+use join::{Frame, GROWTH_WORK, Memory, Pause};
 pub use plan::{Ask, ModeId, proving_order};
+use plan::{Mode, Modes, Question};
 pub use tables::{Cursor, Tables};
+use tables::{Progress, TableId};
 
 use crate::rules::{Atom, ClauseId, RelationId, Rules, Scope};
 use crate::terms::{MAX_DEPTH, MAX_NAMES, Pattern, Row, Term, Terms};
-use join::{Frame, GROWTH_WORK, Memory, Pause};
-use plan::{Mode, Modes, Question};
-use tables::{Progress, TableId};
 
 /// The most steps that one question may take.
 const MAX_WORK: u64 = 1 << 29;

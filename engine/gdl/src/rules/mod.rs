@@ -11,11 +11,10 @@ mod warnings;
 use std::sync::Arc;
 
 use agon_core::{Diagnostic, Span};
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
 pub use cycles::negation_cycle;
+use indexmap::IndexMap;
 pub use order::{Statistics, order};
+use rustc_hash::FxBuildHasher;
 
 use crate::kif;
 use crate::terms::{Pattern, Row, Term, Terms, Variable};

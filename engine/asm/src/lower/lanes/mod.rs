@@ -10,14 +10,14 @@ mod conditions;
 mod masks;
 
 use agon_core::Type;
+use conditions::Claim;
+use masks::{Active, Lanes, Mask};
 
 use super::sets::Set;
 use super::values::{Shape, Val};
 use super::{Lower, Step, Stop};
 use crate::hir::{Binders, Expr, ExprKind, Quantifier, Variable};
 use crate::ir::{Binary, Op, Statement, TRUE};
-use conditions::Claim;
-use masks::{Active, Lanes, Mask};
 
 const MAX_LANES: i64 = 4096;
 /// The most code for one condition.

@@ -8,6 +8,7 @@ mod plan;
 
 use std::sync::Arc;
 
+use plan::{Occurrence, Step};
 use rustc_hash::FxHashMap;
 
 use crate::prover::{Cursor, Prover, Tables};
@@ -17,7 +18,6 @@ use crate::rules::{
     TERMINAL, TRUE,
 };
 use crate::terms::{NONE, Row, Term, Terms};
-use plan::{Occurrence, Step};
 
 /// Grounding gives up after this many steps, or this many words of instances.
 const MAX_WORK: u64 = 30_000_000;

@@ -1,0 +1,47 @@
+//! What a report needs beyond the results. A shard leaves it in its folder for the merge.
+
+use std::path::Path;
+
+use agon_runner::disk::write_whole;
+use agon_tournament::Plan;
+use serde::{Deserialize, Serialize};
+
+use super::ReportError;
+use super::output::failure_at;
+use crate::grades::Rubric;
+use crate::intake::Roster;
+
+const FILE: &str = ".report.json";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Brief {
+    pub game: String,
+    pub roster: Roster,
+    pub references: Vec<String>,
+    pub title: Option<String>,
+    /// Whether every student gets an alias.
+    pub aliases: bool,
+    pub rubric: Rubric,
+    /// Whether to write nothing.
+    pub standings_only: bool,
+}
+
+impl Brief {
+    pub fn save(&self, folder: &Path) -> Result<(), ReportError> {
+        let path = folder.join(FILE);
+        let text = serde_json::to_vec(self).map_err(std::io::Error::from);
+        let text = text.map_err(failure_at(&path))?;
+        let is_there = std::fs::read(&path).is_ok_and(|known| known == text);
+        if is_there { Ok(()) } else { write_whole(&path, &text).map_err(failure_at(&path)) }
+    }
+
+    /// The one in `folder`, if it is about the bots of `plan`.
+    pub fn find(folder: &Path, plan: &Plan) -> Option<Brief> {
+        let brief: Brief = serde_json::from_slice(&std::fs::read(folder.join(FILE)).ok()?).ok()?;
+        let entered = brief.roster.members.iter().filter(|member| member.problem.is_none());
+        let mut names: Vec<&String> =
+            entered.map(|member| &member.name).chain(&brief.references).collect();
+        names.sort();
+        names.into_iter().eq(plan.bots.iter().map(|bot| &bot.name)).then_some(brief)
+    }
+}

@@ -1,0 +1,92 @@
+//! A folder per student, to be sent to that student alone. It shows nothing private of anyone else.
+
+use agon_tournament::Outcome;
+use minijinja::{Value, context};
+
+use super::film::{self, Film};
+use super::output::slugs;
+use super::pages::{Pages, STYLE};
+use super::{Profile, ReportError};
+use crate::grades::Grade;
+
+/// A replay's page is some fifty times the size of its file, so a large class gets the files.
+const MAX_CLASS_WITH_PAGES: usize = 200;
+
+pub fn write(pages: &Pages<'_>, grades: &[Grade<'_>]) -> Result<(), ReportError> {
+    let (facts, as_pages) = (pages.facts, grades.len() <= MAX_CLASS_WITH_PAGES);
+    let folders = slugs(grades.iter().map(|grade| &grade.member.name[..]));
+    // A few students at a time, since a record with its logs can be large.
+    for (grades, folders) in grades.chunks(32).zip(folders.chunks(32)) {
+        let mut films = Vec::new();
+        for (grade, folder) in grades.iter().zip(folders) {
+            let (member, mut played) = (grade.member, Value::from(()));
+            if let Some(profile) = facts.bot_of(member) {
+                let bot = profile.standing.index;
+                let mut replays = Vec::new();
+                for (outcome, step, why) in worth_watching(profile, facts.plan.seats) {
+                    let file = format!(
+                        "match-{}.{}",
+                        replays.len() + 1,
+                        if as_pages { film::PAGE } else { film::FILE }
+                    );
+                    let link = step
+                        .filter(|_| as_pages)
+                        .map_or(file.clone(), |step| format!("{file}#step={step}"));
+                    replays.push(pages.ticket(outcome, &link, &why));
+                    let seat = outcome.seats.iter().position(|seat| seat.bot == bot);
+                    films.push(Film {
+                        path: format!("feedback/{folder}/{file}"),
+                        record: pages.record(outcome)?,
+                        seat,
+                    });
+                }
+                played = context! {
+                    it => pages.card(bot),
+                    opponents => pages.opponents(bot),
+                    tally => profile.tally,
+                    faults => Vec::from_iter(profile.faults.iter().map(|sample| &sample.fault)),
+                    fuel => facts.plan.limits.fuel,
+                    replays,
+                    as_pages,
+                };
+            }
+            let name = member.public_name().unwrap_or(&member.name);
+            let style = Value::from_safe_string(STYLE.to_owned());
+            let values = context! { name, member, grade, played, style };
+            pages.write(&format!("feedback/{folder}/index.html"), "feedback.html", values)?;
+        }
+        film::write_all(pages, &films)?;
+    }
+    Ok(())
+}
+
+/// Up to two matches, each with the step to open it at and the reason for watching.
+fn worth_watching<'a>(
+    profile: &'a Profile<'_>,
+    seats: usize,
+) -> Vec<(&'a Outcome, Option<u32>, String)> {
+    let Profile { exhibits, faults, .. } = profile;
+    if profile.load_fault().is_some() {
+        return Vec::new();
+    }
+    let fault =
+        faults.first().map(|it| (&it.outcome, Some(it.fault.step), "Where it faults".to_owned()));
+    let picks = match seats {
+        1 => vec![(&exhibits.worst, "Its lowest score"), (&exhibits.best, "Its highest score")],
+        _ => vec![
+            (&exhibits.worst, "Lost to the weakest bot that beat it"),
+            (&exhibits.rival, "Lost to the next bot to overtake"),
+            (&exhibits.best, "Its best win"),
+            (&exhibits.tie, "A tie"),
+        ],
+    };
+    let picks =
+        picks.into_iter().filter_map(|(pick, why)| Some((pick.get()?, None, why.to_owned())));
+    let mut chosen: Vec<(&Outcome, _, _)> = Vec::new();
+    for candidate in fault.into_iter().chain(picks) {
+        if chosen.len() < 2 && chosen.iter().all(|(other, ..)| other.number != candidate.0.number) {
+            chosen.push(candidate);
+        }
+    }
+    chosen
+}

@@ -1,0 +1,45 @@
+//! Writes replays that show the logs of one seat, or of none.
+
+use agon_core::{Record, Replay, Seat};
+use agon_runner::parallel;
+use agon_viewer::Audience;
+
+use super::ReportError;
+use super::pages::Pages;
+
+pub const PAGE: &str = "html";
+pub const FILE: &str = "replay";
+
+/// A replay to be written.
+pub struct Film {
+    /// It ends in [`PAGE`] or [`FILE`].
+    pub path: String,
+    pub record: Record,
+    /// Whose log, marks and fault messages stay in.
+    pub seat: Option<Seat>,
+}
+
+pub fn write_all(pages: &Pages<'_>, films: &[Film]) -> Result<(), ReportError> {
+    let (game, output) = (pages.facts.game, pages.output);
+    let write = |Film { path, record, seat }: &Film| {
+        if path.ends_with(PAGE) {
+            let audience = seat.map_or(Audience::Public, Audience::Seat);
+            return output.write(path, agon_runner::page(game, record, audience)?.html);
+        }
+        let record = with_only(record, *seat);
+        output.write(path, Replay { source: game.info().source.clone(), record }.to_bytes_quickly())
+    };
+    parallel::map(films, write).into_iter().collect()
+}
+
+fn with_only(record: &Record, own: Option<Seat>) -> Record {
+    let mut record = record.clone();
+    for (_, seat) in record.seats.iter_mut().enumerate().filter(|(at, _)| Some(*at) != own) {
+        seat.log.clear();
+        seat.marks.clear();
+        for fault in &mut seat.faults {
+            (fault.place, fault.message) = (None, String::new());
+        }
+    }
+    record
+}

@@ -1,0 +1,165 @@
+//! All that a tournament leaves behind: a public site, private feedback, grades and data.
+//!
+//! Each is made afresh from the stored results, so running a finished tournament again plays
+//! nothing and brings them up to date.
+
+mod aliases;
+mod brief;
+mod data;
+mod exhibits;
+mod facts;
+mod feedback;
+mod film;
+mod map;
+mod output;
+mod pages;
+mod site;
+mod tally;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use agon_core::{Game, PlaybackError};
+use agon_tournament::{Results, Standings, StoreError};
+use serde::Serialize;
+
+use self::aliases::PublicNames;
+pub use self::brief::Brief;
+use self::facts::{Facts, Profile};
+use self::output::Output;
+use self::pages::Pages;
+use crate::grades::{Grade, Grader, GradesError, Performance};
+use crate::intake::Member;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReportError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Grades(#[from] GradesError),
+    #[error(transparent)]
+    Playback(#[from] PlaybackError),
+    #[error("{}: {cause}", path.display())]
+    Aliases { path: PathBuf, cause: String },
+    #[error("cannot write {}: {cause}; no result is lost, so run the command again", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("a page's template is wrong: {0:#}")]
+    Template(#[from] minijinja::Error),
+}
+
+/// Made before the first match, so that a mistake in the rubric or the aliases shows at once.
+pub struct Reporter {
+    folder: PathBuf,
+    brief: Brief,
+    names: PublicNames,
+    grader: Grader,
+}
+
+/// What the teacher should know, beside the standings.
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub late: Vec<String>,
+    /// Who sent no bot that could be entered, or one that does not load or never sets a move.
+    pub unusable: Vec<Unusable>,
+    /// Where things were written, and what is amiss with the grades.
+    #[serde(skip)]
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Unusable {
+    pub bot: String,
+    pub why: String,
+}
+
+impl Reporter {
+    pub fn new(folder: &Path, brief: Brief) -> Result<Reporter, ReportError> {
+        let references: Vec<&str> = brief.references.iter().map(String::as_str).collect();
+        let grader = Grader::new(&brief.rubric, &brief.game, &brief.roster, &references)?;
+        let names = PublicNames::new(folder, &brief.roster, &references, brief.aliases)?;
+        Ok(Reporter { folder: folder.to_owned(), brief, names, grader })
+    }
+
+    pub fn brief(&self) -> &Brief {
+        &self.brief
+    }
+
+    pub fn write(
+        &self,
+        game: &dyn Game,
+        results: &Results,
+        standings: &Standings,
+    ) -> Result<Report, ReportError> {
+        let facts = Facts::gather(game, results, standings, &self.brief.roster, &self.names)?;
+        let with_problem =
+            |member: &Member| Member { problem: facts.problem_of(member), ..member.clone() };
+        let members: Vec<Member> = self.brief.roster.members.iter().map(with_problem).collect();
+        let unusable =
+            |it: &Member| Some(Unusable { bot: it.name.clone(), why: it.problem.clone()? });
+        let mut report = Report {
+            late: members.iter().filter(|it| it.late).map(|it| it.name.clone()).collect(),
+            unusable: members.iter().filter_map(unusable).collect(),
+            notes: Vec::new(),
+        };
+        let output = Output::replace(&self.folder)?;
+        if self.brief.standings_only {
+            report.notes.extend(output.note());
+            return Ok(report);
+        }
+        self.names.save()?;
+        let grades = self.grades(&facts, &members);
+        let exports = self.grader.export(&grades);
+        for (name, bytes) in &exports.files {
+            output.write(&format!("grades/{name}"), bytes)?;
+        }
+        data::write(&facts, &members, &output)?;
+        let title = self.brief.title.clone();
+        let pages = Pages::new(
+            &facts,
+            &output,
+            &title.unwrap_or(format!("{} tournament", self.brief.game)),
+        );
+        site::write(&pages)?;
+        feedback::write(&pages, &grades)?;
+
+        let at = |part: &str| self.folder.join(part).display().to_string();
+        report.notes.push(format!("Site, to publish:  {}", at("site/index.html")));
+        if !grades.is_empty() {
+            let files = exports.files.iter().map(|(name, _)| &name[..]);
+            let upload = files.filter(|name| !name.contains('/') && !name.starts_with("grades."));
+            report.notes.push(format!("Feedback, private: {}", at("feedback")));
+            report.notes.push(format!(
+                "Grades:            {}, {}",
+                at("grades/grades.csv"),
+                self.grader.describe()
+            ));
+            report.notes.extend(
+                upload.map(|name| format!("Grades, to upload: {}", at(&format!("grades/{name}")))),
+            );
+        }
+        report.notes.push(format!("CSV and JSON:      {}", at("data")));
+        report
+            .notes
+            .extend(self.names.note().into_iter().chain(output.note()).chain(exports.notes));
+        Ok(report)
+    }
+
+    fn grades<'a>(&self, facts: &Facts<'_>, members: &'a [Member]) -> Vec<Grade<'a>> {
+        let grade = |member: &'a Member| {
+            let usable = facts.bot_of(member).filter(|_| member.problem.is_none());
+            let Some(Profile { standing, place: Some(place), .. }) = usable else {
+                return self.grader.grade(member, None, None);
+            };
+            let duels = |other| facts.standings.fit.duels(standing.index, other);
+            let performance = Performance {
+                matches: standing.matches,
+                forfeits: standing.forfeits,
+                place: *place,
+                field: facts.graded,
+                duels_with: &|name| facts.index_of(name).map(duels).unwrap_or_default(),
+            };
+            self.grader.grade(member, Some(standing.rating), Some(&performance))
+        };
+        members.iter().filter(|member| !member.bundled).map(grade).collect()
+    }
+}

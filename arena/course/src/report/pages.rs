@@ -1,0 +1,153 @@
+//! What the public site and the private feedback share: templates, and a bot's card and opponents.
+
+use agon_core::Record;
+use agon_tournament::ratings::{AVERAGE, Duels, Rating};
+use agon_tournament::{Outcome, SeatOutcome};
+use minijinja::{Environment, UndefinedBehavior, Value, context};
+
+use super::output::{Output, slugs};
+use super::{Facts, ReportError, map};
+
+pub const STYLE: &str = include_str!("templates/style.css");
+
+/// A bot with more opponents than this is shown only its neighbours and the reference bots.
+const MAX_OPPONENTS: usize = 100;
+const NEIGHBOURS: usize = 20;
+
+macro_rules! templates {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("templates/", $name)))),*] };
+}
+
+pub struct Pages<'a> {
+    pub facts: &'a Facts<'a>,
+    pub output: &'a Output,
+    /// Per bot, its page's name in the public site.
+    pub slugs: Vec<String>,
+    templates: Environment<'static>,
+    /// Per bot, whom it met, from best to worst.
+    opponents: Vec<Vec<(usize, Duels)>>,
+    /// The lowest and the highest end of any working bot's interval.
+    scale: (f64, f64),
+}
+
+/// A whole number with commas between its thousands.
+fn thousands(number: f64) -> String {
+    let digits = format!("{:.0}", number.abs());
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{}{}", if number <= -0.5 { "−" } else { "" }, groups.join(","))
+}
+
+impl<'a> Pages<'a> {
+    pub fn new(facts: &'a Facts<'a>, output: &'a Output, title: &str) -> Pages<'a> {
+        let mut templates = Environment::new();
+        templates.set_undefined_behavior(UndefinedBehavior::Strict);
+        templates.set_trim_blocks(true);
+        templates.set_lstrip_blocks(true);
+        templates.add_filter("thousands", thousands);
+        templates.add_filter("whole", |number: f64| number.round_ties_even() as i64);
+        templates.add_filter("percent", |part: f64, whole: f64| {
+            (1000.0 * part / whole.max(1.0)).round() / 10.0
+        });
+        templates.add_filter("points", |points: f64| points.to_string());
+        templates.add_global("title", title);
+        templates.add_global("field", facts.order.len());
+        let sources = templates![
+            "base.html",
+            "parts.html",
+            "index.html",
+            "map.html",
+            "bot.html",
+            "feedback.html"
+        ];
+        for (name, source) in sources {
+            templates.add_template(name, source).expect("tests render every template");
+        }
+
+        let ratings = &facts.standings.fit.ratings;
+        let mut opponents = vec![Vec::new(); ratings.len()];
+        for meeting in &facts.standings.fit.meetings {
+            let [a, b] = meeting.bots;
+            opponents[a].push((b, meeting.duels));
+            opponents[b].push((a, meeting.duels.reversed()));
+        }
+        for list in &mut opponents {
+            list.sort_by_key(|(bot, _)| (ratings[*bot].rank, facts.bots[*bot].public));
+        }
+        let mut by_bot = vec![String::new(); ratings.len()];
+        let by_place = slugs(facts.order.iter().map(|bot| facts.bots[*bot].public));
+        facts.order.iter().zip(by_place).for_each(|(bot, slug)| by_bot[*bot] = slug);
+        let widen = |(low, high): (f64, f64), it: &Rating| (low.min(it.low), high.max(it.high));
+        // A bot that forfeits everything lies so far down that it would squeeze all other bars.
+        let working = facts.bots.iter().filter(|it| it.standing.forfeits < it.standing.matches);
+        let scale = working
+            .map(|it| &ratings[it.standing.index])
+            .fold((AVERAGE - 1.0, AVERAGE + 1.0), widen);
+        Pages { facts, output, slugs: by_bot, templates, opponents, scale }
+    }
+
+    pub fn write(&self, path: &str, template: &str, values: Value) -> Result<(), ReportError> {
+        self.output.write(path, self.templates.get_template(template)?.render(values)?)
+    }
+
+    /// How far along the scale of all intervals a rating lies, in percent.
+    pub fn position(&self, rating: f64) -> f64 {
+        let (low, high) = self.scale;
+        (1000.0 * (rating.clamp(low, high) - low) / (high - low)).round() / 10.0
+    }
+
+    /// What everybody may know of a bot.
+    pub fn card(&self, bot: usize) -> Value {
+        let standing = self.facts.bots[bot].public_standing();
+        context! {
+            slug => self.slugs[bot],
+            reference => self.facts.bots[bot].reference,
+            bar => [standing.low, standing.rating, standing.high].map(|it| self.position(it)),
+            ..Value::from_serialize(&standing)
+        }
+    }
+
+    pub fn opponents(&self, bot: usize) -> Value {
+        let (all, ratings) = (&self.opponents[bot], &self.facts.standings.fit.ratings);
+        let own = all.partition_point(|(other, _)| ratings[*other].rank < ratings[bot].rank);
+        let is_shown = |(at, (other, _)): &(usize, &(usize, Duels))| {
+            all.len() <= MAX_OPPONENTS
+                || at.abs_diff(own) <= NEIGHBOURS
+                || self.facts.bots[*other].reference
+        };
+        let row = |(_, &(other, duels)): (usize, &(usize, Duels))| {
+            let share = duels.share().unwrap_or_default();
+            context! {
+                bot => self.facts.bots[other].public,
+                slug => self.slugs[other],
+                rank => ratings[other].rank,
+                reference => self.facts.bots[other].reference,
+                share => (100.0 * share).round() as u8,
+                shade => map::shade(share),
+                wins => duels.wins,
+                ties => duels.ties,
+                losses => duels.losses,
+            }
+        };
+        let rows: Vec<Value> = all.iter().enumerate().filter(is_shown).map(row).collect();
+        context! { all => all.len(), rows }
+    }
+
+    /// A match's record under public names.
+    pub fn record(&self, outcome: &Outcome) -> Result<Record, ReportError> {
+        let mut record = self.facts.results.record(outcome)?;
+        for (seat, known) in record.seats.iter_mut().zip(&outcome.seats) {
+            self.facts.bots[known.bot].public.clone_into(&mut seat.bot);
+        }
+        Ok(record)
+    }
+
+    /// A link to a replay.
+    pub fn ticket(&self, outcome: &Outcome, link: &str, why: &str) -> Value {
+        let mut seats: Vec<_> = outcome.seats.iter().collect();
+        seats.sort_by_key(|seat| seat.rank);
+        let line = |seat: &&SeatOutcome| {
+            context! { bot => self.facts.bots[seat.bot].public, score => seat.score.points, won => seat.rank == 1, forfeit => seat.forfeit }
+        };
+        context! { link, why, steps => outcome.steps, seats => Vec::from_iter(seats.iter().map(line)) }
+    }
+}

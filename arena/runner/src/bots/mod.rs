@@ -1,0 +1,136 @@
+//! Finds a bot by name or path.
+
+mod files;
+mod folder;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use agon_bots::Bundled;
+use agon_core::{GameInfo, Source, Stop, closest, listed};
+use agon_scripting::{BotLanguage, Submission};
+use parking_lot::Mutex;
+
+pub use self::files::{MAX_BYTES, MAX_FILES, defines_decide, from_files, is_code, is_junk};
+
+/// Identifies a bot's files.
+pub type Hash = [u8; 32];
+
+/// What a worker is given to run, or why there is nothing.
+pub type Runnable = Result<Arc<Submission>, Stop>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BotError {
+    #[error("there is no bot, file or folder called `{name}`; {hint}")]
+    Unknown { name: String, hint: String },
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("`{0}` has no code: a bot's file ends in {endings}", endings = endings())]
+    NoCode(String),
+    #[error(
+        "`{name}` could start from {}; keep only one of them, or make one the only file called `bot` \
+         in the top folder",
+        listed(candidates, 10)
+    )]
+    Ambiguous { name: String, candidates: Vec<String> },
+    #[error("`{0}` has more than the {MAX_FILES} files or {mb} MB of code that a bot may have", mb = MAX_BYTES >> 20)]
+    TooLarge(String),
+}
+
+pub fn endings() -> String {
+    listed(BotLanguage::ENDINGS.map(|(ending, _)| format!(".{ending}")), usize::MAX)
+}
+
+/// A bot under the name that results give it. Cloning it is cheap.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: String,
+    pub(crate) code: Arc<Code>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Code {
+    submission: Arc<Submission>,
+    hash: Hash,
+    bundled: bool,
+    /// What it was last built into, and for which rules.
+    built: Mutex<Option<(Source, Runnable)>>,
+}
+
+impl Entry {
+    pub fn new(name: impl Into<String>, submission: Submission) -> Entry {
+        Entry::of(name.into(), submission, false)
+    }
+
+    pub fn bundled(bot: Bundled) -> Entry {
+        Entry::of(bot.name().to_owned(), Submission::single(bot.file(), bot.text), true)
+    }
+
+    pub fn submission(&self) -> &Submission {
+        &self.code.submission
+    }
+
+    /// The same for the same files, whatever the bot is called.
+    pub fn hash(&self) -> Hash {
+        self.code.hash
+    }
+
+    /// Whether it comes with Agon, and so needs no worker process.
+    pub fn is_bundled(&self) -> bool {
+        self.code.bundled
+    }
+
+    /// Runs the compiler that a C or C++ bot needs, which a worker cannot, once for these rules.
+    pub fn build(&self, game: &GameInfo) -> Runnable {
+        let Code { submission, built, .. } = &*self.code;
+        if !matches!(submission.language(), Some(BotLanguage::C | BotLanguage::Cpp)) {
+            return Ok(Arc::clone(submission));
+        }
+        let mut built = built.lock();
+        built.take_if(|(rules, _)| *rules != game.source);
+        let build = || (game.source.clone(), agon_scripting::build(submission, game).map(Arc::new));
+        built.get_or_insert_with(build).1.clone()
+    }
+
+    fn of(name: String, submission: Submission, bundled: bool) -> Entry {
+        let hash = crate::hash(&(&submission.entry, &submission.files));
+        let submission = Arc::new(submission);
+        Entry { name, code: Arc::new(Code { submission, hash, bundled, built: Mutex::default() }) }
+    }
+}
+
+/// The bundled bot for the game called `game`, or the file or the one bot's folder, called `bot`.
+/// A bundled name wins over a folder of that name, which `./NAME` reaches.
+pub fn load(bot: &str, game: &str) -> Result<Entry, BotError> {
+    if let Some(bundled) = bundled(bot, game) {
+        return Ok(bundled);
+    }
+    let path = Path::new(bot);
+    if path.exists() {
+        return folder::read(path);
+    }
+    // A teacher's variant of a bundled game, in a file of another name, can use that game's bots.
+    let mut namesakes = agon_bots::BOTS.iter().filter(|other| other.name() == bot);
+    if let (Some(only), None) = (namesakes.next(), namesakes.next())
+        && agon_games::find(game).is_none()
+    {
+        return Ok(Entry::bundled(*only));
+    }
+    let names = || agon_bots::for_game(game).map(|bundled| bundled.name());
+    let hint = match closest(bot, names()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("the bundled bots for {game} are {}", listed(names(), 20)),
+    };
+    Err(BotError::Unknown { name: bot.to_owned(), hint })
+}
+
+/// The bundled bot called `bot` for the game called `game`.
+pub fn bundled(bot: &str, game: &str) -> Option<Entry> {
+    agon_bots::find(game, bot).map(Entry::bundled)
+}
+
+/// Bots for the seats that nobody takes, without end. Only a bundled game is sure to suit its own.
+pub fn fill_ins(recipe: &crate::recipe::Recipe) -> impl Iterator<Item = Entry> + use<> {
+    agon_bots::fill_ins(if recipe.is_bundled() { recipe.name() } else { "" }).map(Entry::bundled)
+}

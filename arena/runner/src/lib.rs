@@ -1,0 +1,37 @@
+//! Rules and bots on disk, and the worker processes that play matches among them.
+
+pub mod bots;
+pub mod catalog;
+pub mod disk;
+pub mod explain;
+mod page;
+pub mod parallel;
+pub mod play;
+pub mod recipe;
+pub mod reference;
+pub mod replays;
+pub mod result;
+pub mod rules;
+pub mod scaffold;
+pub mod scenarios;
+pub mod text;
+pub mod trial;
+pub mod worker;
+
+pub use page::page;
+pub use parallel::{cores, limit_cores};
+
+/// 128 bits from the system, which nobody can guess.
+pub fn random_seed() -> Result<agon_core::Seed, getrandom::Error> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)?;
+    Ok(agon_core::Seed(u128::from_le_bytes(bytes)))
+}
+
+pub fn encode(value: &impl serde::Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("plain data can always be encoded")
+}
+
+pub fn hash(value: &impl serde::Serialize) -> [u8; 32] {
+    blake3::hash(&encode(value)).into()
+}

@@ -1,0 +1,128 @@
+//! Plays the matches that a tournament's store lacks.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use agon_runner::bots::Entry;
+use agon_runner::play::{Job, Played, play_many};
+use agon_runner::worker::{LOADED_BYTES, compiled_bytes};
+
+use super::estimate::{Estimate, Estimator};
+use super::schedule::Fixture;
+use super::shelves::Shelves;
+use super::store::{Row, Store, StoreError};
+use super::{Shard, Tournament, TournamentError};
+
+/// Matches wait this long to be stored together, and are all that a kill can lose.
+const COMMIT_EVERY: Duration = Duration::from_millis(250);
+/// The first matches are a random sample, this many per bot, from which the run is estimated.
+const SAMPLE_PER_BOT: usize = 8;
+
+pub enum Progress {
+    /// This many matches are about to be played, and this many were there already.
+    Starting {
+        to_play: u64,
+        stored: u64,
+    },
+    Played,
+    Estimate(Estimate),
+}
+
+/// What a run has to play.
+struct Backlog {
+    /// A random sample, which is played first.
+    sample: Vec<Fixture>,
+    /// For each match of the schedule, whether it is to be played after the sample.
+    later: Vec<bool>,
+    /// Per bot, the seats that it takes in all of these.
+    seats: Vec<u64>,
+    to_play: u64,
+    stored: u64,
+}
+
+impl Tournament {
+    /// Plays what is missing on `threads` cores, and returns how many matches that was.
+    pub fn run(
+        &self,
+        threads: usize,
+        mut report: impl FnMut(Progress),
+    ) -> Result<u64, TournamentError> {
+        let Backlog { sample, later, seats, to_play, stored } = self.backlog()?;
+        report(Progress::Starting { to_play, stored });
+        let mut estimator = Estimator::new(to_play, sample.len() as u64, &seats);
+        let rest = self.results.plan.fixtures().zip(later).filter(|(_, later)| *later);
+        let (entries, stall) = (&self.entries, self.setup.stall);
+        let size = |bot: &Entry| bot.build(self.game.info()).as_deref().map_or(0, compiled_bytes);
+        let sizes: Vec<usize> = entries.iter().map(size).collect();
+        let shelves = Shelves::new(&sizes, self.results.plan.seats, LOADED_BYTES);
+        let rest = shelves.order(rest.map(|(fixture, _)| fixture)).map(|fixture| (fixture, false));
+        let jobs = shelves.order(sample.into_iter()).map(|fixture| (fixture, true)).chain(rest);
+        let jobs = jobs.map(|(fixture, timed)| {
+            let bots = fixture.bots.iter().map(|bot| entries[*bot].clone()).collect();
+            let job = Job { seed: fixture.seed, bots, timed };
+            ((fixture, timed), job)
+        });
+        let digest = |(fixture, timed): (Fixture, bool), played: Played| {
+            let row = Row::new(fixture.key, &played, stall);
+            let times = fixture.bots.into_iter().zip(played.times).filter(|_| timed);
+            (row, times.collect::<Vec<_>>())
+        };
+
+        let store = &self.results.store;
+        let (mut rows, mut committed, mut stored) = (Vec::new(), Instant::now(), Ok(()));
+        let sink = |(row, times): (Row, Vec<_>)| {
+            rows.push(row);
+            report(Progress::Played);
+            if let Some(estimate) = estimator.count(&times) {
+                report(Progress::Estimate(estimate));
+            }
+            if committed.elapsed() >= COMMIT_EVERY {
+                stored = store.add(&std::mem::take(&mut rows));
+                committed = Instant::now();
+            }
+            if stored.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let threads = threads.min(to_play as usize);
+        let played = play_many(&self.game, self.setup, threads, jobs, digest, sink);
+        stored.and_then(|()| store.add(&rows))?;
+        played?;
+        Ok(to_play)
+    }
+
+    fn backlog(&self) -> Result<Backlog, StoreError> {
+        let (store, plan) = (&self.results.store, &self.results.plan);
+        let main = self.shard.as_ref().and_then(|(_, main)| main.as_ref());
+        let is_ours = |fixture: &Fixture| {
+            self.shard.as_ref().is_none_or(|(own, _)| Shard::of(fixture.number, own.count) == *own)
+        };
+        let (mut later, mut seats) = (Vec::new(), vec![0; plan.bots.len()]);
+        let (mut to_play, mut stored) = (0, 0);
+        // Keys are hashes, so the lowest of them are a random sample, in random order.
+        let mut sample = BTreeMap::new();
+        let mut scan = || {
+            for fixture in plan.fixtures() {
+                later.push(false);
+                if !is_ours(&fixture) {
+                    continue;
+                }
+                let is_in = |store: &Store| store.has(&fixture.key, plan.stall);
+                if is_in(store)? || main.map_or(Ok(false), is_in)? {
+                    stored += 1;
+                    continue;
+                }
+                to_play += 1;
+                fixture.bots.iter().for_each(|bot| seats[*bot] += 1);
+                sample.insert(fixture.key, fixture);
+                if sample.len() > SAMPLE_PER_BOT * plan.bots.len()
+                    && let Some((_, spare)) = sample.pop_last()
+                {
+                    later[spare.number as usize - 1] = true;
+                }
+            }
+            Ok(())
+        };
+        store.reading(|| main.unwrap_or(store).reading(&mut scan))?;
+        Ok(Backlog { sample: sample.into_values().collect(), later, seats, to_play, stored })
+    }
+}

@@ -1,0 +1,22 @@
+//! Matches in the terminal: watched live or from a replay, and played from the keyboard.
+
+mod chooser;
+mod console;
+mod mosaic;
+mod review;
+mod screen;
+mod table;
+
+pub use console::is_interactive;
+pub use review::review;
+pub use table::{HUMAN, Sitting, play};
+
+#[derive(Debug, thiserror::Error)]
+pub enum TerminalError {
+    #[error("cannot use the terminal: {0}")]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Playback(#[from] agon_core::PlaybackError),
+    #[error(transparent)]
+    Run(#[from] agon_runner::play::RunError),
+}

@@ -1,0 +1,70 @@
+//! Plays a replay in the terminal.
+
+use agon_core::{Game, Playback, Record, Seat};
+use agon_viewer::scene::Studio;
+use crossterm::event::KeyCode;
+
+use super::TerminalError;
+use super::console::{Console, is_interactive};
+use super::mosaic::row;
+use super::screen::{DIM, PAPER, Screen, print};
+
+const KEYS: &str = "Space play  ← → step  Home End  + - speed  v view  q quit";
+
+/// Animates `record`, or starts paused at step `start`. Without a terminal it prints one step,
+/// by default the last, on standard output.
+pub fn review(
+    game: &dyn Game,
+    record: &Record,
+    start: Option<u32>,
+    mut viewer: Option<Seat>,
+) -> Result<(), TerminalError> {
+    let mut machine = game.machine();
+    let layout = agon_viewer::survey(game, &mut *machine, record)?;
+    let mut screen = Screen::new(Studio::new(game.info(), layout));
+    let console = is_interactive().then(Console::open).transpose()?;
+    let mut step = start.unwrap_or(if console.is_some() { 0 } else { record.steps });
+    let (mut playing, mut speed) = (start.is_none(), 1.0_f64);
+    let mut playback = Playback::new(game, &mut *machine, record)?;
+    let mut shown = None;
+    loop {
+        step = step.min(record.steps);
+        let is_stale = shown.replace((step, viewer)) != Some((step, viewer));
+        if is_stale && playback.step() >= step {
+            playback = Playback::new(game, &mut *machine, record)?;
+        }
+        while playback.step() < step {
+            // The table of facts marks what differs from the state that the screen saw before.
+            if playback.step() + 1 == step {
+                screen.look(playback.machine(), viewer, record, step - 1);
+            }
+            playback.advance(None)?;
+        }
+        if is_stale {
+            screen.look(playback.machine(), viewer, record, step);
+        }
+        let Some(console) = &console else {
+            return Ok(print(&screen.rows(PAPER, None, &[]), &mut std::io::stdout().lock())?);
+        };
+        playing &= step < record.steps;
+        let footer = format!("{step}/{}  {KEYS}", record.steps);
+        console.show(&screen.rows(console.size(), None, &[row(&footer, DIM)]))?;
+        match console.key(playing.then(|| screen.beat().div_f64(speed)))? {
+            None => step += 1,
+            Some(KeyCode::Esc | KeyCode::Char('q')) => return Ok(()),
+            Some(KeyCode::Char(' ')) if step == record.steps => (step, playing) = (0, true),
+            Some(KeyCode::Char(' ')) => playing = !playing,
+            Some(KeyCode::Left) => (step, playing) = (step.saturating_sub(1), false),
+            Some(KeyCode::Right) => (step, playing) = (step + 1, false),
+            Some(KeyCode::Home) => (step, playing) = (0, false),
+            Some(KeyCode::End) => step = record.steps,
+            Some(KeyCode::Char('+' | '=')) => speed = (speed * 2.0).min(64.0),
+            Some(KeyCode::Char('-')) => speed = (speed / 2.0).max(0.125),
+            Some(KeyCode::Char('v')) => {
+                let next = viewer.map_or(0, |seat| seat + 1);
+                viewer = (next < record.seats.len()).then_some(next);
+            }
+            Some(_) => {}
+        }
+    }
+}
