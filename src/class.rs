@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use agon_course::grades::Rubric;
 use agon_course::intake::Roster;
 use agon_course::report::Brief;
-use agon_runner::bots::Entry;
+use agon_runner::bots::NamedBot;
 use agon_tournament::Tournament;
 use agon_tournament::slurm::{self, Array, Event};
 use clap::{Args, value_parser};
@@ -56,7 +56,7 @@ pub struct ReportOptions {
 }
 
 impl ReportOptions {
-    pub fn brief(self, game: &str, roster: Roster, references: &[Entry]) -> Brief {
+    pub fn brief(self, game: &str, roster: Roster, references: &[NamedBot]) -> Brief {
         let rubric = Rubric {
             assignment: self.assignment,
             works: self.works,

@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use agon_runner::bots;
-use agon_runner::recipe::Recipe;
+use agon_runner::rules_source::RulesSource;
 use agon_tournament::compare::{Comparison, Question, Verdict, compare};
 use agon_tournament::ratings::Duels;
 use clap::value_parser;
@@ -45,14 +45,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let recipe = Recipe::locate(&args.game.game, &args.game.settings)?;
+    let rules = RulesSource::locate(&args.game.game, &args.game.settings)?;
     let mut bots =
-        [bots::load(&args.first, recipe.name())?, bots::load(&args.second, recipe.name())?];
+        [bots::load(&args.first, rules.name())?, bots::load(&args.second, rules.name())?];
     if bots[0].name == bots[1].name {
         let mark = if args.first == args.second { " (again)" } else { "" };
         (bots[0].name, bots[1].name) = (args.first, args.second + mark);
     }
-    let game = recipe.for_seats(2).compile()?;
+    let game = rules.for_seats(2).compile()?;
     let (margin, max_matches) = (args.margin, args.max_matches);
     let question = Question { bots, seed: args.matches.seed()?, margin, max_matches };
     let spinner = ProgressBar::new_spinner();

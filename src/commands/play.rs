@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use agon_core::{Ending, Game, Record, printable};
-use agon_runner::bots::{self, Entry};
-use agon_runner::play::{HeadStart, Job, Runner, Setup, play_live};
-use agon_runner::recipe::Recipe;
+use agon_runner::bots::{self, NamedBot};
+use agon_runner::play::{HeadStart, MatchJob, Runner, Setup, play_live};
 use agon_runner::replays;
 use agon_runner::result::{MatchResult, NEVER_MOVES};
+use agon_runner::rules_source::RulesSource;
 use agon_viewer::Audience;
 use anyhow::bail;
 
@@ -68,28 +68,29 @@ pub struct Output {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let recipe = Recipe::locate(&args.game.game, &args.game.settings)?.for_seats(args.bots.len());
-    let mut players = seated(&args.bots, recipe.name())?;
-    let bots: Vec<Entry> = players.iter().flatten().cloned().collect();
+    let rules =
+        RulesSource::locate(&args.game.game, &args.game.settings)?.for_seats(args.bots.len());
+    let mut players = seated(&args.bots, rules.name())?;
+    let bots: Vec<NamedBot> = players.iter().flatten().cloned().collect();
     let is_stepwise = args.realtime || args.output.live || bots.len() < players.len();
-    let head_start = if is_stepwise { None } else { HeadStart::new(&recipe, &bots)? };
-    let game = recipe.compile()?;
+    let head_start = if is_stepwise { None } else { HeadStart::new(&rules, &bots)? };
+    let game = rules.compile()?;
     let seats = game.info().seats.len();
     if players.len() > seats {
-        let room = match recipe.sets_seats() {
+        let room = match rules.sets_seats() {
             true => format!("`seats` is set to {seats}"),
             false => seats_allowed(game.info()),
         };
         return Err(wrong_usage(format!("{room}, and {} bots were given", players.len())));
     }
-    players.extend(bots::fill_ins(&recipe).take(seats - players.len()).map(Some));
+    players.extend(bots::fill_ins(&rules).take(seats - players.len()).map(Some));
 
     let (seed, setup) = (args.matches.seed()?, args.matches.setup(game.info()));
     let record = if is_stepwise {
         let tick = args.realtime.then(|| Duration::from_millis(args.tick));
         args.output.sit(&game, setup, Sitting { seed, seats: players, opening: None, tick })?
     } else {
-        let job = Job::new(seed, players.into_iter().flatten().collect());
+        let job = MatchJob::new(seed, players.into_iter().flatten().collect());
         let played = Runner::new(game.clone(), setup).with(head_start).observe(job)?;
         for (seat, moved) in played.record.seats.iter().zip(played.moved) {
             if !moved && !seat.decisions.is_empty() && seat.faults.is_empty() {
@@ -102,7 +103,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 /// The bots of these names, with `None` for a person.
-pub fn seated(names: &[String], game: &str) -> anyhow::Result<Vec<Option<Entry>>> {
+pub fn seated(names: &[String], game: &str) -> anyhow::Result<Vec<Option<NamedBot>>> {
     let load = |name: &String| (name != HUMAN).then(|| bots::load(name, game)).transpose();
     Ok(names.iter().map(load).collect::<Result<_, _>>()?)
 }

@@ -1,6 +1,6 @@
 use agon_core::Replay;
-use agon_runner::bots::{self, Entry};
-use agon_runner::recipe::Recipe;
+use agon_runner::bots::{self, NamedBot};
+use agon_runner::rules_source::RulesSource;
 
 use super::play::{Output, seated};
 use super::replay::ReplaySource;
@@ -43,9 +43,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         )));
     }
     let mut seats = seated(&args.bots, name)?;
-    let recipe = Recipe::of(&*game);
-    for (seat, stand_in) in record.seats[seats.len()..].iter().zip(bots::fill_ins(&recipe)) {
-        let same: Option<Entry> = bots::bundled(&seat.bot, name);
+    let rules = RulesSource::of(&*game);
+    for (seat, stand_in) in record.seats[seats.len()..].iter().zip(bots::fill_ins(&rules)) {
+        let same: Option<NamedBot> = bots::bundled(&seat.bot, name);
         seats.push(Some(same.unwrap_or(stand_in)));
     }
     // A match that somebody quit has the step at which they did as its limit.

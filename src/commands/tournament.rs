@@ -5,7 +5,7 @@ use agon_core::Game;
 use agon_course::intake::{self, Intake};
 use agon_course::report::Reporter;
 use agon_runner::bots;
-use agon_runner::recipe::Recipe;
+use agon_runner::rules_source::RulesSource;
 use agon_tournament::{
     self as tournament, Choices, Estimate, Field, Format, Plan, Progress, Shard, Tournament,
     TournamentError,
@@ -88,18 +88,18 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let cores = if args.cluster.slurm.is_some() { 1 } else { agon_runner::cores() };
     let jobs = args.jobs.map_or(cores, usize::from);
     agon_runner::limit_cores(jobs);
-    let recipe = Recipe::locate(game, &args.set)?;
-    let references = args.against.iter().map(|bot| bots::load(bot, recipe.name()));
+    let rules = RulesSource::locate(game, &args.set)?;
+    let references = args.against.iter().map(|bot| bots::load(bot, rules.name()));
     let references: Vec<_> = references.collect::<Result<_, _>>()?;
     let ours: Vec<&Path> =
         args.against.iter().chain([game]).map(Path::new).chain([&**out]).collect();
-    let Intake { bots, roster } = intake::gather(&args.sources, recipe.name(), &ours, &references)?;
+    let Intake { bots, roster } = intake::gather(&args.sources, rules.name(), &ours, &references)?;
     eprint!("{roster}");
-    let reporter = Reporter::new(out, args.report.brief(recipe.name(), roster, &references))?;
+    let reporter = Reporter::new(out, args.report.brief(rules.name(), roster, &references))?;
     let field = Field { bots, references };
     let game = match args.seats {
-        Some(seats) => with_seats(recipe, seats.into())?,
-        None => tournament::compile_for(recipe, &field, out)?,
+        Some(seats) => with_seats(rules, seats.into())?,
+        None => tournament::compile_for(rules, &field, out)?,
     };
 
     let setup = args.matches.setup(game.info());
@@ -126,12 +126,12 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     }
 }
 
-fn with_seats(recipe: Recipe, seats: usize) -> anyhow::Result<Arc<dyn Game>> {
-    let recipe = recipe.for_seats(seats);
-    let game = recipe.compile()?;
+fn with_seats(rules: RulesSource, seats: usize) -> anyhow::Result<Arc<dyn Game>> {
+    let rules = rules.for_seats(seats);
+    let game = rules.compile()?;
     match game.info().seats.len() == seats {
         true => Ok(game),
-        false if recipe.sets_seats() => Err(wrong_usage("--seats and `--set seats=` disagree")),
+        false if rules.sets_seats() => Err(wrong_usage("--seats and `--set seats=` disagree")),
         false => Err(wrong_usage(format!("{}, not {seats}", seats_allowed(game.info())))),
     }
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use agon_core::{
     Bot, Entrant, Game, Machine, Move, Record, Seat, Seats, Seed, Stop, Turn, listed, printable,
 };
-use agon_runner::bots::Entry;
+use agon_runner::bots::NamedBot;
 use agon_runner::play::{Live, Player, Setup, play_live};
 use agon_viewer::scene::{Layout, Studio};
 use crossterm::event::KeyCode;
@@ -27,7 +27,7 @@ pub const HUMAN: &str = "human";
 /// A [`Live`] match in which a seat without a bot is a person's.
 pub struct Sitting<'a> {
     pub seed: Seed,
-    pub seats: Vec<Option<Entry>>,
+    pub seats: Vec<Option<NamedBot>>,
     pub opening: Option<(&'a Record, u32)>,
     pub tick: Option<Duration>,
 }

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use agon_core::{Limits, Record, Seed};
-use agon_runner::bots::Entry;
-use agon_runner::play::{Job, Runner, Setup};
+use agon_runner::bots::NamedBot;
+use agon_runner::play::{MatchJob, Runner, Setup};
 use agon_scripting::Submission;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -89,15 +89,15 @@ fn only_its_moves_count(language: &Language) {
     let game = agon_runner::rules::load("snake", &settings.map(|(a, b)| (a.into(), b.into())));
     let setup = Setup::in_process(Limits { strikes: u32::MAX, ..Limits::DEFAULT });
     let runner = RefCell::new(Runner::new(game.unwrap(), setup));
-    let witness = Entry::new("witness", Submission::single("witness.lua", WITNESS));
+    let witness = NamedBot::new("witness", Submission::single("witness.lua", WITNESS));
     let play = |seed: u128, actions: &[(usize, Action)]| -> Record {
         let statement = |(turn, action): &(usize, Action)| match action {
             Action::Move(way) => (language.attempt)(*turn, &format!("game.direction = \"{way}\"")),
             Action::Mischief(code) => (language.attempt)(*turn, code),
         };
         let text = (language.bot)(&actions.iter().map(statement).collect::<String>());
-        let bot = Entry::new("bot", Submission::single(language.file, text));
-        runner.borrow_mut().play(Job::new(Seed(seed), vec![bot, witness.clone()])).unwrap()
+        let bot = NamedBot::new("bot", Submission::single(language.file, text));
+        runner.borrow_mut().play(MatchJob::new(Seed(seed), vec![bot, witness.clone()])).unwrap()
     };
 
     let action = prop_oneof![

@@ -1,8 +1,8 @@
 use std::ops::ControlFlow;
 
 use agon_core::{Limits, Seed};
-use agon_runner::bots::Entry;
-use agon_runner::play::{Job, Played, Setup, play_many};
+use agon_runner::bots::NamedBot;
+use agon_runner::play::{MatchJob, Played, Setup, play_many};
 use serde_json::{Value, json};
 
 use crate::bots::{CAUTIOUS, DICE, FIRST_MOVE, column, standing, words};
@@ -60,8 +60,8 @@ fn no_seat_wins_measurably_more_among_identical_bots() {
       if food.x ~= head.x then return food.x > head.x and 'east' or 'west' end
       return food.y > head.y and 'north' or 'south'
     end";
-    let bot = Entry::new("racer", agon_scripting::Submission::single("racer.lua", racer));
-    let jobs = (0..10_000).map(|seed| ((), Job::new(Seed(seed), vec![bot.clone(); 3])));
+    let bot = NamedBot::new("racer", agon_scripting::Submission::single("racer.lua", racer));
+    let jobs = (0..10_000).map(|seed| ((), MatchJob::new(Seed(seed), vec![bot.clone(); 3])));
     let mut wins = [0.0_f64; 3];
     let count = |played: Played| {
         let ranks: Vec<u32> = played.record.seats.iter().map(|seat| seat.rank).collect();

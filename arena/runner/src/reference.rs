@@ -18,30 +18,34 @@ pub struct Reference {
     pub seat_range: (usize, usize),
     /// The default fuel for one decision.
     pub fuel: u64,
-    pub parameters: Vec<Entry>,
+    pub parameters: Vec<ReferenceLine>,
     /// How a bot sets its move.
-    pub moves: Vec<Entry>,
+    pub moves: Vec<ReferenceLine>,
     /// What the rules let a bot read.
-    pub functions: Vec<Entry>,
+    pub functions: Vec<ReferenceLine>,
     /// For rules without functions, one of each kind of fact in the initial state.
-    pub facts: Vec<Entry>,
-    pub types: Vec<Entry>,
+    pub facts: Vec<ReferenceLine>,
+    pub types: Vec<ReferenceLine>,
     /// What every game offers.
-    pub builtins: Vec<Entry>,
+    pub builtins: Vec<ReferenceLine>,
     /// The bundled bots that play it.
     pub bots: Vec<&'static str>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Entry {
+pub struct ReferenceLine {
     pub name: String,
     /// The name with its parameters and type.
     pub form: String,
     pub doc: String,
 }
 
-fn entry(name: &str, form: String, doc: &str) -> Entry {
-    Entry { name: name.to_owned(), form, doc: doc.split_whitespace().collect::<Vec<_>>().join(" ") }
+fn entry(name: &str, form: String, doc: &str) -> ReferenceLine {
+    ReferenceLine {
+        name: name.to_owned(),
+        form,
+        doc: doc.split_whitespace().collect::<Vec<_>>().join(" "),
+    }
 }
 
 impl Reference {
@@ -123,7 +127,7 @@ impl Reference {
 }
 
 /// The named types that moves and functions use.
-fn types(info: &GameInfo) -> Vec<Entry> {
+fn types(info: &GameInfo) -> Vec<ReferenceLine> {
     let mut pending: Vec<&Type> = info.move_type.iter().collect();
     for function in &info.functions {
         pending.extend(function.parameters.iter().map(|p| &p.ty).chain([&function.result]));
@@ -185,7 +189,7 @@ impl fmt::Display for Reference {
             if !entries.is_empty() {
                 writeln!(f, "\n{title}")?;
             }
-            for Entry { form, doc, .. } in entries {
+            for ReferenceLine { form, doc, .. } in entries {
                 match form.chars().count() {
                     _ if doc.is_empty() => writeln!(f, "  {form}")?,
                     ..=FORM_WIDTH => writeln!(f, "  {form:<width$}  {doc}")?,

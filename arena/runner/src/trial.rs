@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use agon_core::{Ending, Fault, FaultKind, Game, Record, Seat, Seed};
 
-use crate::bots::Entry;
-use crate::play::{Job, RunError, Runner, Setup, rerun};
+use crate::bots::NamedBot;
+use crate::play::{MatchJob, RunError, Runner, Setup, rerun};
 
 #[derive(Debug, Default)]
 pub struct Trial {
@@ -33,8 +33,8 @@ impl Trial {
     pub fn run(
         game: &Arc<dyn Game>,
         setup: Setup,
-        bot: &Entry,
-        opponents: &[Entry],
+        bot: &NamedBot,
+        opponents: &[NamedBot],
         matches: u32,
         seed: Seed,
         mut played: impl FnMut(),
@@ -45,7 +45,8 @@ impl Trial {
             let seat = index as usize % (opponents.len() + 1);
             let mut bots = opponents.to_vec();
             bots.insert(seat, bot.clone());
-            let record = runner.play(Job::new(Seed(seed.0.wrapping_add(index.into())), bots))?;
+            let record =
+                runner.play(MatchJob::new(Seed(seed.0.wrapping_add(index.into())), bots))?;
             played();
             let own = &record.seats[seat];
             // More matches would only repeat these, and a stall takes seconds each time.

@@ -19,9 +19,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use agon_core::{Diagnostics, Game, Stop};
-use agon_runner::bots::Entry;
+use agon_runner::bots::NamedBot;
 use agon_runner::play::{RunError, Setup};
-use agon_runner::recipe::Recipe;
+use agon_runner::rules_source::RulesSource;
 
 pub use self::estimate::Estimate;
 pub use self::plan::{Choices, Competitor, Format, MAX_MATCHES, Plan};
@@ -59,21 +59,21 @@ pub enum TournamentError {
 
 /// Who takes part.
 pub struct Field {
-    pub bots: Vec<Entry>,
+    pub bots: Vec<NamedBot>,
     /// The bots that all the others are measured against.
-    pub references: Vec<Entry>,
+    pub references: Vec<NamedBot>,
 }
 
 /// Compiles the rules for a tournament in `folder` whose number of seats was left open. That is
 /// what it was in the folder before, or else the game's default, as far as there are bots for it.
 pub fn compile_for(
-    recipe: Recipe,
+    rules: RulesSource,
     field: &Field,
     folder: &Path,
 ) -> Result<Arc<dyn Game>, Diagnostics> {
-    let game = recipe.compile()?;
+    let game = rules.compile()?;
     let earlier = Results::open(folder).ok().map(|results| results.plan);
-    let earlier = earlier.filter(|plan| plan.source.name() == recipe.name());
+    let earlier = earlier.filter(|plan| plan.source.name() == rules.name());
     let usual = game.info().seats.len();
     let mut seats = earlier.map_or(usual, |plan| plan.seats);
     if field.references.is_empty() {
@@ -81,7 +81,7 @@ pub fn compile_for(
     }
     let (fewest, most) = game.info().seat_range;
     seats = seats.clamp(fewest, most);
-    if seats == usual || recipe.sets_seats() { Ok(game) } else { recipe.for_seats(seats).compile() }
+    if seats == usual || rules.sets_seats() { Ok(game) } else { rules.for_seats(seats).compile() }
 }
 
 /// A tournament whose folder, or whose shard of it, this process has to itself.
@@ -89,7 +89,7 @@ pub struct Tournament {
     game: Arc<dyn Game>,
     setup: Setup,
     /// In the order of the plan's bots.
-    entries: Vec<Entry>,
+    entries: Vec<NamedBot>,
     unbuilt: Vec<(String, Stop)>,
     results: Results,
     /// For a shard: which it is, and the folder's main store, whose matches it need not play.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use agon_runner::bots::Entry;
-use agon_runner::play::{Job, Played, play_many};
+use agon_runner::bots::NamedBot;
+use agon_runner::play::{MatchJob, Played, play_many};
 use agon_runner::worker::{LOADED_BYTES, compiled_bytes};
 
 use super::estimate::{Estimate, Estimator};
@@ -53,14 +53,15 @@ impl Tournament {
         let mut estimator = Estimator::new(to_play, sample.len() as u64, &seats);
         let rest = self.results.plan.fixtures().zip(later).filter(|(_, later)| *later);
         let (entries, stall) = (&self.entries, self.setup.stall);
-        let size = |bot: &Entry| bot.build(self.game.info()).as_deref().map_or(0, compiled_bytes);
+        let size =
+            |bot: &NamedBot| bot.build(self.game.info()).as_deref().map_or(0, compiled_bytes);
         let sizes: Vec<usize> = entries.iter().map(size).collect();
         let shelves = Shelves::new(&sizes, self.results.plan.seats, LOADED_BYTES);
         let rest = shelves.order(rest.map(|(fixture, _)| fixture)).map(|fixture| (fixture, false));
         let jobs = shelves.order(sample.into_iter()).map(|fixture| (fixture, true)).chain(rest);
         let jobs = jobs.map(|(fixture, timed)| {
             let bots = fixture.bots.iter().map(|bot| entries[*bot].clone()).collect();
-            let job = Job { seed: fixture.seed, bots, timed };
+            let job = MatchJob { seed: fixture.seed, bots, timed };
             ((fixture, timed), job)
         });
         let digest = |(fixture, timed): (Fixture, bool), played: Played| {

@@ -1,8 +1,8 @@
 use std::io::Write;
 
 use agon_core::{GameInfo, Limits, printable};
-use agon_runner::bots::{self, Entry};
-use agon_runner::recipe::Recipe;
+use agon_runner::bots::{self, NamedBot};
+use agon_runner::rules_source::RulesSource;
 use agon_runner::trial::Trial;
 use anyhow::ensure;
 use indicatif::ProgressBar;
@@ -16,10 +16,10 @@ use crate::table::{counted, grouped, one_line};
 const MATCHES: u32 = 6;
 
 pub(super) fn check(args: &Args) -> anyhow::Result<()> {
-    let recipe = Recipe::locate(&args.game.game, &args.game.settings)?;
-    let game = recipe.compile()?;
+    let rules = RulesSource::locate(&args.game.game, &args.game.settings)?;
+    let game = rules.compile()?;
     let (info, setup) = (game.info(), args.matches.setup(game.info()));
-    let opponents: Vec<Entry> = bots::fill_ins(&recipe).take(info.seats.len() - 1).collect();
+    let opponents: Vec<NamedBot> = bots::fill_ins(&rules).take(info.seats.len() - 1).collect();
     let matches = args.count.unwrap_or(MATCHES.max(info.seats.len() as u32));
     let seed = args.matches.seed.unwrap_or_default();
 
@@ -27,7 +27,7 @@ pub(super) fn check(args: &Args) -> anyhow::Result<()> {
     let (mut reports, mut failed) = (Vec::new(), 0);
     let out = &mut std::io::stdout();
     for given in &args.bots {
-        let bot = match bots::load(given, recipe.name()) {
+        let bot = match bots::load(given, rules.name()) {
             Ok(bot) => bot,
             // One bot that is not there does not keep the others from being checked.
             Err(error) if args.bots.len() > 1 => {
@@ -61,7 +61,7 @@ pub(super) fn check(args: &Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn trial_json(bot: &Entry, trial: &Trial, replay: Option<String>) -> Value {
+fn trial_json(bot: &NamedBot, trial: &Trial, replay: Option<String>) -> Value {
     let faults = trial.faults.iter().map(|(fault, count)| {
         json!({"step": fault.step, "kind": fault.kind, "message": fault.to_string(), "count": count})
     });
@@ -85,7 +85,7 @@ fn write_trial(
     out: &mut impl Write,
     info: &GameInfo,
     limits: &Limits,
-    bot: &Entry,
+    bot: &NamedBot,
     trial: &Trial,
 ) -> std::io::Result<()> {
     let (name, matches) = (one_line(&bot.name), counted(trial.matches.into(), "match", "matches"));

@@ -117,7 +117,7 @@ impl Grader {
             return exports;
         }
         exports.files.push(("grades.csv".to_owned(), self.overview(grades)));
-        let entry = |grade| Entry { bot: Grade::name(grade), grade };
+        let entry = |grade| NamedGrade { bot: Grade::name(grade), grade };
         let json = serde_json::to_vec_pretty(&Vec::from_iter(grades.iter().map(entry)));
         exports.files.push(("grades.json".to_owned(), json.expect("grades are plain data")));
 
@@ -237,7 +237,7 @@ impl Grader {
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct NamedGrade<'a> {
     bot: &'a str,
     #[serde(flatten)]
     grade: &'a Grade<'a>,

@@ -12,7 +12,7 @@ mod roster;
 
 use std::path::{Path, PathBuf};
 
-use agon_runner::bots::{self, BotError, Entry};
+use agon_runner::bots::{self, BotError, NamedBot};
 pub use roster::{Ignored, Lms, Member, Roster, Student};
 
 use self::listing::Item;
@@ -28,7 +28,7 @@ pub enum IntakeError {
 
 /// The usable bots, under the names that the roster gives them.
 pub struct Intake {
-    pub bots: Vec<Entry>,
+    pub bots: Vec<NamedBot>,
     pub roster: Roster,
 }
 
@@ -37,7 +37,7 @@ struct Found {
     member: Member,
     /// Longer names, to be tried in order if it does.
     other_names: Vec<String>,
-    bot: Option<Entry>,
+    bot: Option<NamedBot>,
 }
 
 /// Reads bundled bots, files, folders and zips. The paths in `except`, such as the rules and the
@@ -46,7 +46,7 @@ pub fn gather(
     sources: &[String],
     game: &str,
     except: &[&Path],
-    references: &[Entry],
+    references: &[NamedBot],
 ) -> Result<Intake, IntakeError> {
     let except: Vec<PathBuf> = except.iter().filter_map(|path| path.canonicalize().ok()).collect();
     let (mut found, mut ignored) = (Vec::new(), Vec::new());
@@ -69,7 +69,8 @@ pub fn gather(
     }
     names::make_unique(&mut found, &references.iter().map(|bot| bot.name.clone()).collect());
     found.sort_by_cached_key(|one| (one.member.name.to_lowercase(), one.member.name.clone()));
-    let named = |one: &mut Found| Some(Entry { name: one.member.name.clone(), ..one.bot.take()? });
+    let named =
+        |one: &mut Found| Some(NamedBot { name: one.member.name.clone(), ..one.bot.take()? });
     let bots = found.iter_mut().filter_map(named).collect();
     let members = found.into_iter().map(|one| one.member).collect();
     Ok(Intake { bots, roster: Roster { members, ignored } })
@@ -89,7 +90,7 @@ fn single(source: &str, game: &str) -> Result<Found, BotError> {
     let file = path.file_name().map(|file| file.to_string_lossy().into_owned());
     let other_names = [file, folder, Some(source.to_owned())].into_iter().flatten().collect();
     let (problem, bundled) =
-        (bot.as_ref().err().cloned(), bot.as_ref().is_ok_and(Entry::is_bundled));
+        (bot.as_ref().err().cloned(), bot.as_ref().is_ok_and(NamedBot::is_bundled));
     let member = Member { problem, bundled, ..Member::new(&name, source) };
     Ok(Found { member, other_names, bot: bot.ok() })
 }

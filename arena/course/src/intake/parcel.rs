@@ -36,7 +36,7 @@ pub fn unpack_all(parcels: Vec<Parcel>) -> Vec<Found> {
 }
 
 /// Says which file a bot starts from, if only its name settled that.
-fn choice_of_entry(bot: &bots::Entry) -> Option<String> {
+fn choice_of_entry(bot: &bots::NamedBot) -> Option<String> {
     let agon_scripting::Submission { entry, files, .. } = bot.submission();
     let others = files.iter().filter(|(path, text)| path != entry && defines_decide(path, text));
     let others = listed(others.map(|(path, _)| path), 5);
@@ -48,7 +48,7 @@ impl Parcel {
         Parcel { member, other_names: Vec::new(), items }
     }
 
-    fn unpack(&self) -> (Member, Option<bots::Entry>) {
+    fn unpack(&self) -> (Member, Option<bots::NamedBot>) {
         let mut member = self.member.clone();
         let bot = self.read_code(&mut member.notes).and_then(|files| {
             bots::from_files(&member.name, files).map_err(|error| error.to_string())

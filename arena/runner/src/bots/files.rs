@@ -5,7 +5,7 @@ use std::path::Path;
 
 use agon_scripting::{BotLanguage, Submission};
 
-use super::{BotError, Entry};
+use super::{BotError, NamedBot};
 
 /// Files of code in one bot.
 pub const MAX_FILES: usize = 500;
@@ -70,7 +70,7 @@ fn is_asm_bot(text: &str) -> bool {
 }
 
 /// The bot that these files make. Their paths are relative; what is no code is left out.
-pub fn from_files(name: &str, files: Vec<(String, Vec<u8>)>) -> Result<Entry, BotError> {
+pub fn from_files(name: &str, files: Vec<(String, Vec<u8>)>) -> Result<NamedBot, BotError> {
     let mut code = BTreeMap::new();
     let mut bytes = 0;
     for (given, contents) in files {
@@ -101,7 +101,7 @@ pub fn from_files(name: &str, files: Vec<(String, Vec<u8>)>) -> Result<Entry, Bo
             return Err(BotError::Ambiguous { name: name.to_owned(), candidates });
         }
     };
-    Ok(Entry::new(name, Submission { name: name.to_owned(), entry, files }))
+    Ok(NamedBot::new(name, Submission { name: name.to_owned(), entry, files }))
 }
 
 /// Takes off the folders that all of the files, which are sorted, lie in.

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::{BotError, Entry, MAX_BYTES, MAX_FILES, from_files, is_code, is_junk};
+use super::{BotError, MAX_BYTES, MAX_FILES, NamedBot, from_files, is_code, is_junk};
 use crate::disk::read_at_most;
 
 /// Files and folders of any kind that are looked at, so that a home folder is refused quickly.
 const MAX_VISITS: usize = 50_000;
 
 /// A file is a bot on its own, without the files beside it. Links inside a folder are not followed.
-pub fn read(path: &Path) -> Result<Entry, BotError> {
+pub fn read(path: &Path) -> Result<NamedBot, BotError> {
     let unreadable = |path: &Path| {
         let path = path.to_owned();
         move |cause| BotError::Unreadable { path, cause }

@@ -44,7 +44,7 @@ pub fn endings() -> String {
 
 /// A bot under the name that results give it. Cloning it is cheap.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct NamedBot {
     pub name: String,
     pub(crate) code: Arc<Code>,
 }
@@ -58,13 +58,13 @@ pub(crate) struct Code {
     built: Mutex<Option<(Source, Runnable)>>,
 }
 
-impl Entry {
-    pub fn new(name: impl Into<String>, submission: Submission) -> Entry {
-        Entry::of(name.into(), submission, false)
+impl NamedBot {
+    pub fn new(name: impl Into<String>, submission: Submission) -> NamedBot {
+        NamedBot::of(name.into(), submission, false)
     }
 
-    pub fn bundled(bot: Bundled) -> Entry {
-        Entry::of(bot.name().to_owned(), Submission::single(bot.file(), bot.text), true)
+    pub fn bundled(bot: Bundled) -> NamedBot {
+        NamedBot::of(bot.name().to_owned(), Submission::single(bot.file(), bot.text), true)
     }
 
     pub fn submission(&self) -> &Submission {
@@ -93,16 +93,19 @@ impl Entry {
         built.get_or_insert_with(build).1.clone()
     }
 
-    fn of(name: String, submission: Submission, bundled: bool) -> Entry {
+    fn of(name: String, submission: Submission, bundled: bool) -> NamedBot {
         let hash = crate::hash(&(&submission.entry, &submission.files));
         let submission = Arc::new(submission);
-        Entry { name, code: Arc::new(Code { submission, hash, bundled, built: Mutex::default() }) }
+        NamedBot {
+            name,
+            code: Arc::new(Code { submission, hash, bundled, built: Mutex::default() }),
+        }
     }
 }
 
 /// The bundled bot for the game called `game`, or the file or the one bot's folder, called `bot`.
 /// A bundled name wins over a folder of that name, which `./NAME` reaches.
-pub fn load(bot: &str, game: &str) -> Result<Entry, BotError> {
+pub fn load(bot: &str, game: &str) -> Result<NamedBot, BotError> {
     if let Some(bundled) = bundled(bot, game) {
         return Ok(bundled);
     }
@@ -115,7 +118,7 @@ pub fn load(bot: &str, game: &str) -> Result<Entry, BotError> {
     if let (Some(only), None) = (namesakes.next(), namesakes.next())
         && agon_games::find(game).is_none()
     {
-        return Ok(Entry::bundled(*only));
+        return Ok(NamedBot::bundled(*only));
     }
     let names = || agon_bots::for_game(game).map(|bundled| bundled.name());
     let hint = match closest(bot, names()) {
@@ -126,11 +129,13 @@ pub fn load(bot: &str, game: &str) -> Result<Entry, BotError> {
 }
 
 /// The bundled bot called `bot` for the game called `game`.
-pub fn bundled(bot: &str, game: &str) -> Option<Entry> {
-    agon_bots::find(game, bot).map(Entry::bundled)
+pub fn bundled(bot: &str, game: &str) -> Option<NamedBot> {
+    agon_bots::find(game, bot).map(NamedBot::bundled)
 }
 
 /// Bots for the seats that nobody takes, without end. Only a bundled game is sure to suit its own.
-pub fn fill_ins(recipe: &crate::recipe::Recipe) -> impl Iterator<Item = Entry> + use<> {
-    agon_bots::fill_ins(if recipe.is_bundled() { recipe.name() } else { "" }).map(Entry::bundled)
+pub fn fill_ins(
+    rules: &crate::rules_source::RulesSource,
+) -> impl Iterator<Item = NamedBot> + use<> {
+    agon_bots::fill_ins(if rules.is_bundled() { rules.name() } else { "" }).map(NamedBot::bundled)
 }

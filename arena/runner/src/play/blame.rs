@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use agon_core::{FaultKind, Place, Seat, Stop};
 
-use super::{Job, Played, RunError};
-use crate::bots::Entry;
+use super::{MatchJob, Played, RunError};
+use crate::bots::NamedBot;
 use crate::worker::{Activity, Cause, Death, Doom};
 
 /// After this many deaths in a row that point at nobody, something else is wrong.
@@ -36,7 +36,11 @@ impl Inquest {
     }
 
     /// Weighs one more death. An error means that playing the match again is pointless.
-    pub fn hear(&mut self, Death { cause, position }: Death, job: &Job) -> Result<(), RunError> {
+    pub fn hear(
+        &mut self,
+        Death { cause, position }: Death,
+        job: &MatchJob,
+    ) -> Result<(), RunError> {
         self.unexplained += 1;
         let in_a_bot = position.filter(|at| at.activity != Activity::Rules);
         if let Some(at) = in_a_bot.filter(|at| at.seat < self.dooms.len()) {
@@ -73,7 +77,7 @@ impl Inquest {
 }
 
 /// The fault of a bot whose worker died of `cause`. Only a stall is a `fuel` fault.
-pub fn verdict(cause: &Cause, bot: &Entry) -> Stop {
+pub fn verdict(cause: &Cause, bot: &NamedBot) -> Stop {
     let kind = match cause {
         Cause::Stalled(_) | Cause::Frozen => FaultKind::Fuel,
         Cause::Memory | Cause::Stack => FaultKind::Memory,

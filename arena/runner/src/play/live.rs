@@ -9,11 +9,11 @@ use agon_core::{Entrant, Game, Machine, Match, Realtime, Record, Seats, Seed};
 
 use super::remote::{Line, Remote};
 use super::{RunError, Setup};
-use crate::bots::Entry;
+use crate::bots::NamedBot;
 
 pub enum Player<'a> {
     /// Runs in a worker of its own, or on a thread if it is bundled.
-    Bot(Entry),
+    Bot(NamedBot),
     /// Runs on the calling thread. In real time it must not block.
     Local(Entrant<'a>),
 }

@@ -19,8 +19,8 @@ use self::blame::Inquest;
 pub use self::live::{Live, Player, play_live};
 pub use self::pool::play_many;
 pub use self::rerun::{Choice, Rerun, rerun};
-use crate::bots::Entry;
-use crate::recipe::Recipe;
+use crate::bots::NamedBot;
+use crate::rules_source::RulesSource;
 pub use crate::worker::Played;
 use crate::worker::{Cause, Death, Doom, Link, Order, Reply, Request};
 
@@ -60,7 +60,7 @@ impl Setup {
         Setup { isolated: false, ..Setup::new(limits) }
     }
 
-    fn isolates<'a>(&self, bots: impl IntoIterator<Item = &'a Entry>) -> bool {
+    fn isolates<'a>(&self, bots: impl IntoIterator<Item = &'a NamedBot>) -> bool {
         self.isolated && bots.into_iter().any(|bot| !bot.is_bundled())
     }
 
@@ -69,7 +69,7 @@ impl Setup {
         if !isolated {
             return Link::to_thread(game);
         }
-        Ok(self.confine(Link::to_process(Recipe::of(&**game))?, bots))
+        Ok(self.confine(Link::to_process(RulesSource::of(&**game))?, bots))
     }
 
     fn confine(&self, link: Link, bots: usize) -> Link {
@@ -84,17 +84,17 @@ impl Setup {
 
 /// A match to be played.
 #[derive(Clone)]
-pub struct Job {
+pub struct MatchJob {
     pub seed: Seed,
     /// One per seat.
-    pub bots: Vec<Entry>,
+    pub bots: Vec<NamedBot>,
     /// Whether to measure how long the bots think.
     pub timed: bool,
 }
 
-impl Job {
-    pub fn new(seed: Seed, bots: Vec<Entry>) -> Job {
-        Job { seed, bots, timed: false }
+impl MatchJob {
+    pub fn new(seed: Seed, bots: Vec<NamedBot>) -> MatchJob {
+        MatchJob { seed, bots, timed: false }
     }
 }
 
@@ -103,9 +103,9 @@ pub struct HeadStart(Link);
 
 impl HeadStart {
     /// `None` if these bots need no worker.
-    pub fn new(recipe: &Recipe, bots: &[Entry]) -> Result<Option<HeadStart>, RunError> {
+    pub fn new(rules: &RulesSource, bots: &[NamedBot]) -> Result<Option<HeadStart>, RunError> {
         let is_needed = bots.iter().any(|bot| !bot.is_bundled());
-        Ok(is_needed.then(|| Link::to_process(recipe.clone())).transpose()?.map(HeadStart))
+        Ok(is_needed.then(|| Link::to_process(rules.clone())).transpose()?.map(HeadStart))
     }
 }
 
@@ -128,17 +128,17 @@ impl Runner {
         self
     }
 
-    pub fn play(&mut self, job: Job) -> Result<Record, RunError> {
+    pub fn play(&mut self, job: MatchJob) -> Result<Record, RunError> {
         Ok(self.observe(job)?.record)
     }
 
     /// Plays a match, and also tells what its record does not.
-    pub fn observe(&mut self, job: Job) -> Result<Played, RunError> {
+    pub fn observe(&mut self, job: MatchJob) -> Result<Played, RunError> {
         Ok(self.play_some(&mut [((), job)])?.swap_remove(0))
     }
 
     /// Returns the matches of one or more jobs at the front of `jobs`, which it may reorder.
-    fn play_some<T>(&mut self, jobs: &mut [(T, Job)]) -> Result<Vec<Played>, RunError> {
+    fn play_some<T>(&mut self, jobs: &mut [(T, MatchJob)]) -> Result<Vec<Played>, RunError> {
         let mut inquest = Inquest::new(self.game.info().seats.len());
         let mut death = match self.attempt(jobs, inquest.dooms())? {
             Ok(played) => return Ok(played),
@@ -160,7 +160,7 @@ impl Runner {
 
     fn attempt<T>(
         &mut self,
-        jobs: &[(T, Job)],
+        jobs: &[(T, MatchJob)],
         dooms: &[Option<Doom>],
     ) -> Result<Result<Vec<Played>, Death>, RunError> {
         let isolated = self.setup.isolates(jobs.iter().flat_map(|(_, job)| &job.bots));
@@ -170,7 +170,7 @@ impl Runner {
         };
         link.make_room();
         let mut orders = Vec::with_capacity(jobs.len());
-        for (_, Job { seed, bots, timed }) in jobs {
+        for (_, MatchJob { seed, bots, timed }) in jobs {
             let hashes = bots.iter().map(|bot| link.load(bot, self.game.info()));
             let seats = hashes.zip(dooms.iter().cloned()).collect();
             orders.push(Order { seed: *seed, limits: self.setup.limits, seats, timed: *timed });
@@ -193,7 +193,7 @@ impl Runner {
     }
 
     /// Plays a worker's records back against the rules, and gives the bots their names.
-    fn check<T>(&mut self, reply: Reply, jobs: &[(T, Job)]) -> Result<Vec<Played>, String> {
+    fn check<T>(&mut self, reply: Reply, jobs: &[(T, MatchJob)]) -> Result<Vec<Played>, String> {
         let Reply::Played(mut matches) = reply else { return Err("it is no match".to_owned()) };
         if !(1..=jobs.len()).contains(&matches.len()) {
             return Err(format!("it has {} matches", matches.len()));

@@ -7,7 +7,7 @@ use std::thread;
 use agon_core::Game;
 
 use super::queue::Queue;
-use super::{Job, Played, RunError, Runner, Setup};
+use super::{MatchJob, Played, RunError, Runner, Setup};
 
 /// The most matches that are sent to a worker at once.
 const MAX_BATCH: usize = 256;
@@ -20,7 +20,7 @@ pub fn play_many<T: Send, U: Send>(
     game: &Arc<dyn Game>,
     setup: Setup,
     threads: usize,
-    jobs: impl Iterator<Item = (T, Job)> + Send,
+    jobs: impl Iterator<Item = (T, MatchJob)> + Send,
     digest: impl Fn(T, Played) -> U + Sync,
     mut sink: impl FnMut(U) -> ControlFlow<()>,
 ) -> Result<(), RunError> {

@@ -9,7 +9,7 @@ use agon_core::{Arrival, Bot, Decision, FaultKind, Game, Record, Seat, Seed, Sto
 use crossbeam_channel::Sender;
 
 use super::{RunError, Setup, blame};
-use crate::bots::Entry;
+use crate::bots::NamedBot;
 use crate::worker::{Death, Link, Reply, Request, SeatOrder};
 
 /// The referee's means of keeping a remote bot up with the match, and what it learns from it.
@@ -27,7 +27,7 @@ struct Notes {
 
 pub struct Remote {
     link: Link,
-    entry: Entry,
+    entry: NamedBot,
     stall: Duration,
     realtime: bool,
     notes: Rc<RefCell<Notes>>,
@@ -38,7 +38,7 @@ impl Remote {
     pub fn seat(
         game: &Arc<dyn Game>,
         setup: Setup,
-        entry: Entry,
+        entry: NamedBot,
         (seed, seat): (Seed, Seat),
         realtime: bool,
     ) -> Result<(Remote, Line), RunError> {

@@ -6,7 +6,7 @@ use agon_core::{Game, Playback, PlaybackError, Record, Seat, SeatRecord, Solo};
 
 use super::remote::Remote;
 use super::{RunError, Setup};
-use crate::bots::Entry;
+use crate::bots::NamedBot;
 
 pub struct Rerun {
     /// The bot's fuel, log, marks and faults this time.
@@ -39,7 +39,7 @@ pub fn rerun(
     setup: Setup,
     record: &Record,
     seat: Seat,
-    entry: Entry,
+    entry: NamedBot,
     until: u32,
 ) -> Result<Rerun, RunError> {
     let name = entry.name.clone();

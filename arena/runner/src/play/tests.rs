@@ -8,15 +8,15 @@ use crate::worker::{Activity, Position};
 
 const DICE: &str = "local moves = game.legal() print(#moves) return moves[math.random(#moves)]";
 
-fn bot(body: &str) -> Entry {
-    Entry::new("bot", Submission::single("bot.lua", format!("function decide(game) {body} end")))
+fn bot(body: &str) -> NamedBot {
+    NamedBot::new("bot", Submission::single("bot.lua", format!("function decide(game) {body} end")))
 }
 
 fn connect4() -> (Arc<dyn Game>, Setup) {
     (crate::rules::load("connect4", &[]).unwrap(), Setup::in_process(Limits::DEFAULT))
 }
 
-fn live(bots: &[Entry], opening: Option<(&Record, u32)>, last_step: u32) -> Record {
+fn live(bots: &[NamedBot], opening: Option<(&Record, u32)>, last_step: u32) -> Record {
     let (game, setup) = connect4();
     let players = bots.iter().cloned().map(Player::Bot).collect();
     let mut watch = |_: &mut dyn Machine, record: &Record| match record.steps < last_step {
@@ -29,9 +29,9 @@ fn live(bots: &[Entry], opening: Option<(&Record, u32)>, last_step: u32) -> Reco
     record
 }
 
-fn whole(bots: &[Entry]) -> Record {
+fn whole(bots: &[NamedBot]) -> Record {
     let (game, setup) = connect4();
-    Runner::new(game, setup).play(Job::new(Seed(1), bots.to_vec())).unwrap()
+    Runner::new(game, setup).play(MatchJob::new(Seed(1), bots.to_vec())).unwrap()
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn a_rerun_repeats_a_bot_and_shows_where_another_would_differ() {
 #[test]
 fn a_workers_record_is_not_taken_on_trust() {
     let (game, setup) = connect4();
-    let job = Job::new(Seed(1), vec![bot(DICE), bot(DICE)]);
+    let job = MatchJob::new(Seed(1), vec![bot(DICE), bot(DICE)]);
     let honest = whole(&job.bots);
     let mut runner = Runner::new(game, setup);
     let mut check = |forge: fn(&mut Record)| {
@@ -91,7 +91,7 @@ fn a_workers_record_is_not_taken_on_trust() {
 
 #[test]
 fn only_two_deaths_in_one_decision_are_laid_to_a_bot() {
-    let job = Job::new(Seed(1), vec![bot(""), bot("")]);
+    let job = MatchJob::new(Seed(1), vec![bot(""), bot("")]);
     let doomed = |deaths: &[(usize, u32, Activity)]| {
         let mut inquest = Inquest::new(2);
         for (seat, step, activity) in deaths.iter().copied() {

@@ -13,8 +13,8 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use super::beacon::Beacon;
 use super::process::{Cause, Death, POLL, Process};
 use super::protocol::{Reply, Request, read_frame, write_frame};
-use crate::bots::{Entry, Hash};
-use crate::recipe::Recipe;
+use crate::bots::{Hash, NamedBot};
+use crate::rules_source::RulesSource;
 
 /// A worker whose compiled bots take more memory than this forgets them before its next batch.
 /// It is meant to hold a whole class, since compiling a C++ bot takes as long as 100 matches.
@@ -48,7 +48,7 @@ impl Link {
     }
 
     /// Starts a worker, which compiles the rules and then waits for [`Request::Confine`].
-    pub fn to_process(recipe: Recipe) -> io::Result<Link> {
+    pub fn to_process(rules: RulesSource) -> io::Result<Link> {
         let (process, mut input, output) = Process::spawn()?;
         let (link, requests, replies) = Link::new(Some(process));
         // A thread serves each pipe, so that a worker that is stuck can never block the parent.
@@ -59,7 +59,7 @@ impl Link {
             let mut output = BufReader::with_capacity(64 << 10, output);
             while read_frame(&mut output).is_ok_and(|reply| replies.send(reply).is_ok()) {}
         })?;
-        link.send(Request::Rules(recipe));
+        link.send(Request::Rules(rules));
         Ok(link)
     }
 
@@ -90,7 +90,7 @@ impl Link {
     }
 
     /// Sends a bot unless the worker has it.
-    pub fn load(&mut self, entry: &Entry, game: &GameInfo) -> Hash {
+    pub fn load(&mut self, entry: &NamedBot, game: &GameInfo) -> Hash {
         if self.loaded.insert(entry.hash()) {
             let bot = entry.build(game);
             self.loaded_bytes += bot.as_deref().map_or(0, compiled_bytes);
@@ -151,7 +151,7 @@ mod tests {
             let (mut link, ..) = Link::new(None);
             let fills = |number: &usize| {
                 let bot = Submission::single(&format!("{number}.{ending}"), vec![b' '; bytes]);
-                link.load(&Entry::new("bot", bot), game.info());
+                link.load(&NamedBot::new("bot", bot), game.info());
                 link.is_full()
             };
             (0..).find(fills).unwrap()

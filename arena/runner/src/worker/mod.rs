@@ -57,8 +57,8 @@ fn serve_parent() -> Result<(), Box<dyn std::error::Error>> {
     confine::die_with_parent();
     let beacon = Beacon::of_worker()?;
     let mut input = BufReader::with_capacity(64 << 10, io::stdin());
-    let Request::Rules(recipe) = read_frame(&mut input)? else { return Err("no rules".into()) };
-    let game = recipe.compile()?;
+    let Request::Rules(rules) = read_frame(&mut input)? else { return Err("no rules".into()) };
+    let game = rules.compile()?;
     // Later, its time and memory would count against a bot.
     game.prepare();
     let Request::Confine { bots_memory } = read_frame(&mut input)? else {

@@ -9,14 +9,14 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::bots::{Hash, Runnable};
-use crate::recipe::Recipe;
+use crate::rules_source::RulesSource;
 
 const MAX_FRAME_BYTES: u32 = 256 << 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Request {
     /// A process's first request.
-    Rules(Recipe),
+    Rules(RulesSource),
     /// A process's second request, with the bytes that its bots may use between them.
     Confine {
         bots_memory: u64,

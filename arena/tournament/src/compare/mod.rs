@@ -11,8 +11,8 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use agon_core::{Ending, Fault, FaultKind, Game, Record, Seed};
-use agon_runner::bots::Entry;
-use agon_runner::play::{Job, Played, RunError, Setup, play_many};
+use agon_runner::bots::NamedBot;
+use agon_runner::play::{MatchJob, Played, RunError, Setup, play_many};
 use serde::Serialize;
 
 use self::evidence::Evidence;
@@ -30,7 +30,7 @@ pub enum CompareError {
 }
 
 pub struct Question {
-    pub bots: [Entry; 2],
+    pub bots: [NamedBot; 2],
     pub seed: Seed,
     /// Shares within this many percentage points of a half count as equal.
     pub margin: u8,
@@ -79,7 +79,7 @@ pub fn compare(
     let seats = game.info().seats.len();
     let jobs = (0..max_matches / 2 * 2).map(|number| {
         let seated = (0..seats).map(|seat| bots[bot_in(seat, (number % 2) as usize)].clone());
-        (number, Job::new(seed.derive("compare", number / 2), seated.collect()))
+        (number, MatchJob::new(seed.derive("compare", number / 2), seated.collect()))
     });
     let mut judge = Judge::new(bots.each_ref().map(|bot| bot.name.clone()), *seed, *margin);
     let (mut early, mut judged) = (BTreeMap::new(), Ok(()));
