@@ -8,9 +8,10 @@ use std::path::Path;
 use agon_core::listed;
 use unicode_normalization::UnicodeNormalization;
 
+use super::Grade;
 use super::rubric::rounded;
-use super::{Grade, sheet};
 use crate::intake::{Lms, Member};
+use crate::sheet;
 
 #[derive(Clone, Debug)]
 pub struct Worksheet {
