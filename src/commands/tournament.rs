@@ -87,7 +87,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     };
     let cores = if args.cluster.slurm.is_some() { 1 } else { agon_runner::cores() };
     let jobs = args.jobs.map_or(cores, usize::from);
-    agon_runner::limit_cores(jobs);
+    agon_runner::limit_cores(jobs.min(agon_runner::cores()))?;
     let rules = RulesSource::locate(game, &args.set)?;
     let references = args.against.iter().map(|bot| bots::load(bot, rules.name()));
     let references: Vec<_> = references.collect::<Result<_, _>>()?;

@@ -5,7 +5,6 @@ pub mod catalog;
 pub mod disk;
 pub mod explain;
 mod page;
-pub mod parallel;
 pub mod play;
 pub mod reference;
 pub mod replays;
@@ -19,7 +18,16 @@ pub mod trial;
 pub mod worker;
 
 pub use page::page;
-pub use parallel::{cores, limit_cores};
+
+/// How many cores this process may use.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Spreads this process's parallel work over this many threads. It must come before any such work.
+pub fn limit_cores(threads: usize) -> Result<(), rayon::ThreadPoolBuildError> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()
+}
 
 /// 128 bits from the system, which nobody can guess.
 pub fn random_seed() -> Result<agon_core::Seed, getrandom::Error> {

@@ -2,6 +2,7 @@
 
 use agon_core::{Game, PlaybackError, Record};
 use agon_viewer::{Audience, Page, PageBuilder};
+use rayon::prelude::*;
 
 /// Each part plays the match from its start, so more parts than this gain little.
 const MAX_PARTS: usize = 8;
@@ -9,7 +10,9 @@ const MAX_PARTS: usize = 8;
 /// Verifies `record` and makes its page.
 pub fn page(game: &dyn Game, record: &Record, audience: Audience) -> Result<Page, PlaybackError> {
     let builder = PageBuilder::new(game, record, audience)?;
-    let parts = builder.parts(crate::cores().min(MAX_PARTS));
-    let rendered = crate::parallel::map(&parts, |part| builder.render(part.clone()));
-    Ok(builder.finish(&Vec::from_iter(rendered.into_iter().flatten())))
+    // On one of the pool's own threads, other pages keep the other cores busy.
+    let cores = rayon::current_thread_index().map_or_else(rayon::current_num_threads, |_| 1);
+    let parts = builder.parts(cores.min(MAX_PARTS)).into_par_iter();
+    let rendered: Vec<_> = parts.flat_map_iter(|part| builder.render(part)).collect();
+    Ok(builder.finish(&rendered))
 }

@@ -22,6 +22,7 @@ use agon_core::{Diagnostics, Game, Stop};
 use agon_runner::bots::NamedBot;
 use agon_runner::play::{RunError, Setup};
 use agon_runner::rules_source::RulesSource;
+use rayon::prelude::*;
 
 pub use self::estimate::Estimate;
 pub use self::plan::{Choices, Competitor, Format, MAX_MATCHES, Plan};
@@ -119,7 +120,8 @@ impl Tournament {
 
         let first_reference = field.bots.len();
         let mut entries = [field.bots, field.references].concat();
-        let failures = agon_runner::parallel::map(&entries, |entry| entry.build(game.info()).err());
+        let failures: Vec<_> =
+            entries.par_iter().map(|entry| entry.build(game.info()).err()).collect();
         let competitors =
             entries.iter().zip(&failures).enumerate().map(|(at, (entry, failure))| {
                 // Installing a missing compiler makes it another bot, whose matches are played anew.

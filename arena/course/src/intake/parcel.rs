@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use agon_core::listed;
 use agon_runner::bots::{self, defines_decide, is_code};
+use rayon::prelude::*;
 
 use super::listing::{Item, MAX_INNER_ZIP_BYTES, is_zip};
 use super::{Found, Member};
@@ -26,7 +27,7 @@ type Files = Vec<(String, Vec<u8>)>;
 
 /// Unpacks on every core, since zips within zips can be large.
 pub fn unpack_all(parcels: Vec<Parcel>) -> Vec<Found> {
-    let unpacked = agon_runner::parallel::map(&parcels, Parcel::unpack);
+    let unpacked: Vec<_> = parcels.par_iter().map(Parcel::unpack).collect();
     let found = |(parcel, (member, bot)): (Parcel, _)| Found {
         member,
         other_names: parcel.other_names,

@@ -1,8 +1,8 @@
 //! Writes replays that show the logs of one seat, or of none.
 
 use agon_core::{Record, Replay, Seat};
-use agon_runner::parallel;
 use agon_viewer::Audience;
+use rayon::prelude::*;
 
 use super::ReportError;
 use super::pages::Pages;
@@ -29,7 +29,7 @@ pub fn write_all(pages: &Pages<'_>, films: &[Film]) -> Result<(), ReportError> {
         let record = with_only(record, *seat);
         output.write(path, Replay { source: game.info().source.clone(), record }.to_bytes_quickly())
     };
-    parallel::map(films, write).into_iter().collect()
+    films.par_iter().try_for_each(write)
 }
 
 fn with_only(record: &Record, own: Option<Seat>) -> Record {
