@@ -13,26 +13,26 @@ use crate::rules::{self, RulesError};
 const SEATS: &str = "seats";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Recipe {
+pub struct RulesSource {
     source: Source,
     folder: Option<OsString>,
     seats: Option<usize>,
 }
 
-impl Recipe {
+impl RulesSource {
     /// The bundled game or the file called `game`.
-    pub fn locate(game: &str, settings: &[(String, String)]) -> Result<Recipe, RulesError> {
+    pub fn locate(game: &str, settings: &[(String, String)]) -> Result<RulesSource, RulesError> {
         // Of two values for one parameter, the later one counts.
         let is_last =
             |at: &usize| settings[at + 1..].iter().all(|(name, _)| *name != settings[*at].0);
         let settings: Vec<_> =
             (0..settings.len()).filter(is_last).map(|at| settings[at].clone()).collect();
         let (source, folder) = rules::locate(game, &settings)?;
-        Ok(Recipe { source, folder: folder.map(Into::into), seats: None })
+        Ok(RulesSource { source, folder: folder.map(Into::into), seats: None })
     }
 
-    pub fn of(game: &dyn Game) -> Recipe {
-        Recipe { source: game.info().source.clone(), folder: None, seats: None }
+    pub fn of(game: &dyn Game) -> RulesSource {
+        RulesSource { source: game.info().source.clone(), folder: None, seats: None }
     }
 
     pub fn name(&self) -> &str {
@@ -49,7 +49,7 @@ impl Recipe {
     }
 
     /// Asks for this many seats, unless the rules do not allow them or a parameter says otherwise.
-    pub fn for_seats(mut self, seats: usize) -> Recipe {
+    pub fn for_seats(mut self, seats: usize) -> RulesSource {
         let may_vary = self.source.language == Language::Asm && !self.sets_seats();
         self.seats = Some(seats).filter(|seats| *seats > 0 && may_vary);
         self
