@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use agon_course::grades::Rubric;
-use agon_course::intake::Roster;
+use agon_course::intake::SubmissionList;
 use agon_course::report::Brief;
 use agon_runner::bots::NamedBot;
 use agon_tournament::Tournament;
@@ -56,7 +56,7 @@ pub struct ReportOptions {
 }
 
 impl ReportOptions {
-    pub fn brief(self, game: &str, roster: Roster, references: &[NamedBot]) -> Brief {
+    pub fn brief(self, game: &str, submissions: SubmissionList, references: &[NamedBot]) -> Brief {
         let rubric = Rubric {
             assignment: self.assignment,
             works: self.works,
@@ -71,7 +71,7 @@ impl ReportOptions {
         };
         Brief {
             game: game.to_owned(),
-            roster,
+            submissions,
             references: references.iter().map(|bot| bot.name.clone()).collect(),
             title: self.title,
             aliases: self.aliases,

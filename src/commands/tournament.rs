@@ -93,9 +93,10 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let references: Vec<_> = references.collect::<Result<_, _>>()?;
     let ours: Vec<&Path> =
         args.against.iter().chain([game]).map(Path::new).chain([&**out]).collect();
-    let Intake { bots, roster } = intake::gather(&args.sources, rules.name(), &ours, &references)?;
-    eprint!("{roster}");
-    let reporter = Reporter::new(out, args.report.brief(rules.name(), roster, &references))?;
+    let Intake { bots, submissions } =
+        intake::gather(&args.sources, rules.name(), &ours, &references)?;
+    eprint!("{submissions}");
+    let reporter = Reporter::new(out, args.report.brief(rules.name(), submissions, &references))?;
     let field = Field { bots, references };
     let game = match args.seats {
         Some(seats) => with_seats(rules, seats.into())?,

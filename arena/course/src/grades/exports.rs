@@ -7,7 +7,7 @@ use csv::QuoteStyle;
 use serde::Serialize;
 
 use super::{Grade, Grader, gradescope};
-use crate::intake::{Lms, Member};
+use crate::intake::{Lms, Submitter};
 use crate::sheet;
 
 /// Files by their paths within the folder of grades, and what the teacher should know.
@@ -29,7 +29,7 @@ impl Grader {
         exports.files.push(("grades.json".to_owned(), json.expect("grades are plain data")));
 
         let (known, loose): (Vec<_>, Vec<_>) =
-            grades.iter().partition(|grade| grade.member.student.is_some());
+            grades.iter().partition(|grade| grade.submitter.account.is_some());
         if !known.is_empty() && !loose.is_empty() && self.worksheet.is_none() {
             exports.notes.push(format!(
                 "Graded, but in no file to upload, for want of an id: {}. To repair a student's \
@@ -90,10 +90,10 @@ impl Grader {
         let moodle = best_by_id(grades, Lms::Moodle, &mut exports.notes);
         if let Some(worksheet) = &self.worksheet {
             let is_outdone = |grade: &Grade<'_>| {
-                let student = grade.member.student.as_ref();
+                let student = grade.submitter.account.as_ref();
                 let best = student.and_then(|student| moodle.get(student.id.as_str()));
                 best.is_some_and(|best| {
-                    best.member.student.as_ref() == student && best.name() != grade.name()
+                    best.submitter.account.as_ref() == student && best.name() != grade.name()
                 })
             };
             let counted: Vec<_> = grades.iter().filter(|g| !is_outdone(g)).cloned().collect();
@@ -129,7 +129,7 @@ impl Grader {
         let fixed = ["bot", "name", "id", "late", "grade", "out of"].map(str::to_owned);
         let header = [&fixed[..], &criteria, &["problem".to_owned()]].concat();
         let row = |grade: &Grade<'_>| {
-            let Member { name, student, late, problem, .. } = grade.member;
+            let Submitter { name, account: student, late, problem, .. } = grade.submitter;
             let known = student.as_ref().map(|student| (student.name.clone(), student.id.clone()));
             let (person, id) = known.unwrap_or_default();
             let who = [name.clone(), person.unwrap_or_default(), id, late.to_string()];
@@ -152,7 +152,7 @@ struct NamedGrade<'a> {
 
 impl Grade<'_> {
     fn name(&self) -> &str {
-        &self.member.name
+        &self.submitter.name
     }
 }
 
@@ -164,7 +164,7 @@ fn best_by_id<'a>(
 ) -> BTreeMap<&'a str, &'a Grade<'a>> {
     let mut best = BTreeMap::<&str, &Grade<'_>>::new();
     for grade in grades {
-        let Some(student) = grade.member.student.as_ref().filter(|s| s.lms == lms) else {
+        let Some(student) = grade.submitter.account.as_ref().filter(|s| s.lms == lms) else {
             continue;
         };
         let kept = best.entry(&student.id).or_insert(grade);

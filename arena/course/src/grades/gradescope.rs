@@ -37,7 +37,7 @@ pub fn results(grade: &Grade<'_>) -> Vec<u8> {
         grade.rating.map(|value| json!({"name": "Rating", "value": value, "order": "desc"}));
     let results = json!({
         "score": grade.score,
-        "output": grade.member.problem.as_ref().map_or(summary, |why| format!("No usable bot: {why}")),
+        "output": grade.submitter.problem.as_ref().map_or(summary, |why| format!("No usable bot: {why}")),
         // Gradescope would otherwise read the `<eof>` of a Lua error as HTML.
         "output_format": "text",
         "tests": grade.parts.iter().map(test).collect::<Vec<_>>(),

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use self::rubric::rounded;
 use self::worksheet::Worksheet;
-use crate::intake::{Member, Roster};
+use crate::intake::{SubmissionList, Submitter};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GradesError {
@@ -27,7 +27,7 @@ pub enum GradesError {
 #[derive(Clone, Debug, Serialize)]
 pub struct Grade<'a> {
     #[serde(skip)]
-    pub member: &'a Member,
+    pub submitter: &'a Submitter,
     #[serde(skip)]
     pub rating: Option<f64>,
     pub score: f64,
@@ -35,7 +35,7 @@ pub struct Grade<'a> {
     pub parts: Vec<Part>,
 }
 
-/// A rubric that was checked against a roster, so that no mistake waits for the last match.
+/// A rubric that was checked against the submissions, so that no mistake waits for the last match.
 pub struct Grader {
     rubric: Rubric,
     assignment: String,
@@ -46,7 +46,7 @@ impl Grader {
     pub fn new(
         rubric: &Rubric,
         game: &str,
-        roster: &Roster,
+        submissions: &SubmissionList,
         references: &[&str],
     ) -> Result<Grader, GradesError> {
         let rubric = rubric.or_usual(references);
@@ -66,7 +66,11 @@ impl Grader {
             let failure = |cause| GradesError::Worksheet { path: path.clone(), cause };
             let worksheet =
                 Worksheet::read(path, rubric.grade_column.as_deref()).map_err(failure)?;
-            match worksheet.owners(&Vec::from_iter(&roster.members)).iter().any(Option::is_some) {
+            match worksheet
+                .owners(&Vec::from_iter(&submissions.submitters))
+                .iter()
+                .any(Option::is_some)
+            {
                 true => Ok(worksheet),
                 false => Err(failure(
                     "none of its participants sent one of these submissions; download both from \
@@ -82,19 +86,19 @@ impl Grader {
 
     pub fn grade<'a>(
         &self,
-        member: &'a Member,
+        submitter: &'a Submitter,
         rating: Option<f64>,
         performance: Option<&Performance<'_>>,
     ) -> Grade<'a> {
         let mut parts = self.rubric.parts(performance);
         let sum = |parts: &[Part]| rounded(parts.iter().map(|part| part.score).sum());
         let penalty = f64::from(self.rubric.late_penalty);
-        if member.late && penalty > 0.0 {
+        if submitter.late && penalty > 0.0 {
             let score = rounded(-sum(&parts) * penalty / 100.0);
             let reason = format!("a late submission loses {penalty}%");
             parts.push(Part { name: "late".to_owned(), score, max_score: 0.0, reason });
         }
-        Grade { member, rating, score: sum(&parts), max_score: self.rubric.total(), parts }
+        Grade { submitter, rating, score: sum(&parts), max_score: self.rubric.total(), parts }
     }
 
     /// The rubric in one line.

@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Grade;
 use super::rubric::rounded;
-use crate::intake::{Lms, Member};
+use crate::intake::{Lms, Submitter};
 use crate::sheet;
 
 #[derive(Clone, Debug)]
@@ -132,14 +132,14 @@ impl Worksheet {
         }
     }
 
-    /// Per row, the position in `members` of the submission that is its participant's.
-    pub fn owners(&self, members: &[&Member]) -> Vec<Option<usize>> {
+    /// Per row, the position in `submitters` of the submission that is its participant's.
+    pub fn owners(&self, submitters: &[&Submitter]) -> Vec<Option<usize>> {
         let mut by_id = HashMap::<&str, Vec<(usize, Option<String>)>>::new();
         let mut by_team = HashMap::<String, Vec<(usize, &str)>>::new();
         // A file that the teacher named may be spelt less exactly than one of Moodle's.
         let mut loose = HashMap::new();
-        for (at, member) in members.iter().enumerate() {
-            match &member.student {
+        for (at, submitter) in submitters.iter().enumerate() {
+            match &submitter.account {
                 Some(student) if student.lms == Lms::Moodle => {
                     let name = student.name.as_deref();
                     by_id.entry(&student.id).or_default().push((at, name.map(as_file_name)));
@@ -148,7 +148,8 @@ impl Worksheet {
                 }
                 Some(_) => {}
                 None => {
-                    let name = member.name.rsplit_once('_').map_or(&*member.name, |name| name.0);
+                    let name =
+                        submitter.name.rsplit_once('_').map_or(&*submitter.name, |name| name.0);
                     loose.insert(letters(name), at);
                 }
             }
@@ -167,7 +168,7 @@ impl Worksheet {
         };
         // Groups are numbered apart from participants, so where teams hand in, an id proves nothing.
         let mut teams = self.rows.iter().filter_map(|(_, cells)| team_of(cells));
-        let has_teams = teams.any(|at| members[at].student.is_some());
+        let has_teams = teams.any(|at| submitters[at].account.is_some());
         let owner = |(id, cells): &(String, Vec<String>)| {
             let same_id = || by_id.get(id.as_str()).into_iter().flatten();
             let is_named =
@@ -182,8 +183,8 @@ impl Worksheet {
 
     /// The filled-in worksheet, and what the teacher should know about it.
     pub fn fill(&self, grades: &[Grade<'_>]) -> (Vec<u8>, Vec<String>) {
-        let members: Vec<&Member> = grades.iter().map(|grade| grade.member).collect();
-        let owners = self.owners(&members);
+        let submitters: Vec<&Submitter> = grades.iter().map(|grade| grade.submitter).collect();
+        let owners = self.owners(&submitters);
         let row = |((_, cells), owner): (&(String, Vec<String>), &Option<usize>)| {
             let mut cells = cells.clone();
             if let Some(grade) = owner.map(|at| &grades[at]) {
@@ -198,8 +199,8 @@ impl Worksheet {
 
         let mut notes = Vec::new();
         let placed: BTreeSet<usize> = owners.iter().flatten().copied().collect();
-        let unplaced = (0..members.len()).filter(|at| !placed.contains(at));
-        let unplaced = listed(unplaced.map(|at| &members[at].name), 20);
+        let unplaced = (0..submitters.len()).filter(|at| !placed.contains(at));
+        let unplaced = listed(unplaced.map(|at| &submitters[at].name), 20);
         if !unplaced.is_empty() {
             notes.push(format!("The worksheet has no row for: {unplaced}."));
         }

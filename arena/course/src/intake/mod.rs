@@ -6,17 +6,17 @@
 mod listing;
 mod lms;
 mod names;
-mod parcel;
 mod plain;
-mod roster;
+mod sent_files;
+mod submission_list;
 
 use std::path::{Path, PathBuf};
 
 use agon_runner::bots::{self, BotError, NamedBot};
-pub use roster::{Ignored, Lms, Member, Roster, Student};
+pub use submission_list::{IgnoredFile, Lms, LmsAccount, SubmissionList, Submitter};
 
 use self::listing::Item;
-use self::parcel::Parcel;
+use self::sent_files::SentFiles;
 
 #[derive(Debug, thiserror::Error)]
 pub enum IntakeError {
@@ -29,12 +29,12 @@ pub enum IntakeError {
 /// The usable bots, under the names that the roster gives them.
 pub struct Intake {
     pub bots: Vec<NamedBot>,
-    pub roster: Roster,
+    pub submissions: SubmissionList,
 }
 
-/// A member whose name may still clash with another's.
+/// A submitter whose name may still clash with another's.
 struct Found {
-    member: Member,
+    submitter: Submitter,
     /// Longer names, to be tried in order if it does.
     other_names: Vec<String>,
     bot: Option<NamedBot>,
@@ -65,15 +65,15 @@ pub fn gather(
         if parcels.is_empty() {
             return Err(failure("there is no bot or submission in it".to_owned()));
         }
-        found.extend(parcel::unpack_all(parcels));
+        found.extend(sent_files::unpack_all(parcels));
     }
     names::make_unique(&mut found, &references.iter().map(|bot| bot.name.clone()).collect());
-    found.sort_by_cached_key(|one| (one.member.name.to_lowercase(), one.member.name.clone()));
+    found.sort_by_cached_key(|one| (one.submitter.name.to_lowercase(), one.submitter.name.clone()));
     let named =
-        |one: &mut Found| Some(NamedBot { name: one.member.name.clone(), ..one.bot.take()? });
+        |one: &mut Found| Some(NamedBot { name: one.submitter.name.clone(), ..one.bot.take()? });
     let bots = found.iter_mut().filter_map(named).collect();
-    let members = found.into_iter().map(|one| one.member).collect();
-    Ok(Intake { bots, roster: Roster { members, ignored } })
+    let submitters = found.into_iter().map(|one| one.submitter).collect();
+    Ok(Intake { bots, submissions: SubmissionList { submitters, ignored } })
 }
 
 /// A bundled bot or a file. A name that is neither is the teacher's slip, not a student's.
@@ -91,16 +91,16 @@ fn single(source: &str, game: &str) -> Result<Found, BotError> {
     let other_names = [file, folder, Some(source.to_owned())].into_iter().flatten().collect();
     let (problem, bundled) =
         (bot.as_ref().err().cloned(), bot.as_ref().is_ok_and(NamedBot::is_bundled));
-    let member = Member { problem, bundled, ..Member::new(&name, source) };
-    Ok(Found { member, other_names, bot: bot.ok() })
+    let submitter = Submitter { problem, bundled, ..Submitter::new(&name, source) };
+    Ok(Found { submitter, other_names, bot: bot.ok() })
 }
 
 /// Divides a source's files among their senders.
 fn split(
     items: Vec<Item>,
     source: &Path,
-    ignored: &mut Vec<Ignored>,
-) -> Result<Vec<Parcel>, String> {
+    ignored: &mut Vec<IgnoredFile>,
+) -> Result<Vec<SentFiles>, String> {
     let mut units = listing::units(items);
     let mut origin = source.display().to_string();
     let mut is_repository = source.join(".git").exists();

@@ -29,7 +29,7 @@ pub fn of_path(path: &Path) -> String {
 pub fn make_unique(found: &mut [Found], reserved: &BTreeSet<String>) {
     let mut namesakes = BTreeMap::<String, Vec<usize>>::new();
     for (at, one) in found.iter().enumerate() {
-        namesakes.entry(one.member.name.clone()).or_default().push(at);
+        namesakes.entry(one.submitter.name.clone()).or_default().push(at);
     }
     let mut taken: BTreeSet<String> = namesakes.keys().chain(reserved).cloned().collect();
     for (name, group) in
@@ -54,12 +54,12 @@ pub fn make_unique(found: &mut [Found], reserved: &BTreeSet<String>) {
             numbered.filter(|numbered| !taken.contains(numbered)).take(group.len()).collect()
         });
         for (at, unique) in group.into_iter().zip(names) {
-            let member = &mut found[at].member;
-            if member.student.is_some() {
-                member.notes.push(format!("another bot also has the name {name}"));
+            let submitter = &mut found[at].submitter;
+            if submitter.account.is_some() {
+                submitter.notes.push(format!("another bot also has the name {name}"));
             }
             taken.insert(unique.clone());
-            member.name = unique;
+            submitter.name = unique;
         }
         taken.insert(name);
     }

@@ -7,8 +7,8 @@ use std::path::Path;
 use agon_runner::bots::{defines_decide, is_code};
 
 use super::listing::{Item, Unit};
-use super::parcel::Parcel;
-use super::{Ignored, Member, names};
+use super::sent_files::SentFiles;
+use super::{IgnoredFile, Submitter, names};
 
 /// A larger file is not looked into here. Unpacking it will say whether it is too large.
 const MAX_PEEK_BYTES: u64 = 1 << 20;
@@ -74,17 +74,17 @@ fn loaded_names(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub fn passed_over(unit: &Unit, origin: &str) -> Ignored {
+pub fn passed_over(unit: &Unit, origin: &str) -> IgnoredFile {
     let why = unit.items.first().and_then(Item::refusal).unwrap_or("it is not a bot file");
-    Ignored { path: format!("{origin}/{}", unit.name), why: why.to_owned() }
+    IgnoredFile { path: format!("{origin}/{}", unit.name), why: why.to_owned() }
 }
 
 pub fn claim(
     units: Vec<Unit>,
     origin: &str,
     whole: &Whole<'_>,
-    ignored: &mut Vec<Ignored>,
-) -> Vec<Parcel> {
+    ignored: &mut Vec<IgnoredFile>,
+) -> Vec<SentFiles> {
     let (possible, rest): (Vec<_>, Vec<_>) = units.into_iter().partition(Unit::may_hold_a_bot);
     let candidates: Vec<Candidate> = possible.into_iter().map(Candidate::new).collect();
     let loaded: BTreeSet<&String> = (candidates.iter())
@@ -99,12 +99,12 @@ pub fn claim(
     if !whole.is_shared && is_one_bot(&bots, &loaded, whole.is_repository) {
         let units = candidates.iter().map(|one| &one.unit).chain(&rest);
         let items = units.flat_map(Unit::items_from_above).collect();
-        let mut parcel = Parcel::new(Member::new(&source_name, origin), items);
+        let mut parcel = SentFiles::new(Submitter::new(&source_name, origin), items);
         parcel.other_names.push(whole.source.display().to_string());
         return vec![parcel];
     }
     ignored.extend(rest.iter().map(|unit| passed_over(unit, origin)));
-    ignored.extend(modules.iter().map(|module| Ignored {
+    ignored.extend(modules.iter().map(|module| IgnoredFile {
         path: format!("{origin}/{}", module.unit.name),
         why: "it is a module for the bots beside it".to_owned(),
     }));
@@ -113,7 +113,8 @@ pub fn claim(
         items
             .extend(needed(bot, &modules).iter().flat_map(|module| module.unit.items_from_above()));
         let Unit { name, .. } = &bot.unit;
-        let mut parcel = Parcel::new(Member::new(&bot.stem, &format!("{origin}/{name}")), items);
+        let mut parcel =
+            SentFiles::new(Submitter::new(&bot.stem, &format!("{origin}/{name}")), items);
         let within = |name: &str| format!("{source_name}/{name}");
         parcel.other_names = vec![name.clone(), within(&bot.stem), within(name)];
         parcel

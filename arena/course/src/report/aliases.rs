@@ -13,7 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::ReportError;
 use super::output::failure_at;
-use crate::intake::{Member, Roster};
+use crate::intake::{SubmissionList, Submitter};
 use crate::sheet;
 
 const FILE: &str = "aliases.csv";
@@ -36,38 +36,42 @@ pub struct PublicNames {
 impl PublicNames {
     pub fn new(
         folder: &Path,
-        roster: &Roster,
+        submissions: &SubmissionList,
         references: &[&str],
         for_all: bool,
     ) -> Result<PublicNames, ReportError> {
         let path = folder.join(FILE);
         let failure = |cause| ReportError::Aliases { path: path.clone(), cause };
-        let mut aliases =
-            if path.exists() { read(&path, roster).map_err(failure)? } else { BTreeMap::new() };
+        let mut aliases = if path.exists() {
+            read(&path, submissions).map_err(failure)?
+        } else {
+            BTreeMap::new()
+        };
         let known = aliases.len();
-        let is_student = |m: &&Member| !m.bundled;
-        let students = || roster.members.iter().filter(is_student);
+        let is_student = |m: &&Submitter| !m.bundled;
+        let students = || submissions.submitters.iter().filter(is_student);
         // Somebody who joins a class that goes by aliases must not be the one who does not.
-        let named = || students().filter(|member| member.public_name().is_some());
+        let named = || students().filter(|submitter| submitter.public_name().is_some());
         let for_all = for_all
             || 2 * named().filter(|m| aliases.contains_key(&m.name)).count() > named().count();
 
         let mut stream =
             agon_runner::random_seed().map_err(|e| failure(e.to_string()))?.stream("alias", 0);
         let mut taken: BTreeSet<String> = aliases.values().cloned().collect();
-        for member in students().filter(|member| for_all || member.public_name().is_none()) {
-            aliases.entry(member.name.clone()).or_insert_with(|| draw(&mut stream, &mut taken));
+        for submitter in students().filter(|submitter| for_all || submitter.public_name().is_none())
+        {
+            aliases.entry(submitter.name.clone()).or_insert_with(|| draw(&mut stream, &mut taken));
         }
-        let others = roster.members.iter().filter(|m| !is_student(m)).map(|m| &m.name[..]);
+        let others = submissions.submitters.iter().filter(|m| !is_student(m)).map(|m| &m.name[..]);
         let mut taken: BTreeSet<String> =
             others.chain(references.iter().copied()).map(str::to_owned).collect();
-        let public = students().map(|member| {
-            let alias = aliases.get(&member.name).map(String::as_str);
-            let name = alias.or(member.public_name()).unwrap_or_default();
+        let public = students().map(|submitter| {
+            let alias = aliases.get(&submitter.name).map(String::as_str);
+            let name = alias.or(submitter.public_name()).unwrap_or_default();
             let mut numbered =
                 std::iter::once(name.to_owned()).chain((2..).map(|n| format!("{name} {n}")));
             (
-                member.name.clone(),
+                submitter.name.clone(),
                 numbered.find(|name| taken.insert(name.clone())).unwrap_or_default(),
             )
         });
@@ -95,8 +99,8 @@ impl PublicNames {
     }
 }
 
-/// The file's aliases. A name that is a member's, however it was retyped, is given as theirs.
-fn read(path: &Path, roster: &Roster) -> Result<BTreeMap<String, String>, String> {
+/// The file's aliases. A name that is a submitter's, however it was retyped, is given as theirs.
+fn read(path: &Path, submissions: &SubmissionList) -> Result<BTreeMap<String, String>, String> {
     let rows = sheet::read(path)?;
     let columns = |cells: &[String]| {
         let headed = |title| cells.iter().position(|cell| cell.trim().eq_ignore_ascii_case(title));
@@ -105,7 +109,8 @@ fn read(path: &Path, roster: &Roster) -> Result<BTreeMap<String, String>, String
     // Read the wrong way round, the file would give nobody an alias, and publish every name.
     let header = rows.iter().enumerate().find_map(|(at, (_, cells))| Some((at, columns(cells)?)));
     let (header, columns) = header.ok_or("it needs the headings `bot` and `alias`")?;
-    let names: BTreeSet<&str> = roster.members.iter().map(|member| &member.name[..]).collect();
+    let names: BTreeSet<&str> =
+        submissions.submitters.iter().map(|submitter| &submitter.name[..]).collect();
     let by_look: BTreeMap<String, &str> = names.iter().map(|name| (tidy(name), *name)).collect();
     let mut aliases = BTreeMap::new();
     for (line, cells) in &rows[header + 1..] {

@@ -9,14 +9,15 @@ use serde::{Deserialize, Serialize};
 use super::ReportError;
 use super::output::failure_at;
 use crate::grades::Rubric;
-use crate::intake::Roster;
+use crate::intake::SubmissionList;
 
 const FILE: &str = ".report.json";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Brief {
     pub game: String,
-    pub roster: Roster,
+    #[serde(rename = "roster")]
+    pub submissions: SubmissionList,
     pub references: Vec<String>,
     pub title: Option<String>,
     /// Whether every student gets an alias.
@@ -38,9 +39,10 @@ impl Brief {
     /// The one in `folder`, if it is about the bots of `plan`.
     pub fn find(folder: &Path, plan: &Plan) -> Option<Brief> {
         let brief: Brief = serde_json::from_slice(&std::fs::read(folder.join(FILE)).ok()?).ok()?;
-        let entered = brief.roster.members.iter().filter(|member| member.problem.is_none());
+        let entered =
+            brief.submissions.submitters.iter().filter(|submitter| submitter.problem.is_none());
         let mut names: Vec<&String> =
-            entered.map(|member| &member.name).chain(&brief.references).collect();
+            entered.map(|submitter| &submitter.name).chain(&brief.references).collect();
         names.sort();
         names.into_iter().eq(plan.bots.iter().map(|bot| &bot.name)).then_some(brief)
     }

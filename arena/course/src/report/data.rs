@@ -9,26 +9,30 @@ use serde_json::{Value, json};
 
 use super::output::Output;
 use super::{Facts, ReportError};
-use crate::intake::Member;
+use crate::intake::Submitter;
 use crate::sheet::Sheet;
 
-pub fn write(facts: &Facts<'_>, members: &[Member], output: &Output) -> Result<(), ReportError> {
+pub fn write(
+    facts: &Facts<'_>,
+    submitters: &[Submitter],
+    output: &Output,
+) -> Result<(), ReportError> {
     table(output, "data/standings", &facts.standings.standings)?;
     table(output, "data/seats", &facts.standings.seats)?;
     let tallies = facts.bots.iter().map(|it| Named { bot: &it.standing.bot, rest: &it.tally });
     table(output, "data/bots", tallies)?;
-    let roster = members.iter().map(|member| {
-        let (student, bot) = (member.student.as_ref(), facts.bot_of(member));
+    let roster = submitters.iter().map(|submitter| {
+        let (student, bot) = (submitter.account.as_ref(), facts.bot_of(submitter));
         json!({
-            "bot": member.name,
+            "bot": submitter.name,
             "public_name": bot.map(|bot| bot.public),
             "name": student.map(|student| &student.name),
             "platform": student.map(|student| student.lms),
             "id": student.map(|student| &student.id),
-            "late": member.late,
-            "origin": member.origin,
-            "problem": member.problem,
-            "notes": member.notes.join("; "),
+            "late": submitter.late,
+            "origin": submitter.origin,
+            "problem": submitter.problem,
+            "notes": submitter.notes.join("; "),
         })
     });
     table(output, "data/roster", roster)?;

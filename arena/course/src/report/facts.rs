@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::aliases::PublicNames;
 use super::exhibits::{self, Exhibits};
 use super::tally::{self, Sample, Tally};
-use crate::intake::{Member, Roster};
+use crate::intake::{SubmissionList, Submitter};
 
 pub struct Facts<'a> {
     pub game: &'a dyn Game,
@@ -63,7 +63,7 @@ impl<'a> Facts<'a> {
         game: &'a dyn Game,
         results: &'a Results,
         standings: &'a Standings,
-        roster: &Roster,
+        submissions: &SubmissionList,
         names: &'a PublicNames,
     ) -> Result<Facts<'a>, StoreError> {
         let plan = results.plan();
@@ -75,8 +75,8 @@ impl<'a> Facts<'a> {
                 exhibits::consider(&mut exhibits, &outcome, &standings.fit.ratings);
             }
         })?;
-        let students = roster.members.iter().filter(|member| !member.bundled);
-        let students: FxHashSet<&String> = students.map(|member| &member.name).collect();
+        let students = submissions.submitters.iter().filter(|submitter| !submitter.bundled);
+        let students: FxHashSet<&String> = students.map(|submitter| &submitter.name).collect();
         let graded = standings.standings.iter().filter(|row| students.contains(&row.bot));
         let ranks: Vec<u32> = graded.map(|row| row.rank).collect();
         let mut rows: Vec<&Standing> = standings.standings.iter().collect();
@@ -101,12 +101,12 @@ impl<'a> Facts<'a> {
         self.indices.get(name).copied()
     }
 
-    pub fn bot_of(&self, member: &Member) -> Option<&Profile<'a>> {
-        self.index_of(&member.name).map(|bot| &self.bots[bot])
+    pub fn bot_of(&self, submitter: &Submitter) -> Option<&Profile<'a>> {
+        self.index_of(&submitter.name).map(|bot| &self.bots[bot])
     }
 
-    /// Why the member's bot could not be entered, or does not play.
-    pub fn problem_of(&self, member: &Member) -> Option<String> {
-        member.problem.clone().or_else(|| self.bot_of(member)?.problem())
+    /// Why the submitter's bot could not be entered, or does not play.
+    pub fn problem_of(&self, submitter: &Submitter) -> Option<String> {
+        submitter.problem.clone().or_else(|| self.bot_of(submitter)?.problem())
     }
 }

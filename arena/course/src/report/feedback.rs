@@ -14,13 +14,13 @@ const MAX_CLASS_WITH_PAGES: usize = 200;
 
 pub fn write(pages: &Pages<'_>, grades: &[Grade<'_>]) -> Result<(), ReportError> {
     let (facts, as_pages) = (pages.facts, grades.len() <= MAX_CLASS_WITH_PAGES);
-    let folders = slugs(grades.iter().map(|grade| &grade.member.name[..]));
+    let folders = slugs(grades.iter().map(|grade| &grade.submitter.name[..]));
     // A few students at a time, since a record with its logs can be large.
     for (grades, folders) in grades.chunks(32).zip(folders.chunks(32)) {
         let mut films = Vec::new();
         for (grade, folder) in grades.iter().zip(folders) {
-            let (member, mut played) = (grade.member, Value::from(()));
-            if let Some(profile) = facts.bot_of(member) {
+            let (submitter, mut played) = (grade.submitter, Value::from(()));
+            if let Some(profile) = facts.bot_of(submitter) {
                 let bot = profile.standing.index;
                 let mut replays = Vec::new();
                 for (outcome, step, why) in worth_watching(profile, facts.plan.seats) {
@@ -50,9 +50,9 @@ pub fn write(pages: &Pages<'_>, grades: &[Grade<'_>]) -> Result<(), ReportError>
                     as_pages,
                 };
             }
-            let name = member.public_name().unwrap_or(&member.name);
+            let name = submitter.public_name().unwrap_or(&submitter.name);
             let style = Value::from_safe_string(STYLE.to_owned());
-            let values = context! { name, member, grade, played, style };
+            let values = context! { name, submitter, grade, played, style };
             pages.write(&format!("feedback/{folder}/index.html"), "feedback.html", values)?;
         }
         film::write_all(pages, &films)?;

@@ -29,7 +29,7 @@ use self::facts::{Facts, Profile};
 use self::output::Output;
 use self::pages::Pages;
 use crate::grades::{Grade, Grader, GradesError, Performance};
-use crate::intake::Member;
+use crate::intake::Submitter;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReportError {
@@ -75,8 +75,8 @@ pub struct Unusable {
 impl Reporter {
     pub fn new(folder: &Path, brief: Brief) -> Result<Reporter, ReportError> {
         let references: Vec<&str> = brief.references.iter().map(String::as_str).collect();
-        let grader = Grader::new(&brief.rubric, &brief.game, &brief.roster, &references)?;
-        let names = PublicNames::new(folder, &brief.roster, &references, brief.aliases)?;
+        let grader = Grader::new(&brief.rubric, &brief.game, &brief.submissions, &references)?;
+        let names = PublicNames::new(folder, &brief.submissions, &references, brief.aliases)?;
         Ok(Reporter { folder: folder.to_owned(), brief, names, grader })
     }
 
@@ -90,15 +90,18 @@ impl Reporter {
         results: &Results,
         standings: &Standings,
     ) -> Result<Report, ReportError> {
-        let facts = Facts::gather(game, results, standings, &self.brief.roster, &self.names)?;
-        let with_problem =
-            |member: &Member| Member { problem: facts.problem_of(member), ..member.clone() };
-        let members: Vec<Member> = self.brief.roster.members.iter().map(with_problem).collect();
+        let facts = Facts::gather(game, results, standings, &self.brief.submissions, &self.names)?;
+        let with_problem = |submitter: &Submitter| Submitter {
+            problem: facts.problem_of(submitter),
+            ..submitter.clone()
+        };
+        let submitters: Vec<Submitter> =
+            self.brief.submissions.submitters.iter().map(with_problem).collect();
         let unusable =
-            |it: &Member| Some(Unusable { bot: it.name.clone(), why: it.problem.clone()? });
+            |it: &Submitter| Some(Unusable { bot: it.name.clone(), why: it.problem.clone()? });
         let mut report = Report {
-            late: members.iter().filter(|it| it.late).map(|it| it.name.clone()).collect(),
-            unusable: members.iter().filter_map(unusable).collect(),
+            late: submitters.iter().filter(|it| it.late).map(|it| it.name.clone()).collect(),
+            unusable: submitters.iter().filter_map(unusable).collect(),
             notes: Vec::new(),
         };
         let output = Output::replace(&self.folder)?;
@@ -107,12 +110,12 @@ impl Reporter {
             return Ok(report);
         }
         self.names.save()?;
-        let grades = self.grades(&facts, &members);
+        let grades = self.grades(&facts, &submitters);
         let exports = self.grader.export(&grades);
         for (name, bytes) in &exports.files {
             output.write(&format!("grades/{name}"), bytes)?;
         }
-        data::write(&facts, &members, &output)?;
+        data::write(&facts, &submitters, &output)?;
         let title = self.brief.title.clone();
         let pages = Pages::new(
             &facts,
@@ -144,11 +147,11 @@ impl Reporter {
         Ok(report)
     }
 
-    fn grades<'a>(&self, facts: &Facts<'_>, members: &'a [Member]) -> Vec<Grade<'a>> {
-        let grade = |member: &'a Member| {
-            let usable = facts.bot_of(member).filter(|_| member.problem.is_none());
+    fn grades<'a>(&self, facts: &Facts<'_>, submitters: &'a [Submitter]) -> Vec<Grade<'a>> {
+        let grade = |submitter: &'a Submitter| {
+            let usable = facts.bot_of(submitter).filter(|_| submitter.problem.is_none());
             let Some(Profile { standing, place: Some(place), .. }) = usable else {
-                return self.grader.grade(member, None, None);
+                return self.grader.grade(submitter, None, None);
             };
             let duels = |other| facts.standings.fit.duels(standing.index, other);
             let performance = Performance {
@@ -158,8 +161,8 @@ impl Reporter {
                 field: facts.graded,
                 duels_with: &|name| facts.index_of(name).map(duels).unwrap_or_default(),
             };
-            self.grader.grade(member, Some(standing.rating), Some(&performance))
+            self.grader.grade(submitter, Some(standing.rating), Some(&performance))
         };
-        members.iter().filter(|member| !member.bundled).map(grade).collect()
+        submitters.iter().filter(|submitter| !submitter.bundled).map(grade).collect()
     }
 }

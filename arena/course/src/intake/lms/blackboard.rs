@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Lms, Parcel, Unit, as_sent, parcel, take};
+use super::{Lms, SentFiles, Unit, as_sent, parcel, take};
 
 struct Upload {
     /// The assignment and the username. Either may hold underscores.
@@ -32,7 +32,7 @@ fn sender(receipt: &Unit) -> Option<(String, String)> {
     Some((name.trim().to_owned(), username.to_owned()))
 }
 
-pub fn claim(units: &mut Vec<Unit>) -> Vec<Parcel> {
+pub fn claim(units: &mut Vec<Unit>) -> Vec<SentFiles> {
     let mut owners = BTreeMap::<String, Vec<(Upload, Unit)>>::new();
     for (upload, unit) in take(units, parse) {
         owners.entry(upload.owner.clone()).or_default().push((upload, unit));
@@ -55,12 +55,12 @@ pub fn claim(units: &mut Vec<Unit>) -> Vec<Parcel> {
         let last = &times[times.len() - 1];
         let origin = format!("{owner}_attempt_{last}");
         let mut parcel = parcel(Lms::Blackboard, username, None, username, &origin);
-        if let Some(student) = &mut parcel.member.student {
+        if let Some(student) = &mut parcel.submitter.account {
             student.name = sender.map(|(name, _)| name).filter(|name| !name.is_empty());
         }
         if times.len() > 1 {
             parcel
-                .member
+                .submitter
                 .notes
                 .push(format!("the last of {} attempts counts: {last}", times.len()));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Lms, Parcel, Unit, as_sent, is_number, parcel, take};
+use super::{Lms, SentFiles, Unit, as_sent, is_number, parcel, take};
 use crate::intake::plain::loads;
 
 struct Upload {
@@ -71,7 +71,7 @@ fn without_number(file: &str) -> String {
     unnumbered.unwrap_or_else(|| file.to_owned())
 }
 
-pub fn claim(units: &mut Vec<Unit>) -> Vec<Parcel> {
+pub fn claim(units: &mut Vec<Unit>) -> Vec<SentFiles> {
     // `team_1_2_final.lua` among ordinary names is a coincidence.
     let (named, other): (Vec<&Unit>, Vec<&Unit>) = units.iter().partition(|u| parse(u).is_some());
     if named.len() < other.iter().filter(|unit| unit.may_hold_a_bot()).count() {
@@ -89,13 +89,13 @@ pub fn claim(units: &mut Vec<Unit>) -> Vec<Parcel> {
         let loaded: BTreeSet<String> = uploads.iter().flat_map(|(_, unit)| loads(unit)).collect();
         let mut newest = BTreeMap::<String, String>::new();
         for (upload, unit) in uploads {
-            parcel.member.late |= upload.late;
+            parcel.submitter.late |= upload.late;
             // A name such as `level-2.lua` is the student's own if their code loads it.
             let is_own = upload.file.split('.').next().is_some_and(|stem| loaded.contains(stem));
             let file = if is_own { upload.file.clone() } else { without_number(&upload.file) };
             if let Some(newer) = newest.get(&file) {
                 parcel
-                    .member
+                    .submitter
                     .notes
                     .push(format!("the later upload {newer} replaces {}", upload.file));
                 continue;

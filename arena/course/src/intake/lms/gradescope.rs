@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::{Lms, Parcel, Unit, is_number, parcel, take};
+use super::{Lms, SentFiles, Unit, is_number, parcel, take};
 
 const METADATA: &str = "submission_metadata.yml";
 /// It holds the autograder's output for every attempt, so it can be large.
@@ -27,7 +27,7 @@ fn senders(metadata: &Unit) -> Option<BTreeMap<String, String>> {
     Some(submissions.collect())
 }
 
-pub fn claim(units: &mut Vec<Unit>) -> Vec<Parcel> {
+pub fn claim(units: &mut Vec<Unit>) -> Vec<SentFiles> {
     let id =
         |name: &str| Some(name.strip_prefix("submission_").filter(|id| is_number(id))?.to_owned());
     let folders = take(units, |unit| id(&unit.name).filter(|_| unit.is_folder));
@@ -42,9 +42,10 @@ pub fn claim(units: &mut Vec<Unit>) -> Vec<Parcel> {
     let of_folder = |(id, items): (String, _)| {
         let folder = format!("submission_{id}");
         let name = senders.get(&folder).map(String::as_str);
-        let mut parcel = Parcel { items, ..parcel(Lms::Gradescope, &id, name, &folder, &folder) };
+        let mut parcel =
+            SentFiles { items, ..parcel(Lms::Gradescope, &id, name, &folder, &folder) };
         if name.is_none() {
-            parcel.member.notes.push(format!("no readable {METADATA} says who sent it"));
+            parcel.submitter.notes.push(format!("no readable {METADATA} says who sent it"));
         }
         parcel
     };

@@ -7,17 +7,17 @@ mod moodle;
 
 pub use self::moodle::MARK as MOODLE_MARK;
 use super::listing::{Item, Unit};
-use super::parcel::Parcel;
-use super::{Lms, Member, Student};
+use super::sent_files::SentFiles;
+use super::{Lms, LmsAccount, Submitter};
 
 /// Takes the units that a platform named, and returns the rest.
-pub fn claim(mut units: Vec<Unit>, origin: &str) -> (Vec<Parcel>, Vec<Unit>) {
+pub fn claim(mut units: Vec<Unit>, origin: &str) -> (Vec<SentFiles>, Vec<Unit>) {
     let mut parcels = moodle::claim(&mut units);
     parcels.extend(blackboard::claim(&mut units));
     parcels.extend(gradescope::claim(&mut units));
     parcels.extend(canvas::claim(&mut units));
     for parcel in &mut parcels {
-        parcel.member.origin = format!("{origin}/{}", parcel.member.origin);
+        parcel.submitter.origin = format!("{origin}/{}", parcel.submitter.origin);
     }
     (parcels, units)
 }
@@ -33,12 +33,12 @@ fn is_number(text: &str) -> bool {
 }
 
 /// An empty parcel, under the student's name or else `fallback`.
-fn parcel(lms: Lms, id: &str, name: Option<&str>, fallback: &str, origin: &str) -> Parcel {
-    let mut member = Member::new(name.unwrap_or(fallback), origin);
-    let name = name.map(|_| member.name.clone());
-    member.student = Some(Student { lms, id: id.to_owned(), name });
-    let with_id = format!("{} ({id})", member.name);
-    Parcel { other_names: vec![with_id], ..Parcel::new(member, Vec::new()) }
+fn parcel(lms: Lms, id: &str, name: Option<&str>, fallback: &str, origin: &str) -> SentFiles {
+    let mut submitter = Submitter::new(name.unwrap_or(fallback), origin);
+    let name = name.map(|_| submitter.name.clone());
+    submitter.account = Some(LmsAccount { lms, id: id.to_owned(), name });
+    let with_id = format!("{} ({id})", submitter.name);
+    SentFiles { other_names: vec![with_id], ..SentFiles::new(submitter, Vec::new()) }
 }
 
 /// The unit's items, were it called `name`, as it was when the student sent it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Lms, Parcel, Unit, as_sent, is_number, parcel, take};
+use super::{Lms, SentFiles, Unit, as_sent, is_number, parcel, take};
 
 pub const MARK: &str = "_assignsubmission_";
 
@@ -17,7 +17,7 @@ fn parse(unit: &Unit) -> Option<(String, String, String)> {
     Some((id.to_owned(), name, file.to_owned()))
 }
 
-pub fn claim(units: &mut Vec<Unit>) -> Vec<Parcel> {
+pub fn claim(units: &mut Vec<Unit>) -> Vec<SentFiles> {
     // A group can have the id of a participant, so the name is part of the key.
     let mut parcels = BTreeMap::new();
     for ((id, name, file), unit) in take(units, parse) {

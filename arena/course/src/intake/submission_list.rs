@@ -16,7 +16,7 @@ pub enum Lms {
 
 /// A student or a team, as a learning platform knows them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Student {
+pub struct LmsAccount {
     pub lms: Lms,
     /// Canvas's user id, Moodle's participant or group id, Blackboard's username, or Gradescope's
     /// submission id.
@@ -27,12 +27,13 @@ pub struct Student {
 
 /// Somebody who entered, with a usable bot or without.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Member {
+pub struct Submitter {
     /// The name in the teacher's results. It is unique, and may hold an id.
     pub name: String,
     /// Where the submission was found.
     pub origin: String,
-    pub student: Option<Student>,
+    #[serde(rename = "student")]
+    pub account: Option<LmsAccount>,
     pub late: bool,
     /// Whether it is one of Agon's own bots, which nobody is graded for.
     pub bundled: bool,
@@ -41,39 +42,40 @@ pub struct Member {
     pub notes: Vec<String>,
 }
 
-impl Member {
-    pub fn new(name: &str, origin: &str) -> Member {
+impl Submitter {
+    pub fn new(name: &str, origin: &str) -> Submitter {
         // A name is one line in every table.
         let name = printable(name).replace(['\n', '\t'], " ");
-        Member { name, origin: origin.to_owned(), ..Member::default() }
+        Submitter { name, origin: origin.to_owned(), ..Submitter::default() }
     }
 
     /// A name without ids, if there is one.
     pub fn public_name(&self) -> Option<&str> {
-        self.student.as_ref().map_or(Some(&self.name), |student| student.name.as_deref())
+        self.account.as_ref().map_or(Some(&self.name), |student| student.name.as_deref())
     }
 }
 
 /// A file that is nobody's bot.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ignored {
+pub struct IgnoredFile {
     pub path: String,
     pub why: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Roster {
+pub struct SubmissionList {
     /// In order of name.
-    pub members: Vec<Member>,
-    pub ignored: Vec<Ignored>,
+    #[serde(rename = "members")]
+    pub submitters: Vec<Submitter>,
+    pub ignored: Vec<IgnoredFile>,
 }
 
 /// A report for the terminal. Every line ends with a line feed.
-impl fmt::Display for Roster {
+impl fmt::Display for SubmissionList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let members = || self.members.iter();
+        let submitters = || self.submitters.iter();
         let mut platforms: Vec<Lms> =
-            members().filter_map(|m| Some(m.student.as_ref()?.lms)).collect();
+            submitters().filter_map(|m| Some(m.account.as_ref()?.lms)).collect();
         platforms.sort_unstable();
         platforms.dedup();
         let from = match platforms.is_empty() {
@@ -81,7 +83,7 @@ impl fmt::Display for Roster {
             false => format!(" from {}", listed(platforms.iter().map(|lms| format!("{lms:?}")), 4)),
         };
         let (count, with_bot) =
-            (members().count(), members().filter(|m| m.problem.is_none()).count());
+            (submitters().count(), submitters().filter(|m| m.problem.is_none()).count());
         let plural = if count == 1 { "" } else { "s" };
         writeln!(f, "Found {count} submission{plural}{from}, {with_bot} with a bot.")?;
 
@@ -95,10 +97,10 @@ impl fmt::Display for Roster {
                 writeln!(f, "  {}", printable(&line).trim_end().replace('\n', "\n      "))
             })
         };
-        section("Late", members().filter(|m| m.late).map(|m| (&m.name, "")).collect())?;
-        let problems = members().filter_map(|m| Some((&m.name, m.problem.as_deref()?)));
+        section("Late", submitters().filter(|m| m.late).map(|m| (&m.name, "")).collect())?;
+        let problems = submitters().filter_map(|m| Some((&m.name, m.problem.as_deref()?)));
         section("No usable bot", problems.collect())?;
-        let notes = members().flat_map(|m| m.notes.iter().map(|note| (&m.name, note.as_str())));
+        let notes = submitters().flat_map(|m| m.notes.iter().map(|note| (&m.name, note.as_str())));
         section("Notes", notes.collect())?;
         section("Passed over", self.ignored.iter().map(|i| (&i.path, i.why.as_str())).collect())
     }

@@ -7,7 +7,7 @@ use agon_runner::bots::{self, defines_decide, is_code};
 use rayon::prelude::*;
 
 use super::listing::{Item, MAX_INNER_ZIP_BYTES, is_zip};
-use super::{Found, Member};
+use super::{Found, Submitter};
 
 const MAX_CODE_BYTES: u64 = bots::MAX_BYTES as u64;
 /// The most files in one submission, those in its zips included.
@@ -17,8 +17,8 @@ const MAX_NESTING: usize = 3;
 const OTHER_ARCHIVES: [&str; 7] = [".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz"];
 
 /// What one student sent.
-pub struct Parcel {
-    pub member: Member,
+pub struct SentFiles {
+    pub submitter: Submitter,
     pub other_names: Vec<String>,
     pub items: Vec<Item>,
 }
@@ -26,10 +26,10 @@ pub struct Parcel {
 type Files = Vec<(String, Vec<u8>)>;
 
 /// Unpacks on every core, since zips within zips can be large.
-pub fn unpack_all(parcels: Vec<Parcel>) -> Vec<Found> {
-    let unpacked: Vec<_> = parcels.par_iter().map(Parcel::unpack).collect();
-    let found = |(parcel, (member, bot)): (Parcel, _)| Found {
-        member,
+pub fn unpack_all(parcels: Vec<SentFiles>) -> Vec<Found> {
+    let unpacked: Vec<_> = parcels.par_iter().map(SentFiles::unpack).collect();
+    let found = |(parcel, (submitter, bot)): (SentFiles, _)| Found {
+        submitter,
         other_names: parcel.other_names,
         bot,
     };
@@ -44,19 +44,19 @@ fn choice_of_entry(bot: &bots::NamedBot) -> Option<String> {
     (!others.is_empty()).then(|| format!("it starts from {entry}, not from {others}"))
 }
 
-impl Parcel {
-    pub fn new(member: Member, items: Vec<Item>) -> Parcel {
-        Parcel { member, other_names: Vec::new(), items }
+impl SentFiles {
+    pub fn new(submitter: Submitter, items: Vec<Item>) -> SentFiles {
+        SentFiles { submitter, other_names: Vec::new(), items }
     }
 
-    fn unpack(&self) -> (Member, Option<bots::NamedBot>) {
-        let mut member = self.member.clone();
-        let bot = self.read_code(&mut member.notes).and_then(|files| {
-            bots::from_files(&member.name, files).map_err(|error| error.to_string())
+    fn unpack(&self) -> (Submitter, Option<bots::NamedBot>) {
+        let mut submitter = self.submitter.clone();
+        let bot = self.read_code(&mut submitter.notes).and_then(|files| {
+            bots::from_files(&submitter.name, files).map_err(|error| error.to_string())
         });
-        member.notes.extend(bot.as_ref().ok().and_then(choice_of_entry));
-        member.problem = bot.as_ref().err().cloned();
-        (member, bot.ok())
+        submitter.notes.extend(bot.as_ref().ok().and_then(choice_of_entry));
+        submitter.problem = bot.as_ref().err().cloned();
+        (submitter, bot.ok())
     }
 
     fn read_code(&self, notes: &mut Vec<String>) -> Result<Files, String> {
