@@ -107,7 +107,7 @@ pub fn read(path: &Path) -> Result<Vec<(u64, Vec<String>)>, String> {
         widths.sort_unstable();
         widths.get(widths.len() / 2).copied()
     };
-    let tables = [b'\t', b';', b','].map(|delimiter| rows(&text, delimiter));
+    let tables = (*b"\t;,").map(|delimiter| rows(&text, delimiter));
     let mut rows = tables.into_iter().max_by_key(typical_width).unwrap_or_default();
     match rows.pop() {
         Some((line, cells)) if cells != [END] => {

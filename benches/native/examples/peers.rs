@@ -16,7 +16,7 @@ use battlesnake_game_types::types::{
     VictorDeterminableGame, build_snake_id_map,
 };
 use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use serde_json::json;
 use snake_model::{Event, Model, Settings};
 
@@ -31,11 +31,10 @@ fn main() {
     }
 }
 
-fn measure(time: Duration, mut play: impl FnMut(&mut SmallRng) -> u64) {
-    let mut random = SmallRng::seed_from_u64(0);
+fn measure(time: Duration, mut play: impl FnMut() -> u64) {
     let (began, mut matches, mut moves) = (Instant::now(), 0, 0);
     while began.elapsed() < time {
-        moves += (0..1000).map(|_| play(&mut random)).sum::<u64>();
+        moves += (0..1000).map(|_| play()).sum::<u64>();
         matches += 1000;
     }
     let per_second = moves as f64 / began.elapsed().as_secs_f64();
@@ -46,7 +45,7 @@ fn measure(time: Duration, mut play: impl FnMut(&mut SmallRng) -> u64) {
 }
 
 /// Agon's Snake with its default parameters and uniformly random moves, as `agon bench` plays it.
-fn model() -> impl FnMut(&mut SmallRng) -> u64 {
+fn model() -> impl FnMut() -> u64 {
     const SIZE: i32 = 20;
     let bodies =
         [[(5, 5), (5, 4), (5, 3)], [(11, 16), (11, 17), (11, 18)], [(16, 5), (16, 4), (16, 3)]];
@@ -54,15 +53,17 @@ fn model() -> impl FnMut(&mut SmallRng) -> u64 {
     let mut model = Model::new(settings);
     let place_vitamin = |model: &mut Model, random: &mut SmallRng| {
         let mut cells =
-            std::iter::repeat_with(|| (random.gen_range(1..=SIZE), random.gen_range(1..=SIZE)));
+            std::iter::repeat_with(|| (random.random_range(1..=SIZE), random.random_range(1..=SIZE)));
         model.vitamin = cells.find(|cell| model.is_free(*cell));
     };
-    move |random| {
+    let mut random = SmallRng::seed_from_u64(0);
+    move || {
+        let random = &mut random;
         model.start(&bodies, 0);
         place_vitamin(&mut model, random);
         let mut moves = 0;
         while !model.is_over() {
-            if model.step((random.r#gen::<u32>() >> 30) as usize) == Event::Ate {
+            if model.step((random.random::<u32>() >> 30) as usize) == Event::Ate {
                 place_vitamin(&mut model, random);
             }
             moves += 1;
@@ -79,7 +80,7 @@ impl SimulatorInstruments for Unobserved {
 }
 
 /// Four snakes on the standard board, with the library's own random moves and food.
-fn battlesnake() -> impl FnMut(&mut SmallRng) -> u64 {
+fn battlesnake() -> impl FnMut() -> u64 {
     let snakes = [(1, 1), (1, 9), (9, 1), (9, 9)].map(|(x, y)| {
         let (id, head) = (format!("{x}-{y}"), json!({"x": x, "y": y}));
         json!({"id": id, "name": id, "head": head, "body": [head, head, head], "health": 100})
@@ -93,7 +94,9 @@ fn battlesnake() -> impl FnMut(&mut SmallRng) -> u64 {
     .expect("a valid game");
     let ids = build_snake_id_map(&wire);
     let start = Board::convert_from_game(wire, &ids).expect("a standard board");
-    move |random| {
+    let mut random: peer_rand::rngs::SmallRng = peer_rand::SeedableRng::seed_from_u64(0);
+    move || {
+        let random = &mut random;
         let (mut board, mut moves) = (start, 0);
         while !board.is_over() {
             moves += board.alive_snake_count() as u64;

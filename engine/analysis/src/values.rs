@@ -9,7 +9,7 @@ use super::graph::Backward;
 use super::{Edge, Graph, StateId};
 
 /// Expected points, per seat.
-pub(super) type Worth = SmallVec<[f64; 4]>;
+pub(super) type Worth = SmallVec<f64, 4>;
 
 /// What the seats play for.
 #[derive(Clone, Copy)]

@@ -108,7 +108,12 @@ impl Writer<'_> {
     fn address(&mut self, place: Place) -> MemArg {
         self.operand(place.address);
         self.code.i32_wrap_i64();
-        MemArg { offset: place.offset.into(), align: 0, memory_index: 0 }
+        MemArg {
+            offset: place.offset.into(),
+            align: 0,
+            target: wasm_encoder::MemArgTarget::Memory(0),
+            ordering: None,
+        }
     }
 
     fn pointer(&mut self, place: Place) {

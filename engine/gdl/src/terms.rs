@@ -11,7 +11,7 @@ use crate::vocabulary::{Functor, Vocabulary, read_functor, write_functor};
 /// A term's number in one [`Terms`]. It follows the order of discovery, so it is never shown.
 pub type Term = u32;
 pub type Variable = usize;
-pub type Row = SmallVec<[u32; 12]>;
+pub type Row = SmallVec<u32, 12>;
 
 /// Stands for a variable without a value, and for the end of a list.
 pub const NONE: u32 = u32::MAX;

@@ -6,7 +6,7 @@
 use agon_core::{Function, GameInfo, Language};
 
 /// Goes up with every change to what anything costs a bot, in any language.
-pub const TARIFF_VERSION: u32 = 1;
+pub const TARIFF_VERSION: u32 = 2;
 
 /// Any use of `game`.
 pub const CALL: u64 = 10;

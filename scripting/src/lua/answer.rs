@@ -105,7 +105,7 @@ impl Converter<'_> {
 
     #[inline(never)]
     fn decoded(&self, form: &Form, ordinal: u64) -> Raw {
-        let mut words = SmallVec::<[Word; 8]>::from_elem(0, form.width);
+        let mut words: SmallVec<Word, 8> = smallvec::from_elem(0, form.width);
         form.write_nth(ordinal, &mut words);
         self.words(form, &words)
     }
@@ -123,7 +123,7 @@ impl Converter<'_> {
         }
         let numbers = [layout as Word].into_iter().chain(words.iter().copied());
         let bytes: Vec<u8> =
-            [b'r'].into_iter().chain(numbers.flat_map(Word::to_le_bytes)).collect();
+            std::iter::once(b'r').chain(numbers.flat_map(Word::to_le_bytes)).collect();
         self.heap.string(&bytes)
     }
 
@@ -190,7 +190,7 @@ impl Converter<'_> {
             return known;
         }
         let name = name.map(|name| heap.string(name.as_bytes()));
-        let items: SmallVec<[Raw; 8]> =
+        let items: SmallVec<Raw, 8> =
             name.into_iter().chain(parts.iter().map(|part| self.value(part))).collect();
         let table = heap.freeze(heap.list(items.len(), items), metatable);
         heap.set(self.state.interned, key, table);

@@ -52,7 +52,13 @@ fn define(
             }
             function(position, arguments)
         });
-    let method = RhaiFunc::Method { func, has_context: true, is_pure: true, is_volatile: true };
+    let method = RhaiFunc::Method {
+        func,
+        has_context: true,
+        is_pure: true,
+        const_compat: false,
+        is_volatile: true,
+    };
     name.in_global_namespace().set_into_module_raw(module, parameters, method);
 }
 
@@ -131,7 +137,7 @@ fn call(
     if arguments.len() > FEW_ARGUMENTS {
         super::costs::pay_for_resolving(arguments.len() + 1)?;
     }
-    let mut given = SmallVec::<[Held; MOST_ARGUMENTS]>::new();
+    let mut given = SmallVec::<Held, MOST_ARGUMENTS>::new();
     arguments.iter().for_each(|value| given.push(Held(value)));
     read(converter, member, bytes(state), &given, position)
 }

@@ -45,7 +45,13 @@ fn refusal(why: String) -> RhaiFunc {
     let func = Rc::new(move |_: Option<NativeCallContext>, _: &mut [&mut Dynamic]| {
         Err(host::error(&why, Position::NONE))
     });
-    RhaiFunc::Pure { func, has_context: false, is_pure: true, is_volatile: true }
+    RhaiFunc::Pure {
+        func,
+        has_context: false,
+        is_pure: true,
+        const_compat: false,
+        is_volatile: true,
+    }
 }
 
 /// The library's own code for a function. A module does not give it out, but the cache of an
@@ -85,6 +91,7 @@ fn empty_value(ty: &TypeId) -> Dynamic {
 fn metered(original: RhaiFunc, cost: Cost) -> RhaiFunc {
     let (is_method, has_context) = (original.is_method(), original.has_context());
     let (is_pure, is_volatile) = (original.is_pure(), original.is_volatile());
+    let const_compat = matches!(original, RhaiFunc::Method { const_compat: true, .. });
     let func = Rc::new(move |context: Option<NativeCallContext>, given: &mut [&mut Dynamic]| {
         cost.pay_before(given)?;
         let result = match &original {
@@ -96,8 +103,8 @@ fn metered(original: RhaiFunc, cost: Cost) -> RhaiFunc {
         Cost::pay_after(&result).map(|()| result)
     });
     match is_method {
-        true => RhaiFunc::Method { func, has_context, is_pure, is_volatile },
-        false => RhaiFunc::Pure { func, has_context, is_pure, is_volatile },
+        true => RhaiFunc::Method { func, has_context, is_pure, const_compat, is_volatile },
+        false => RhaiFunc::Pure { func, has_context, is_pure, const_compat, is_volatile },
     }
 }
 

@@ -65,7 +65,7 @@ impl Shortcut {
         context: &mut EvalContext,
         inputs: &[Expression],
     ) -> Outcome {
-        let mut computed = SmallVec::<[Dynamic; FEW_ARGUMENTS]>::new();
+        let mut computed = SmallVec::<Dynamic, FEW_ARGUMENTS>::new();
         for input in &inputs[1..] {
             computed.push(context.eval_expression_tree(input)?.flatten());
         }

@@ -25,7 +25,7 @@ impl State {
 pub struct Record(Rc<Contents>);
 
 struct Contents {
-    parts: SmallVec<[Dynamic; 3]>,
+    parts: SmallVec<Dynamic, 3>,
     shape: Shape,
 }
 
@@ -256,7 +256,7 @@ impl Converter {
     }
 
     fn nth(&self, form: &Form, ordinal: u64) -> Dynamic {
-        let mut words: SmallVec<[Word; 8]> = SmallVec::from_elem(0, form.width);
+        let mut words: SmallVec<Word, 8> = smallvec::from_elem(0, form.width);
         form.write_nth(ordinal, &mut words);
         self.words(form, &words)
     }

@@ -90,7 +90,7 @@ fn answer(
         return Err(Refusal::error(format!("a call may have {MOST_ARGUMENTS} arguments")));
     }
     let given = (0..count as usize).map(|n| Stored::at(memory, &host.known_moves, address, n));
-    let given: SmallVec<[Stored; 4]> = given.collect::<Option<_>>().ok_or_else(outside_memory)?;
+    let given: SmallVec<Stored, 4> = given.collect::<Option<_>>().ok_or_else(outside_memory)?;
     let answer = host.session.call(turn, host.holdings.state(state)?, member, &given)?;
     drop(given);
     let (handle, price) = match answer {

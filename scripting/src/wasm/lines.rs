@@ -20,7 +20,7 @@ fn line<'a>(submission: &'a Submission, backtrace: &WasmBacktrace) -> Option<(&'
     let (mut code_start, mut sections) = (0, Vec::new());
     for payload in Parser::new(0).parse_all(submission.file(&submission.entry)?) {
         match payload.ok()? {
-            Payload::CodeSectionStart { range, .. } => code_start = range.start,
+            Payload::CodeSectionStart { unchecked_range, .. } => code_start = unchecked_range.start,
             Payload::CustomSection(section) => sections.push((section.name(), section.data())),
             _ => {}
         }
@@ -36,8 +36,8 @@ fn line<'a>(submission: &'a Submission, backtrace: &WasmBacktrace) -> Option<(&'
         paths.find(|path| *path == file && !is_generated(path))
     };
     backtrace.frames().iter().find_map(|frame| {
-        let address = frame.module_offset()?.checked_sub(code_start)?;
-        let mut inlined = context.find_frames(address as u64).skip_all_loads().ok()?;
+        let address = (frame.module_offset()? as u64).checked_sub(code_start)?;
+        let mut inlined = context.find_frames(address).skip_all_loads().ok()?;
         let mut locations =
             std::iter::from_fn(|| inlined.next().ok()?).filter_map(|one| one.location);
         locations.find_map(|at| Some((own(at.file?)?, at.line?)))

@@ -213,7 +213,7 @@ impl Reply {
     }
 
     fn nth(&mut self, at: usize, form: &Form, ordinal: u64) {
-        let mut words: SmallVec<[Word; 8]> = SmallVec::from_elem(0, form.width);
+        let mut words: SmallVec<Word, 8> = smallvec::from_elem(0, form.width);
         form.write_nth(ordinal, &mut words);
         self.form(at, form, &words);
     }

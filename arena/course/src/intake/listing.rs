@@ -183,7 +183,8 @@ fn of_zip(bytes: Box<dyn Bytes>) -> Result<Vec<Item>, String> {
     for index in 0..archive.len() {
         let file = archive.by_index_raw(index).map_err(zip_problem)?;
         // Many programs write UTF-8 names without saying so; macOS splits off their accents.
-        let name = str::from_utf8(file.name_raw()).unwrap_or(file.name());
+        let decoded = file.name().map_err(zip_problem)?;
+        let name = str::from_utf8(file.name_raw()).unwrap_or(&decoded);
         let name: String = name.replace('\\', "/").nfc().collect();
         let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
         let leaves = parts.contains(&"..") || name.starts_with('/') || name.get(1..3) == Some(":/");

@@ -69,8 +69,7 @@ pub fn gather(
     }
     names::make_unique(&mut found, &references.iter().map(|bot| bot.name.clone()).collect());
     found.sort_by_cached_key(|one| (one.submitter.name.to_lowercase(), one.submitter.name.clone()));
-    let named =
-        |one: &mut Found| Some(NamedBot { name: one.submitter.name.clone(), ..one.bot.take()? });
+    let named = |one: &mut Found| Some(one.bot.take()?.renamed(&one.submitter.name));
     let bots = found.iter_mut().filter_map(named).collect();
     let submitters = found.into_iter().map(|one| one.submitter).collect();
     Ok(Intake { bots, submissions: SubmissionList { submitters, ignored } })

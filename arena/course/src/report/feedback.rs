@@ -1,6 +1,7 @@
 //! A folder per student, to be sent to that student alone. It shows nothing private of anyone else.
 
 use agon_tournament::Outcome;
+use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use super::film::{self, Film};
@@ -43,8 +44,8 @@ pub fn write(pages: &Pages<'_>, grades: &[Grade<'_>]) -> Result<(), ReportError>
                 played = context! {
                     it => pages.card(bot),
                     opponents => pages.opponents(bot),
-                    tally => profile.tally,
-                    faults => Vec::from_iter(profile.faults.iter().map(|sample| &sample.fault)),
+                    tally => Serde(&profile.tally),
+                    faults => Serde(Vec::from_iter(profile.faults.iter().map(|sample| &sample.fault))),
                     fuel => facts.plan.limits.fuel,
                     replays,
                     as_pages,
@@ -52,7 +53,7 @@ pub fn write(pages: &Pages<'_>, grades: &[Grade<'_>]) -> Result<(), ReportError>
             }
             let name = submitter.public_name().unwrap_or(&submitter.name);
             let style = Value::from_safe_string(STYLE.to_owned());
-            let values = context! { name, submitter, grade, played, style };
+            let values = context! { name, submitter => Serde(submitter), grade => Serde(grade), played, style };
             pages.write(&format!("feedback/{folder}/index.html"), "feedback.html", values)?;
         }
         film::write_all(pages, &films)?;

@@ -52,7 +52,7 @@ pub fn of(facts: &Facts<'_>, slugs: &[String]) -> Value {
             };
         }
         let slug = (band == 1).then(|| &slugs[bands[at][0]]);
-        context! { label => labels[at], slug, squares => Value::from_safe_string(html) }
+        context! { label => &labels[at], slug, squares => Value::from_safe_string(html) }
     };
     context! { rows => Vec::from_iter(squares.iter().enumerate().map(row)), roomy, band }
 }

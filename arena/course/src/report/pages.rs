@@ -3,6 +3,8 @@
 use agon_core::Record;
 use agon_tournament::ratings::{AVERAGE, Duels, Rating};
 use agon_tournament::{Outcome, SeatOutcome};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 use super::output::{Output, slugs};
@@ -41,8 +43,8 @@ impl<'a> Pages<'a> {
     pub fn new(facts: &'a Facts<'a>, output: &'a Output, title: &str) -> Pages<'a> {
         let mut templates = Environment::new();
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
-        templates.set_trim_blocks(true);
-        templates.set_lstrip_blocks(true);
+        let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
+        templates.set_syntax(syntax.expect("the delimiters are the usual ones"));
         templates.add_filter("thousands", thousands);
         templates.add_filter("whole", |number: f64| number.round_ties_even() as i64);
         templates.add_filter("percent", |part: f64, whole: f64| {
@@ -99,10 +101,10 @@ impl<'a> Pages<'a> {
     pub fn card(&self, bot: usize) -> Value {
         let standing = self.facts.bots[bot].public_standing();
         context! {
-            slug => self.slugs[bot],
+            slug => &self.slugs[bot],
             reference => self.facts.bots[bot].reference,
             bar => [standing.low, standing.rating, standing.high].map(|it| self.position(it)),
-            ..Value::from_serialize(&standing)
+            ..Serde(&standing)
         }
     }
 
@@ -118,7 +120,7 @@ impl<'a> Pages<'a> {
             let share = duels.share().unwrap_or_default();
             context! {
                 bot => self.facts.bots[other].public,
-                slug => self.slugs[other],
+                slug => &self.slugs[other],
                 rank => ratings[other].rank,
                 reference => self.facts.bots[other].reference,
                 share => (100.0 * share).round() as u8,

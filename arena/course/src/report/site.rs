@@ -3,6 +3,7 @@
 
 use agon_tournament::Outcome;
 use agon_tournament::ratings;
+use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use super::film::{self, Film};
@@ -62,7 +63,7 @@ pub fn write(pages: &Pages<'_>) -> Result<(), ReportError> {
         average => pages.position(ratings::AVERAGE),
         standings => Vec::from_iter(facts.order.iter().map(|bot| pages.card(*bot))),
         podium => podium(pages),
-        seats => facts.standings.seats,
+        seats => Serde(&facts.standings.seats),
         replays => Vec::from_iter(shown.iter().take(FEATURED).map(|it| ticket(it, ""))),
     };
     pages.write("site/index.html", "index.html", values)?;

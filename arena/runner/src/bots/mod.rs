@@ -67,6 +67,10 @@ impl NamedBot {
         NamedBot::of(bot.name().to_owned(), Submission::single(bot.file(), bot.text), true)
     }
 
+    pub fn renamed(self, name: &str) -> NamedBot {
+        NamedBot { name: name.to_owned(), ..self }
+    }
+
     pub fn submission(&self) -> &Submission {
         &self.code.submission
     }

@@ -58,7 +58,7 @@ impl<'a> Lower<'a> {
             }
             ExprKind::NoCase(subject) => {
                 let value = self.expression(subject)?;
-                let culprit = Some((&subject.ty, &value)).filter(|_| !matches!(value, Val::Set(_)));
+                let culprit = (!matches!(value, Val::Set(_))).then_some((&subject.ty, &value));
                 return self.fail(span, Problem::NoCase, culprit);
             }
             _ if matches!(ty, Type::Set(_)) => Val::Set(self.set(expr)?),

@@ -125,7 +125,7 @@ impl Prover {
 
     pub fn answers(&mut self, mode: ModeId, given: &[Term]) -> Result<Vec<Row>, RuleError> {
         let mut rows = Vec::new();
-        self.each(mode, given, |row| rows.push(Row::from_slice(row)))?;
+        self.each(mode, given, |row| rows.push(Row::from(row)))?;
         Ok(rows)
     }
 

@@ -123,7 +123,7 @@ impl Tables {
 
     /// Files `row` under its `given` columns.
     pub fn index(&mut self, mode: ModeId, given: &[bool], row: &[Term]) {
-        let (mut call, mut answer) = (Row::from_slice(&[mode]), Row::from_slice(&[0]));
+        let (mut call, mut answer) = (Row::from(&[mode]), Row::from(&[0]));
         for (term, is_given) in row.iter().zip(given) {
             if *is_given { &mut call } else { &mut answer }.push(*term);
         }

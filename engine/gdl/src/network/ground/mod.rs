@@ -114,7 +114,7 @@ impl Grounder<'_> {
         let mut done = 0;
         while let Some(&atom) = self.found.get(done) {
             done += 1;
-            let row = Row::from_slice(self.atoms.get(atom));
+            let row = Row::from(self.atoms.get(atom));
             match (row[0] as RelationId, &row[1..]) {
                 (NEXT, [fact]) => self.reach_fact(*fact),
                 (LEGAL, [role, mv]) if self.rules.roles.contains(role) => {
