@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use agon_asm::{BotFailure, Senses};
 use agon_core::{Chance, Diagnostics, Game, Language, Seed, Shape, Source, SourceFile, Span};
 use agon_core::{Value, Word};
-use agon_gdl::Path;
+use agon_gdl::Evaluation;
 use agon_runner::reference::Reference;
 use agon_runner::rules;
 
@@ -50,13 +50,13 @@ pub fn asm(bytes: &[u8]) {
 pub fn kif(bytes: &[u8]) {
     let (source, scenarios) = split(bytes, Language::Gdl, "kif");
     let compile = |path| explained(agon_gdl::compile_for(source.clone(), path));
-    let Some(game) = compile(Path::Prover) else { return };
+    let Some(game) = compile(Evaluation::Prover) else { return };
     agon_gdl::warnings(&source).iter().for_each(|item| assert_is_the_users(item, &source.files));
     if let Some(scenarios) = scenarios {
         let _ = agon_gdl::why(&source, &[], None, &scenarios.text);
         explained(agon_gdl::run_scenarios(source, &scenarios));
     } else {
-        assert_agree(&*game, &*compile(Path::Network).unwrap_or_else(|| game.clone()));
+        assert_agree(&*game, &*compile(Evaluation::Network).unwrap_or_else(|| game.clone()));
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use agon_core::{Chance, Diagnostic, Game, Machine, Move, RuleError, Seats};
 
 use super::choices::Choices;
-use super::graph::{Kind, Node};
+use super::graph::{Node, NodeKind};
 use super::{Edge, Flaw, Graph, Meter, Path, StateId, Step, Stopped};
 
 /// A search gives up on rules that fail in more ways than this.
@@ -56,7 +56,7 @@ impl Graph {
         meter: &mut Meter<'_>,
         visitor: &mut impl Visitor,
     ) -> Graph {
-        let mut search = Search {
+        let mut search = Exploration {
             game,
             machine: game.machine(),
             choices: Choices::new(game.info().seats.len()),
@@ -72,7 +72,7 @@ impl Graph {
     }
 }
 
-struct Search<'a, 'm, V> {
+struct Exploration<'a, 'm, V> {
     game: &'a dyn Game,
     machine: Box<dyn Machine>,
     choices: Choices,
@@ -85,7 +85,7 @@ struct Search<'a, 'm, V> {
     snapshot: Vec<u8>,
 }
 
-impl<V: Visitor> Search<'_, '_, V> {
+impl<V: Visitor> Exploration<'_, '_, V> {
     fn run(&mut self) -> Result<(), Stopped> {
         let started = self.follow(None);
         self.graph.starts = self.edges_since(0);
@@ -130,7 +130,7 @@ impl<V: Visitor> Search<'_, '_, V> {
             return Err(Stopped::Moves);
         }
         if is_whole {
-            self.graph.nodes[state as usize].kind = Kind::Expanded;
+            self.graph.nodes[state as usize].kind = NodeKind::Expanded;
         }
         Ok(())
     }
@@ -200,7 +200,7 @@ impl<V: Visitor> Search<'_, '_, V> {
     }
 
     fn discover(&mut self, state: StateId, parent: (Option<StateId>, u32)) {
-        self.graph.nodes.push(Node { parent, edges: 0..0, kind: Kind::Open, chooser: 0 });
+        self.graph.nodes.push(Node { parent, edges: 0..0, kind: NodeKind::Open, chooser: 0 });
         if self.machine.is_terminal() {
             let scores =
                 self.machine.scores().map_err(|error| self.flaw(error, Some(state), false));
@@ -208,7 +208,7 @@ impl<V: Visitor> Search<'_, '_, V> {
                 let points = scores.iter().map(|score| score.points).collect();
                 self.graph.results.insert_full(points).0 as u32
             });
-            self.graph.nodes[state as usize].kind = Kind::Terminal(result);
+            self.graph.nodes[state as usize].kind = NodeKind::Terminal(result);
         }
         if let Err(error) = self.visitor.discover(&mut *self.machine) {
             self.flaw(error, Some(state), false);

@@ -31,13 +31,13 @@ pub(super) struct Node {
     /// The state and step by which the search came here first. An initial state has no such state.
     pub parent: (Option<StateId>, u32),
     pub edges: Range<u32>,
-    pub kind: Kind,
+    pub kind: NodeKind,
     /// The seat that chooses the next step, if only one does.
     pub chooser: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum NodeKind {
     /// Some of its transitions were not followed, or failed.
     Open,
     Expanded,
@@ -89,17 +89,17 @@ impl Graph {
     }
 
     pub fn is_terminal(&self, state: StateId) -> bool {
-        matches!(self.node(state).kind, Kind::Terminal(_))
+        matches!(self.node(state).kind, NodeKind::Terminal(_))
     }
 
     /// Whether the state may have transitions that the graph lacks.
     pub fn is_open(&self, state: StateId) -> bool {
-        self.node(state).kind == Kind::Open
+        self.node(state).kind == NodeKind::Open
     }
 
     /// Each seat's points in a terminal state.
     pub fn scores(&self, state: StateId) -> Option<&[i64]> {
-        let Kind::Terminal(result) = self.node(state).kind else { return None };
+        let NodeKind::Terminal(result) = self.node(state).kind else { return None };
         Some(&self.results[result? as usize])
     }
 

@@ -17,7 +17,7 @@ mod state;
 mod values;
 mod walk;
 
-pub use check::{Drawing, Effort, Finding, Report, SeatResult, check};
+pub use check::{Effort, Finding, Report, SceneCheck, SeatResult, check};
 pub use diagram::{Diagram, FEW_STATES, scores_text};
 pub use graph::{Edge, Flaw, Graph, StateId};
 use path::scripted;

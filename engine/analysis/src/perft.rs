@@ -16,7 +16,7 @@ pub struct Perft {
 
 /// Counts the paths of up to `depth` steps. Terminal states are not expanded.
 pub fn perft(game: &dyn Game, depth: usize, meter: &mut Meter<'_>) -> Result<Perft, RuleError> {
-    let mut counter = Counter {
+    let mut counter = PathCounter {
         machine: game.machine(),
         choices: Choices::new(game.info().seats.len()),
         has_chance: game.info().has_chance,
@@ -27,8 +27,8 @@ pub fn perft(game: &dyn Game, depth: usize, meter: &mut Meter<'_>) -> Result<Per
     let mut counts = Vec::new();
     match counter.count(depth, &mut counts) {
         Ok(()) => Ok(Perft { counts, stopped: None }),
-        Err(Halt::Stopped(stopped)) => Ok(Perft { counts, stopped: Some(stopped) }),
-        Err(Halt::Rules(error)) => Err(error),
+        Err(PerftError::Stopped(stopped)) => Ok(Perft { counts, stopped: Some(stopped) }),
+        Err(PerftError::Rules(error)) => Err(error),
     }
 }
 
@@ -42,14 +42,14 @@ struct Layer {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Halt {
+enum PerftError {
     #[error(transparent)]
     Stopped(#[from] Stopped),
     #[error("{}", .0.message)]
     Rules(RuleError),
 }
 
-struct Counter<'a, 'm> {
+struct PathCounter<'a, 'm> {
     machine: Box<dyn Machine>,
     choices: Choices,
     has_chance: bool,
@@ -58,12 +58,12 @@ struct Counter<'a, 'm> {
     snapshot: Vec<u8>,
 }
 
-impl Counter<'_, '_> {
-    fn count(&mut self, depth: usize, counts: &mut Vec<u128>) -> Result<(), Halt> {
+impl PathCounter<'_, '_> {
+    fn count(&mut self, depth: usize, counts: &mut Vec<u128>) -> Result<(), PerftError> {
         let mut chance = Chance::first_outcome();
         loop {
             self.meter.step()?;
-            self.machine.start(&mut chance).map_err(Halt::Rules)?;
+            self.machine.start(&mut chance).map_err(PerftError::Rules)?;
             self.keep(1)?;
             if !chance.next_outcome() {
                 break;
@@ -84,9 +84,9 @@ impl Counter<'_, '_> {
     }
 
     /// Counts the steps out of `state`, and unless they are the `last`, keeps where they lead.
-    fn expand(&mut self, state: &[u8], paths: u128, last: bool) -> Result<u128, Halt> {
+    fn expand(&mut self, state: &[u8], paths: u128, last: bool) -> Result<u128, PerftError> {
         self.machine.load(state);
-        self.choices.list(&mut *self.machine).map_err(Halt::Rules)?;
+        self.choices.list(&mut *self.machine).map_err(PerftError::Rules)?;
         if self.choices.is_cut() {
             return Err(Stopped::Moves.into());
         }
@@ -100,7 +100,7 @@ impl Counter<'_, '_> {
         loop {
             self.meter.step()?;
             let stepped = self.machine.step(self.choices.moves(), Seats::NONE, &mut chance);
-            stepped.map_err(Halt::Rules)?;
+            stepped.map_err(PerftError::Rules)?;
             branches += 1;
             if !last {
                 self.keep(paths)?;

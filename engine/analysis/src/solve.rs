@@ -5,7 +5,7 @@ use agon_core::{Game, GameInfo, Seat, Seats};
 use super::choices::Choices;
 use super::explore::Visitor;
 use super::graph::Backward;
-use super::values::{Aim, Values, is_near};
+use super::values::{Objective, Values, is_near};
 use super::{Edge, Flaw, Graph, Meter, Path, StateId, Stopped};
 
 /// A game that no size of search would solve.
@@ -115,7 +115,7 @@ fn solve_graph(info: &GameInfo, graph: &Graph) -> Solution {
     let seats = info.seats.len();
     let backward = Backward::of(graph);
     let finite = backward.finite();
-    let values = |aim| Values::new(graph, &backward, &finite, seats, aim);
+    let values = |objective| Values::new(graph, &backward, &finite, seats, objective);
     let is_whole = !graph.ids().any(|state| graph.is_open(state)) && graph.stopped.is_none();
     let solved = |scores: Vec<f64>, values: &Values<'_>| {
         let best = scores.iter().copied().fold(f64::MIN, f64::max);
@@ -128,7 +128,7 @@ fn solve_graph(info: &GameInfo, graph: &Graph) -> Solution {
         }
     };
     if is_whole && finite.len() == graph.states() {
-        let values = values(Aim::Own);
+        let values = values(Objective::Own);
         return solved(values.at_start().to_vec(), &values);
     }
 
@@ -140,7 +140,7 @@ fn solve_graph(info: &GameInfo, graph: &Graph) -> Solution {
         };
         worst.map_or(f64::NEG_INFINITY, |worst| worst as f64)
     };
-    let secure = |seat: Seat| values(Aim::Secure { seat, floor: floor(seat) });
+    let secure = |seat: Seat| values(Objective::Secure { seat, floor: floor(seat) });
     let first = secure(0);
     let others = (1..seats).map(|seat| secure(seat).at_start()[seat]);
     let secured: Vec<f64> = std::iter::once(first.at_start()[0]).chain(others).collect();

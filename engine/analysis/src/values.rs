@@ -9,11 +9,11 @@ use super::graph::Backward;
 use super::{Edge, Graph, StateId};
 
 /// Expected points, per seat.
-pub(super) type Worth = SmallVec<f64, 4>;
+pub(super) type ExpectedPoints = SmallVec<f64, 4>;
 
 /// What the seats play for.
 #[derive(Clone, Copy)]
-pub(super) enum Aim {
+pub(super) enum Objective {
     /// Each seat for its own points, and then against the others'. The graph must be whole and
     /// without cycles.
     Own,
@@ -30,7 +30,7 @@ pub(super) fn is_near(a: f64, b: f64) -> bool {
 pub(super) struct Values<'g> {
     graph: &'g Graph,
     backward: &'g Backward<'g>,
-    aim: Aim,
+    objective: Objective,
     seats: usize,
     worths: Vec<f64>,
 }
@@ -42,9 +42,9 @@ impl<'g> Values<'g> {
         backward: &'g Backward<'g>,
         finite: &[StateId],
         seats: usize,
-        aim: Aim,
+        objective: Objective,
     ) -> Values<'g> {
-        let mut values = Values { graph, backward, aim, seats, worths: Vec::new() };
+        let mut values = Values { graph, backward, objective, seats, worths: Vec::new() };
         values.worths = vec![values.floor(); graph.states() * seats];
         for state in finite {
             values.update(*state);
@@ -67,7 +67,7 @@ impl<'g> Values<'g> {
     }
 
     /// The worth of the game before its initial state is drawn.
-    pub fn at_start(&self) -> Worth {
+    pub fn at_start(&self) -> ExpectedPoints {
         self.expected(self.graph.starts())
     }
 
@@ -104,30 +104,30 @@ impl<'g> Values<'g> {
     }
 
     fn floor(&self) -> f64 {
-        match self.aim {
-            Aim::Own => 0.0,
-            Aim::Secure { floor, .. } => floor,
+        match self.objective {
+            Objective::Own => 0.0,
+            Objective::Secure { floor, .. } => floor,
         }
     }
 
     fn agree(&self, a: &[f64], b: &[f64]) -> bool {
-        match self.aim {
-            Aim::Own => a.iter().zip(b).all(|(a, b)| is_near(*a, *b)),
-            Aim::Secure { seat, .. } => is_near(a[seat], b[seat]),
+        match self.objective {
+            Objective::Own => a.iter().zip(b).all(|(a, b)| is_near(*a, *b)),
+            Objective::Secure { seat, .. } => is_near(a[seat], b[seat]),
         }
     }
 
     fn prefers(&self, chooser: Seat, a: &[f64], b: &[f64]) -> bool {
-        match self.aim {
-            Aim::Own if is_near(a[chooser], b[chooser]) => a.iter().sum::<f64>() < b.iter().sum(),
-            Aim::Own => a[chooser] > b[chooser],
-            Aim::Secure { seat, .. } if seat == chooser => a[seat] > b[seat],
-            Aim::Secure { seat, .. } => a[seat] < b[seat],
+        match self.objective {
+            Objective::Own if is_near(a[chooser], b[chooser]) => a.iter().sum::<f64>() < b.iter().sum(),
+            Objective::Own => a[chooser] > b[chooser],
+            Objective::Secure { seat, .. } if seat == chooser => a[seat] > b[seat],
+            Objective::Secure { seat, .. } => a[seat] < b[seat],
         }
     }
 
     /// The worth of one joint move. Outcomes that the search did not follow are worth the floor.
-    fn expected(&self, outcomes: &[Edge]) -> Worth {
+    fn expected(&self, outcomes: &[Edge]) -> ExpectedPoints {
         let unseen = 1.0 - outcomes.iter().map(|edge| edge.probability).sum::<f64>();
         let rest = if is_near(unseen, 0.0) { 0.0 } else { unseen * self.floor() };
         let sum = |seat: Seat| {
@@ -139,20 +139,20 @@ impl<'g> Values<'g> {
     /// Works out the state's worth from its successors'. True if it changed.
     fn update(&mut self, state: StateId) -> bool {
         let graph = self.graph;
-        let worth: Worth = match graph.scores(state) {
+        let worth: ExpectedPoints = match graph.scores(state) {
             Some(points) => points.iter().map(|points| *points as f64).collect(),
             None => {
                 let unseen = graph.is_open(state).then(|| self.expected(&[]));
                 let options =
                     graph.options(state).map(|option| self.expected(option)).chain(unseen);
                 let chooser = graph.chooser(state);
-                let better = |a: Worth, b: Worth| if self.prefers(chooser, &b, &a) { b } else { a };
+                let better = |a: ExpectedPoints, b: ExpectedPoints| if self.prefers(chooser, &b, &a) { b } else { a };
                 options.reduce(better).unwrap_or_else(|| self.expected(&[]))
             }
         };
-        let changed = match self.aim {
-            Aim::Own => true,
-            Aim::Secure { seat, .. } => {
+        let changed = match self.objective {
+            Objective::Own => true,
+            Objective::Secure { seat, .. } => {
                 worth[seat] - self.of(state)[seat] > 1e-13 * worth[seat].abs().max(1.0)
             }
         };

@@ -39,13 +39,13 @@ impl Change {
 }
 
 /// The part of a step's text that is no move of its seat, or that is left over if it has none.
-struct Misreading {
+struct UnreadMove {
     seat: Option<Seat>,
     text: String,
 }
 
 /// A state on the way, with all that is needed to go on from it again.
-struct Stop {
+struct Checkpoint {
     snapshot: Vec<u8>,
     chance: Chance,
     /// The step that led here. Without draws of its own it took them from the earlier `chance`.
@@ -55,8 +55,8 @@ struct Stop {
 pub struct Walk<'g> {
     game: &'g dyn Game,
     machine: Box<dyn Machine>,
-    earlier: Vec<Stop>,
-    here: Stop,
+    earlier: Vec<Checkpoint>,
+    here: Checkpoint,
 }
 
 impl<'g> Walk<'g> {
@@ -70,7 +70,7 @@ impl<'g> Walk<'g> {
         let mut script = (!start.is_empty()).then(|| scripted(start));
         machine.start(script.as_mut().unwrap_or(&mut chance))?;
         check_draws(script)?;
-        let mut here = Stop { snapshot: Vec::new(), chance, step: Step::default() };
+        let mut here = Checkpoint { snapshot: Vec::new(), chance, step: Step::default() };
         machine.save(&mut here.snapshot);
         Ok(Walk { game, machine, earlier: Vec::new(), here })
     }
@@ -143,7 +143,7 @@ impl<'g> Walk<'g> {
 
     /// Takes back the last step. False in the initial state.
     pub fn back(&mut self) -> bool {
-        self.earlier.pop().map(|stop| self.here = stop).is_some()
+        self.earlier.pop().map(|checkpoint| self.here = checkpoint).is_some()
     }
 
     /// What the step that `text` names would change.
@@ -193,12 +193,12 @@ impl<'g> Walk<'g> {
         seats: Seats,
         choices: &Choices,
         text: &str,
-    ) -> Result<Result<Vec<Option<Move>>, Misreading>, RuleError> {
+    ) -> Result<Result<Vec<Option<Move>>, UnreadMove>, RuleError> {
         let mut moves: Vec<_> = choices.made().collect();
         let mut rest = text.trim();
         for seat in seats.iter() {
             let unread = rest;
-            let wrong = |text| Ok(Err(Misreading { seat: Some(seat), text }));
+            let wrong = |text| Ok(Err(UnreadMove { seat: Some(seat), text }));
             match self.game.read_move(&mut rest) {
                 Some(mv) if self.machine.is_legal(seat, mv)? => moves[seat] = Some(mv),
                 Some(mv) => return wrong(self.game.move_value(mv).to_string()),
@@ -209,11 +209,11 @@ impl<'g> Walk<'g> {
         Ok(if rest.is_empty() {
             Ok(moves)
         } else {
-            Err(Misreading { seat: None, text: rest.to_owned() })
+            Err(UnreadMove { seat: None, text: rest.to_owned() })
         })
     }
 
-    fn explain(&self, Misreading { seat, text }: Misreading, choices: &Choices) -> String {
+    fn explain(&self, UnreadMove { seat, text }: UnreadMove, choices: &Choices) -> String {
         let names = &self.game.info().seats;
         let Some(seat) = seat else {
             return match listed(choices.acting().iter().map(|seat| &names[seat]), 12).as_str() {
@@ -235,7 +235,7 @@ impl<'g> Walk<'g> {
     fn make(&mut self, step: Step) -> Result<(), WalkError> {
         let moves = joint(&step.moves);
         let mut script = (!step.draws.is_empty()).then(|| scripted(&step.draws));
-        let mut next = Stop { snapshot: Vec::new(), chance: self.here.chance.clone(), step };
+        let mut next = Checkpoint { snapshot: Vec::new(), chance: self.here.chance.clone(), step };
         self.machine().step(&moves, Seats::NONE, script.as_mut().unwrap_or(&mut next.chance))?;
         check_draws(script)?;
         self.machine.save(&mut next.snapshot);

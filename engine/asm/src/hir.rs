@@ -146,7 +146,7 @@ pub struct BotProgram {
     pub init: Vec<RoutineId>,
     pub decide: RoutineId,
     /// Where the bot's update of its controlled function lands.
-    pub wish: StoredId,
+    pub chosen_move: StoredId,
 }
 
 /// A function that bots can call.

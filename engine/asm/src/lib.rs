@@ -22,7 +22,7 @@ use agon_core::{Diagnostic, Diagnostics, Game, GameInfo, ScenarioResult, Source,
 pub use modules::Finder;
 pub use questions::Question;
 use run::AsmGame;
-pub use run::{BotCode, BotFailure, BotMachine, Decision, Senses};
+pub use run::{BotCode, BotFailure, BotHost, BotMachine, BotOutcome};
 use syntax::ast::DeclarationKind;
 pub use types::is_small;
 

@@ -15,30 +15,31 @@ const OPERATIONS_PER_FUEL: u64 = 8;
 /// How many times a recursion is taken to go round.
 const ROUNDS: u64 = 4;
 
-struct Scale<'a> {
+struct WeightEstimator<'a> {
     definitions: &'a Definitions,
     known: FxHashMap<RoutineId, u64>,
 }
 
 /// The fuel of one step, with listing the legal moves.
 pub fn of_step(program: &Program) -> u64 {
-    let mut scale = Scale { definitions: &program.definitions, known: FxHashMap::default() };
+    let mut estimator =
+        WeightEstimator { definitions: &program.definitions, known: FxHashMap::default() };
     let moves = rounds(&program.definitions.stored[program.controlled].ty);
-    let legal = program.legal.map_or(0, |legal| scale.routine(legal).saturating_mul(moves));
+    let legal = program.legal.map_or(0, |legal| estimator.routine(legal).saturating_mul(moves));
     let routines = [program.fire, program.after_step, program.acting, program.terminal];
     let routines =
         routines.into_iter().chain(program.invariants.iter().map(|(routine, _)| *routine));
-    fuel(routines.map(|routine| scale.routine(routine)).fold(legal, u64::saturating_add)).max(1)
+    fuel(routines.map(|routine| estimator.routine(routine)).fold(legal, u64::saturating_add)).max(1)
 }
 
 pub fn of_function(definitions: &Definitions, routine: RoutineId) -> u64 {
-    fuel(Scale { definitions, known: FxHashMap::default() }.routine(routine))
+    fuel(WeightEstimator { definitions, known: FxHashMap::default() }.routine(routine))
 }
 
 /// The fuel of one round of a `while`.
 pub fn of_round(definitions: &Definitions, condition: &Expr, body: &Rule) -> u64 {
-    let mut scale = Scale { definitions, known: FxHashMap::default() };
-    fuel(scale.expression(condition).saturating_add(scale.rule(body))).max(1)
+    let mut estimator = WeightEstimator { definitions, known: FxHashMap::default() };
+    fuel(estimator.expression(condition).saturating_add(estimator.rule(body))).max(1)
 }
 
 fn fuel(operations: u64) -> u64 {
@@ -53,7 +54,7 @@ fn rounds_of(binders: &Binders) -> u64 {
     binders.variables.iter().map(|(_, domain)| rounds(&domain.ty)).fold(1, u64::saturating_mul)
 }
 
-impl Scale<'_> {
+impl WeightEstimator<'_> {
     fn routine(&mut self, id: RoutineId) -> u64 {
         if let Some(known) = self.known.get(&id) {
             return *known;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::record::Digest;
-use crate::referee::{Desk, Outcome};
+use crate::referee::{SeatState, TurnOutcome};
 use crate::{
     Bot, Chance, Diagnostic, Ending, Game, Limits, Machine, Move, Record, RuleError, Seat,
     SeatRecord, Seats, Seed, Stream, Turn,
@@ -20,7 +20,7 @@ pub struct Match<'a> {
     game: &'a dyn Game,
     machine: &'a mut dyn Machine,
     bots: Vec<Box<dyn Bot + 'a>>,
-    desks: Vec<Desk>,
+    seat_states: Vec<SeatState>,
     chance: Chance,
     /// Per seat, where the moves come from that a bot fails to make.
     fallbacks: Vec<Stream>,
@@ -62,7 +62,7 @@ impl<'a> Match<'a> {
             game,
             machine,
             bots,
-            desks: Vec::new(),
+            seat_states: Vec::new(),
             chance: Chance::of_match(seed),
             fallbacks: (0..count).map(|seat| seed.stream("fallback", seat as u64)).collect(),
             moves: vec![Move::default(); count],
@@ -128,7 +128,7 @@ impl<'a> Match<'a> {
         for (seat, index) in acting.iter().zip(&earlier.moves[self.record.moves.len()..]) {
             let mv = self.game.read_move(&mut earlier.move_texts[*index as usize].as_str());
             self.moves[seat] = mv.expect("a verified record has only moves of its game");
-            self.desks[seat].standing = mv;
+            self.seat_states[seat].standing = mv;
             let record = &mut self.record.seats[seat];
             if record.forfeit.is_none_or(|at| at == step) {
                 record.decisions.push(0);
@@ -164,7 +164,7 @@ impl<'a> Match<'a> {
         self.digest.state(&self.machine.facts(None)?);
         for seat in 0..self.bots.len() {
             let stream = self.record.seed.stream("bot", seat as u64);
-            self.desks.push(Desk::new(self.machine.preset_move(seat), stream));
+            self.seat_states.push(SeatState::new(self.machine.preset_move(seat), stream));
             self.run_bot(seat, 0)?;
         }
         Ok(())
@@ -199,7 +199,7 @@ impl<'a> Match<'a> {
     /// The seat's move: what its bot set, else its standing move, else a seeded legal one.
     fn decide(&mut self, seat: Seat, step: u32) -> Result<Move, RuleError> {
         let assigned = self.record.seats[seat].forfeit.is_none() && self.run_bot(seat, step)?;
-        match self.desks[seat].standing {
+        match self.seat_states[seat].standing {
             Some(mv) if assigned || self.machine.is_legal(seat, mv)? => Ok(mv),
             _ => self
                 .machine
@@ -214,11 +214,11 @@ impl<'a> Match<'a> {
             game: self.game,
             machine: &mut *self.machine,
             limits: &self.record.limits,
-            desk: &mut self.desks[seat],
+            state: &mut self.seat_states[seat],
             record: &mut self.record.seats[seat],
             seat,
             step,
-            outcome: Outcome::default(),
+            outcome: TurnOutcome::default(),
         };
         let assigned = turn.run(&mut *self.bots[seat])?;
         if self.record.seats[seat].forfeit.is_some() {

@@ -52,7 +52,7 @@ impl Stop {
 }
 
 /// What the referee keeps for one seat from decision to decision.
-pub(crate) struct Desk {
+pub(crate) struct SeatState {
     pub standing: Option<Move>,
     pub strikes: u32,
     pub fuel_used: u64,
@@ -62,9 +62,9 @@ pub(crate) struct Desk {
     stream: Stream,
 }
 
-impl Desk {
-    pub fn new(standing: Option<Move>, stream: Stream) -> Desk {
-        Desk { standing, strikes: 0, fuel_used: 0, listener: None, log_bytes: 0, stream }
+impl SeatState {
+    pub fn new(standing: Option<Move>, stream: Stream) -> SeatState {
+        SeatState { standing, strikes: 0, fuel_used: 0, listener: None, log_bytes: 0, stream }
     }
 }
 
@@ -73,16 +73,16 @@ pub struct Turn<'a> {
     pub(crate) game: &'a dyn Game,
     pub(crate) machine: &'a mut dyn Machine,
     pub(crate) limits: &'a Limits,
-    pub(crate) desk: &'a mut Desk,
+    pub(crate) state: &'a mut SeatState,
     pub(crate) record: &'a mut SeatRecord,
     pub(crate) seat: Seat,
     pub(crate) step: u32,
-    pub(crate) outcome: Outcome,
+    pub(crate) outcome: TurnOutcome,
 }
 
 /// What came of a decision.
 #[derive(Default)]
-pub(crate) struct Outcome {
+pub(crate) struct TurnOutcome {
     pub fuel: u64,
     pub assigned: bool,
     pub faults: usize,
@@ -115,7 +115,7 @@ impl<'a> Turn<'a> {
 
     /// What was left of the match's fuel before this decision, if that has a cap.
     pub fn match_fuel_left(&self) -> Option<u64> {
-        self.limits.match_fuel.map(|cap| cap.saturating_sub(self.desk.fuel_used))
+        self.limits.match_fuel.map(|cap| cap.saturating_sub(self.state.fuel_used))
     }
 
     /// Reports the fuel that this decision used.
@@ -125,7 +125,7 @@ impl<'a> Turn<'a> {
 
     /// The seat's own random numbers.
     pub fn stream(&mut self) -> &mut Stream {
-        &mut self.desk.stream
+        &mut self.state.stream
     }
 
     /// The seats that move in this step.
@@ -175,7 +175,7 @@ impl<'a> Turn<'a> {
 
     /// A legal move, drawn from the seat's own stream.
     pub fn random_move(&mut self) -> Option<Move> {
-        let mv = self.machine.random_move(self.seat, &mut self.desk.stream);
+        let mv = self.machine.random_move(self.seat, &mut self.state.stream);
         self.of_rules(mv)
     }
 
@@ -189,7 +189,7 @@ impl<'a> Turn<'a> {
         self.machine.save(snapshot);
         if info.has_secrets {
             scratch.load(snapshot);
-            let guessed = scratch.guess(self.seat, &mut Chance::of_match(self.desk.stream.seed()));
+            let guessed = scratch.guess(self.seat, &mut Chance::of_match(self.state.stream.seed()));
             if !self.of_rules(guessed.map(|()| true)) {
                 snapshot.clear();
                 return false;
@@ -201,7 +201,7 @@ impl<'a> Turn<'a> {
 
     /// The last move that was accepted, in this decision or an earlier one.
     pub fn standing_move(&self) -> Option<Move> {
-        self.desk.standing
+        self.state.standing
     }
 
     /// Whether a move was accepted in this decision.
@@ -220,9 +220,9 @@ impl<'a> Turn<'a> {
     pub fn propose(&mut self, mv: Move) -> bool {
         let legal = self.is_legal(mv);
         if legal {
-            self.desk.standing = Some(mv);
+            self.state.standing = Some(mv);
             self.outcome.assigned = true;
-            if let Some(listener) = &mut self.desk.listener {
+            if let Some(listener) = &mut self.state.listener {
                 listener(mv);
             }
         }
@@ -245,13 +245,13 @@ impl<'a> Turn<'a> {
     }
 
     pub fn log(&mut self, text: &str) {
-        if self.desk.log_bytes >= Limits::LOG_BYTES {
+        if self.state.log_bytes >= Limits::LOG_BYTES {
             return;
         }
         let text = clip(text, Limits::LINE_BYTES);
-        self.desk.log_bytes += text.len() + 1;
+        self.state.log_bytes += text.len() + 1;
         self.record.log.push(LogLine { step: self.step, text });
-        if self.desk.log_bytes >= Limits::LOG_BYTES {
+        if self.state.log_bytes >= Limits::LOG_BYTES {
             let text =
                 format!("(the log is full: {} KB per match are kept)", Limits::LOG_BYTES >> 10);
             self.record.log.push(LogLine { step: self.step, text });
@@ -285,14 +285,14 @@ impl<'a> Turn<'a> {
             }
             self.outcome.forfeits |= fatal;
         }
-        let Turn { limits, desk, record, step, outcome, .. } = self;
-        desk.fuel_used = desk.fuel_used.saturating_add(outcome.fuel);
-        desk.strikes += u32::from(outcome.faults > 0);
+        let Turn { limits, state, record, step, outcome, .. } = self;
+        state.fuel_used = state.fuel_used.saturating_add(outcome.fuel);
+        state.strikes += u32::from(outcome.faults > 0);
         match step {
             0 => record.start_fuel = outcome.fuel,
             _ => record.decisions.push(outcome.fuel),
         }
-        if outcome.forfeits || desk.strikes >= limits.strikes.max(1) {
+        if outcome.forfeits || state.strikes >= limits.strikes.max(1) {
             record.forfeit = Some(step);
         }
         Ok(outcome.assigned)

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::referee::{Desk, Outcome};
+use crate::referee::{SeatState, TurnOutcome};
 use crate::{
     Bot, Fault, Game, Limits, LogLine, Machine, Mark, Move, RuleError, Seat, SeatRecord, Seed, Turn,
 };
@@ -13,7 +13,7 @@ pub struct Solo<'a> {
     bot: Box<dyn Bot + 'a>,
     seat: Seat,
     limits: Limits,
-    desk: Desk,
+    state: SeatState,
     record: SeatRecord,
 }
 
@@ -39,30 +39,30 @@ impl<'a> Solo<'a> {
         seed: Seed,
         limits: Limits,
     ) -> Solo<'a> {
-        let desk = Desk::new(None, seed.stream("bot", seat as u64));
-        Solo { game, bot, seat, limits, desk, record: SeatRecord::default() }
+        let state = SeatState::new(None, seed.stream("bot", seat as u64));
+        Solo { game, bot, seat, limits, state, record: SeatRecord::default() }
     }
 
     /// Calls `listener` with each move as it is accepted, while the bot goes on thinking.
     pub fn listen(&mut self, listener: impl FnMut(Move) + Send + 'static) {
-        self.desk.listener = Some(Box::new(listener));
+        self.state.listener = Some(Box::new(listener));
     }
 
     /// Lets the bot decide `step` on the machine's state. Step 0 starts it, and comes first.
     pub fn run(&mut self, machine: &mut dyn Machine, step: u32) -> Result<Decision, RuleError> {
-        let Solo { game, bot, seat, limits, desk, record } = self;
+        let Solo { game, bot, seat, limits, state, record } = self;
         if step == 0 {
-            desk.standing = machine.preset_move(*seat);
+            state.standing = machine.preset_move(*seat);
         }
         let (lines, marks, faults) = (record.log.len(), record.marks.len(), record.faults.len());
-        let fuel = desk.fuel_used;
-        let outcome = Outcome::default();
-        let turn = Turn { game: *game, machine, limits, desk, record, seat: *seat, step, outcome };
+        let fuel = state.fuel_used;
+        let outcome = TurnOutcome::default();
+        let turn = Turn { game: *game, machine, limits, state, record, seat: *seat, step, outcome };
         let assigned = turn.run(&mut **bot)?;
         Ok(Decision {
             step,
-            chosen: desk.standing.filter(|_| assigned).map(|mv| game.move_value(mv).to_string()),
-            fuel: desk.fuel_used - fuel,
+            chosen: state.standing.filter(|_| assigned).map(|mv| game.move_value(mv).to_string()),
+            fuel: state.fuel_used - fuel,
             log: record.log[lines..].to_vec(),
             marks: record.marks[marks..].to_vec(),
             faults: record.faults[faults..].to_vec(),

@@ -7,7 +7,7 @@ use agon_core::{
     Diagnostic, Game, GameInfo, Machine, Move, RuleError, Seat, Source, Value, listed,
 };
 
-use crate::Path;
+use crate::Evaluation;
 use crate::kif::{self, Expr};
 use crate::machine::GdlMachine;
 use crate::moves::Moves;
@@ -32,7 +32,7 @@ pub struct Sheet {
 pub struct GdlGame(pub Arc<Sheet>);
 
 impl Sheet {
-    pub fn new(source: Source, rules: Rules, path: Path) -> Arc<Sheet> {
+    pub fn new(source: Source, rules: Rules, path: Evaluation) -> Arc<Sheet> {
         let name = |role: &u32| rules.terms.value(*role, &rules.vocabulary).to_string();
         let seats: Vec<String> = rules.roles.iter().map(name).collect();
         let info = GameInfo {
@@ -55,7 +55,8 @@ impl Sheet {
             can_guess: true,
             draws: false,
         };
-        let network = if path == Path::Prover { OnceLock::from(None) } else { OnceLock::new() };
+        let network =
+            if path == Evaluation::Prover { OnceLock::from(None) } else { OnceLock::new() };
         let (moves, proved_steps) = Default::default();
         let mut sheet =
             Arc::new(Sheet { info, rules: Arc::new(rules), moves, network, proved_steps });

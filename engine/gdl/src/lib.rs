@@ -5,7 +5,6 @@
 //! fixed amount of work. Nothing but speed tells the two apart.
 
 mod components;
-mod direct;
 mod game;
 mod kif;
 mod machine;
@@ -13,6 +12,7 @@ mod moves;
 mod network;
 mod proof;
 mod prover;
+mod prover_reasoner;
 mod reasoner;
 mod rows;
 mod rules;
@@ -31,7 +31,7 @@ pub use scenarios::run_scenarios;
 
 /// How a game's machines evaluate its rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Path {
+pub enum Evaluation {
     /// By the prover at first, and by the network once the game has been used enough to repay it.
     Adaptive,
     Prover,
@@ -41,17 +41,17 @@ pub enum Path {
 
 /// Compiles `source`.
 pub fn compile(source: Source) -> Result<Arc<dyn Game>, Diagnostics> {
-    compile_for(source, Path::Adaptive)
+    compile_for(source, Evaluation::Adaptive)
 }
 
 /// Compiles `source` for one path, so that tests and benchmarks can compare them.
-pub fn compile_for(source: Source, path: Path) -> Result<Arc<dyn Game>, Diagnostics> {
+pub fn compile_for(source: Source, path: Evaluation) -> Result<Arc<dyn Game>, Diagnostics> {
     let sheet =
         match read(&source).and_then(|rules| check_settings(&source, &rules).map(|()| rules)) {
             Ok(rules) => Sheet::new(source, rules, path),
             Err(items) => return Err(Diagnostics { files: source.files, items }),
         };
-    if path == Path::Network && sheet.network().is_none() {
+    if path == Evaluation::Network && sheet.network().is_none() {
         let items = vec![Diagnostic::error("these rules have no gate network")];
         return Err(Diagnostics { files: sheet.info.source.files.clone(), items });
     }

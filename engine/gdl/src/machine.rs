@@ -7,10 +7,10 @@ use agon_core::{
     RuleError, Score, Seat, Seats, Shape, Stream, Trace, Value, Word,
 };
 
-use crate::direct::Direct;
 use crate::game::{Sheet, points};
-use crate::network::{Batch, LANES, Lanes, Single};
-use crate::reasoner::{Dice, Reasoner};
+use crate::network::{Batch, LANES, Lanes, NetworkReasoner};
+use crate::prover_reasoner::ProverReasoner;
+use crate::reasoner::{FastRng, Reasoner};
 use crate::weight::{WORK_PER_FUEL, surcharge};
 
 /// Fewer playouts than this are faster one at a time.
@@ -18,9 +18,9 @@ const SMALLEST_BATCH: u64 = 32;
 
 pub struct GdlMachine {
     sheet: Arc<Sheet>,
-    /// It holds the state until there is a `single`.
-    direct: Option<Direct>,
-    single: Option<Single>,
+    /// It holds the state until there is a `network_reasoner`.
+    prover_reasoner: Option<ProverReasoner>,
+    network_reasoner: Option<NetworkReasoner>,
     batch: Option<Batch>,
     /// Each seat's legal moves in this state. Empty until they are asked for.
     legal: Vec<Vec<Move>>,
@@ -32,12 +32,12 @@ pub struct GdlMachine {
 
 impl GdlMachine {
     pub fn new(sheet: Arc<Sheet>) -> GdlMachine {
-        let single = sheet.network_after(0).cloned().map(Single::new);
+        let network_reasoner = sheet.network_after(0).cloned().map(NetworkReasoner::new);
         let legal = vec![Vec::new(); sheet.info.seats.len()];
         GdlMachine {
             sheet,
-            direct: None,
-            single,
+            prover_reasoner: None,
+            network_reasoner,
             batch: None,
             legal,
             changes: 0,
@@ -45,39 +45,44 @@ impl GdlMachine {
         }
     }
 
-    fn direct(&mut self) -> &mut Direct {
-        self.direct.get_or_insert_with(|| Direct::new(self.sheet.clone()))
+    fn prover_reasoner(&mut self) -> &mut ProverReasoner {
+        self.prover_reasoner.get_or_insert_with(|| ProverReasoner::new(self.sheet.clone()))
     }
 
     fn reasoner(&mut self) -> &mut dyn Reasoner {
-        match &mut self.single {
-            Some(single) => single,
-            None => self.direct.get_or_insert_with(|| Direct::new(self.sheet.clone())),
+        match &mut self.network_reasoner {
+            Some(network_reasoner) => network_reasoner,
+            None => {
+                self.prover_reasoner.get_or_insert_with(|| ProverReasoner::new(self.sheet.clone()))
+            }
         }
     }
 
     /// Hands the state over to the network, if there is one by now.
     fn speed_up(&mut self, proved_steps: u32) {
-        if self.single.is_none()
+        if self.network_reasoner.is_none()
             && let Some(network) = self.sheet.network_after(proved_steps).cloned()
         {
             let snapshot = self.snapshot();
-            (self.direct, self.single) = (None, Some(Single::new(network)));
+            (self.prover_reasoner, self.network_reasoner) =
+                (None, Some(NetworkReasoner::new(network)));
             self.load(&snapshot);
         }
     }
 
     /// Hands the state over to the network, if the game can have one at all.
     fn settle_path(&mut self) {
-        if self.single.is_none() && self.sheet.network().is_some() {
+        if self.network_reasoner.is_none() && self.sheet.network().is_some() {
             self.speed_up(0);
         }
     }
 
     /// What all work on the current path has been worth beyond the game's weight.
     fn extra_fuel(&self) -> u64 {
-        match &self.single {
-            Some(single) => self.changes * surcharge(&self.sheet, &single.network),
+        match &self.network_reasoner {
+            Some(network_reasoner) => {
+                self.changes * surcharge(&self.sheet, &network_reasoner.network)
+            }
             None => self.proof_work() / WORK_PER_FUEL,
         }
     }
@@ -112,7 +117,7 @@ impl GdlMachine {
     fn playout(
         &mut self,
         max_steps: u32,
-        dice: &mut Dice,
+        rng: &mut FastRng,
         totals: &mut Playouts,
     ) -> Result<(), RuleError> {
         let mut moves = vec![Move::default(); self.legal.len()];
@@ -122,7 +127,7 @@ impl GdlMachine {
             }
             for (seat, mv) in moves.iter_mut().enumerate() {
                 let legal = self.moves_of(seat)?;
-                *mv = legal[dice.pick(legal.len())];
+                *mv = legal[rng.pick(legal.len())];
             }
             self.leave_state().step(&moves)?;
             totals.steps += 1;
@@ -140,9 +145,9 @@ impl Machine for GdlMachine {
     }
 
     fn is_terminal(&self) -> bool {
-        match &self.single {
-            Some(single) => single.is_terminal(),
-            None => self.direct.as_ref().is_some_and(Direct::is_terminal),
+        match &self.network_reasoner {
+            Some(network_reasoner) => network_reasoner.is_terminal(),
+            None => self.prover_reasoner.as_ref().is_some_and(ProverReasoner::is_terminal),
         }
     }
 
@@ -187,8 +192,8 @@ impl Machine for GdlMachine {
     ) -> Result<(), RuleError> {
         // Only the prover knows about rules.
         let snapshot = self.snapshot();
-        self.direct().load(&snapshot[1..], snapshot[0] != 0);
-        self.direct().trace(moves, trace)?;
+        self.prover_reasoner().load(&snapshot[1..], snapshot[0] != 0);
+        self.prover_reasoner().trace(moves, trace)?;
         self.step(moves, forfeits, chance)
     }
 
@@ -251,21 +256,21 @@ impl Machine for GdlMachine {
     }
 
     fn proof_work(&self) -> u64 {
-        self.direct.as_ref().map_or(0, Direct::work)
+        self.prover_reasoner.as_ref().map_or(0, ProverReasoner::work)
     }
 
     fn allow_loop_fuel(&mut self, fuel: u64) {
         // What a bot pays must not depend on how much the game has been played.
         self.settle_path();
-        if self.single.is_none() {
-            self.direct().allow(fuel.saturating_add(1).saturating_mul(WORK_PER_FUEL));
+        if self.network_reasoner.is_none() {
+            self.prover_reasoner().allow(fuel.saturating_add(1).saturating_mul(WORK_PER_FUEL));
         }
         self.metered_from = Some(self.extra_fuel());
     }
 
     fn take_loop_fuel(&mut self) -> u64 {
-        if let Some(direct) = &mut self.direct {
-            direct.allow(u64::MAX);
+        if let Some(prover_reasoner) = &mut self.prover_reasoner {
+            prover_reasoner.allow(u64::MAX);
         }
         self.metered_from.take().map_or(0, |before| self.extra_fuel() - before)
     }
@@ -278,25 +283,25 @@ impl Machine for GdlMachine {
         stream: &mut Stream,
     ) -> Result<Playouts, RuleError> {
         let mut totals = Playouts { steps: 0, points: vec![0; self.legal.len()] };
-        let mut dice = Dice::new(stream);
+        let mut rng = FastRng::new(stream);
         // Batches draw their moves differently, so their use must not depend on what ran before.
         self.settle_path();
-        if let Some(single) = &mut self.single {
-            let (sheet, network) = (&*self.sheet, &*single.network);
+        if let Some(network_reasoner) = &mut self.network_reasoner {
+            let (sheet, network) = (&*self.sheet, &*network_reasoner.network);
             while batched && count >= SMALLEST_BATCH {
                 let lanes = count.min(LANES as u64);
                 count -= lanes;
                 let batch = self.batch.get_or_insert_with(|| Batch::new(network));
-                let (state, lanes) = (single.state(), Lanes::first(lanes as usize));
-                batch.play(sheet, network, state, lanes, max_steps, &mut dice, &mut totals)?;
+                let (state, lanes) = (network_reasoner.state(), Lanes::first(lanes as usize));
+                batch.play(sheet, network, state, lanes, max_steps, &mut rng, &mut totals)?;
             }
-            single.playouts(sheet, count, max_steps, &mut dice, &mut totals)?;
+            network_reasoner.playouts(sheet, count, max_steps, &mut rng, &mut totals)?;
             self.changes += totals.steps;
             return Ok(totals);
         }
         let snapshot = self.snapshot();
         for _ in 0..count {
-            let played = self.playout(max_steps, &mut dice, &mut totals);
+            let played = self.playout(max_steps, &mut rng, &mut totals);
             self.load(&snapshot);
             played?;
         }

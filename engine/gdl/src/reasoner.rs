@@ -23,11 +23,11 @@ pub trait Reasoner: Send {
 }
 
 /// The generator inside playouts (wyrand). A [`Stream`] would cost more than a small game's step.
-pub struct Dice(u64);
+pub struct FastRng(u64);
 
-impl Dice {
-    pub fn new(stream: &mut Stream) -> Dice {
-        Dice(stream.word())
+impl FastRng {
+    pub fn new(stream: &mut Stream) -> FastRng {
+        FastRng(stream.word())
     }
 
     #[inline(always)]

@@ -10,10 +10,10 @@ use crate::kif::{self, Expr, Form};
 
 struct Scenario<'a> {
     title: String,
-    parts: Vec<Part<'a>>,
+    parts: Vec<ScenarioPart<'a>>,
 }
 
-enum Part<'a> {
+enum ScenarioPart<'a> {
     Move(Span, &'a [Expr<'a>]),
     Expect(&'a [Expr<'a>]),
 }
@@ -29,7 +29,7 @@ pub fn run_scenarios(
     let expressions = kif::read_all(&tests.text).map_err(mistake)?;
     let run = |expr| {
         let Scenario { title, parts } = read(expr, &tests.text).map_err(mistake)?;
-        let mut run = Run { game: &*game, machine: game.machine(), tests, arrival: None };
+        let mut run = ScenarioRun { game: &*game, machine: game.machine(), tests, arrival: None };
         Ok(ScenarioResult { title, failure: run.all(&parts).err() })
     };
     expressions.iter().map(run).collect()
@@ -42,8 +42,8 @@ fn read<'a>(expr: &'a Expr<'a>, text: &str) -> Result<Scenario<'a>, RuleError> {
             .hint("write `(scenario (its title) (move MOVE…) (expect SENTENCE…) …)`")
     };
     let part = |part: &'a Expr<'a>| match keyword(part)? {
-        (word, moves) if word == "move" => Ok(Part::Move(part.span, moves)),
-        (word, sentences @ [_, ..]) if word == "expect" => Ok(Part::Expect(sentences)),
+        (word, moves) if word == "move" => Ok(ScenarioPart::Move(part.span, moves)),
+        (word, sentences @ [_, ..]) if word == "expect" => Ok(ScenarioPart::Expect(sentences)),
         _ => Err(RuleError::from(refuse(part, "a `move`, or an `expect` with a sentence"))),
     };
     match keyword(expr)? {
@@ -68,7 +68,7 @@ fn written<'a>(expr: &Expr, text: &'a str) -> &'a str {
 }
 
 /// A failure is rendered at once, since it may point into the sheet or into the scenarios.
-struct Run<'a> {
+struct ScenarioRun<'a> {
     game: &'a dyn Game,
     machine: Box<dyn Machine>,
     tests: &'a SourceFile,
@@ -76,12 +76,14 @@ struct Run<'a> {
     arrival: Option<(Vec<Fact>, Vec<Value>)>,
 }
 
-impl Run<'_> {
-    fn all(&mut self, parts: &[Part]) -> Result<(), String> {
+impl ScenarioRun<'_> {
+    fn all(&mut self, parts: &[ScenarioPart]) -> Result<(), String> {
         self.ask(|machine| machine.start(&mut Chance::first_outcome()))?;
         parts.iter().try_for_each(|part| match part {
-            Part::Move(span, moves) => self.step(*span, moves),
-            Part::Expect(sentences) => sentences.iter().try_for_each(|one| self.expect(one)),
+            ScenarioPart::Move(span, moves) => self.step(*span, moves),
+            ScenarioPart::Expect(sentences) => {
+                sentences.iter().try_for_each(|one| self.expect(one))
+            }
         })
     }
 

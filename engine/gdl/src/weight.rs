@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use agon_core::{Move, RuleError};
 
-use crate::direct::Direct;
 use crate::game::Sheet;
 use crate::network::Network;
+use crate::prover_reasoner::ProverReasoner;
 use crate::reasoner::Reasoner;
 use crate::rules::{Clause, Scope};
 
@@ -36,12 +36,12 @@ pub fn weight(sheet: &Arc<Sheet>) -> u64 {
     let size = |clause: &Clause| 16 * clause.body.len() + clause.variables.len().min(12).pow(3);
     let by_size = rules.clauses.iter().filter(is_dynamic).map(size).sum::<usize>() as u64 / 48;
 
-    let mut direct = Direct::new(sheet.clone());
-    direct.allow(3 * TRIAL_WORK);
+    let mut prover_reasoner = ProverReasoner::new(sheet.clone());
+    prover_reasoner.allow(3 * TRIAL_WORK);
     let mut works = vec![0];
     // Faults of the rules are for whoever plays the game to find.
-    let _ = trial(&mut direct, rules.roles.len(), &mut works);
-    works.push(direct.work());
+    let _ = trial(&mut prover_reasoner, rules.roles.len(), &mut works);
+    works.push(prover_reasoner.work());
     // The median leaves out the first step's tables, which are made once.
     let mut steps: Vec<u64> = works.windows(2).map(|pair| pair[1] - pair[0]).collect();
     steps.sort_unstable();
@@ -49,20 +49,24 @@ pub fn weight(sheet: &Arc<Sheet>) -> u64 {
 }
 
 /// Plays each seat's middle move, and notes the work done after each step.
-fn trial(direct: &mut Direct, seats: usize, works: &mut Vec<u64>) -> Result<(), RuleError> {
-    direct.start()?;
+fn trial(
+    prover_reasoner: &mut ProverReasoner,
+    seats: usize,
+    works: &mut Vec<u64>,
+) -> Result<(), RuleError> {
+    prover_reasoner.start()?;
     for _ in 0..TRIAL_STEPS {
-        if direct.is_terminal() || direct.work() > TRIAL_WORK {
+        if prover_reasoner.is_terminal() || prover_reasoner.work() > TRIAL_WORK {
             break;
         }
         let mut moves: Vec<Move> = Vec::new();
         for seat in 0..seats {
             let mut legal = Vec::new();
-            direct.legal(seat, &mut legal)?;
+            prover_reasoner.legal(seat, &mut legal)?;
             moves.push(legal.get(legal.len() / 2).copied().unwrap_or_default());
         }
-        direct.step(&moves)?;
-        works.push(direct.work());
+        prover_reasoner.step(&moves)?;
+        works.push(prover_reasoner.work());
     }
     Ok(())
 }

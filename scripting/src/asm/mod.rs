@@ -90,10 +90,10 @@ impl AsmBot {
         let refusal = view.refusal;
         turn.spend(decision.fuel);
         let at = |span| Some(place(span, self.code.files(), &self.submission));
-        if let Some(wish) = decision.wish {
-            let mv = self.link.read_move(turn.game(), &wish);
+        if let Some(chosen_move) = decision.chosen_move {
+            let mv = self.link.read_move(turn.game(), &chosen_move);
             if !mv.is_some_and(|mv| turn.propose(mv)) {
-                let shown = mv.map_or(wish, |mv| turn.game().move_value(mv));
+                let shown = mv.map_or(chosen_move, |mv| turn.game().move_value(mv));
                 return Err(turn.refuse_move(&shown.to_string(), at(self.code.where_it_moves())));
             }
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use agon_asm::{BotCode, Question, Senses};
+use agon_asm::{BotCode, BotHost, Question};
 use agon_core::{Game, Move, Shape, Span, Turn, Type, UNDEF, Value, Word};
 
 use crate::api::{
@@ -150,7 +150,7 @@ fn push_set(
     Ok(())
 }
 
-impl Senses for View<'_, '_> {
+impl BotHost for View<'_, '_> {
     fn ask(
         &mut self,
         question: usize,

@@ -5,9 +5,9 @@ use agon_core::{
 };
 use rustc_hash::FxHashSet;
 
-use super::inspector::Inspector;
-use super::script::{Attempt, Script, Stage};
-use super::{Drawing, Finding};
+use super::script::{Attempt, Script, ScriptRunner};
+use super::view_checker::ViewChecker;
+use super::{Finding, SceneCheck};
 use crate::explore::Visitor;
 
 /// A picture costs as much as hundreds of steps, so only so many states are all inspected.
@@ -18,20 +18,20 @@ const SAMPLED: u64 = 251;
 pub(super) const WATCHED: u32 = 5000;
 /// An active agent that does not step for so long is probably starving. A fair schedule of the most
 /// agents that a game can have keeps one waiting for 63 steps.
-const PATIENCE: u32 = 100;
+const LONGEST_WAIT: u32 = 100;
 
 pub(super) struct Audit<'a> {
     game: &'a dyn Game,
     machine: Option<Box<dyn Machine>>,
-    inspector: Inspector<'a>,
+    view_checker: ViewChecker<'a>,
     states: u64,
     unfired: FxHashSet<Span>,
     trace: Trace,
     /// The agents that were ever active, and those that ever fired.
     agents: Agents,
-    /// Per agent, the first match in which it ran out of patience, and the step.
+    /// Per agent, the first match in which it waited too long, and the step.
     waited: Vec<Option<(Script, u32)>>,
-    /// The agents that ran out of patience, and did step later.
+    /// The agents that waited too long, and did step later.
     served_late: u64,
     /// A fault that play from a guess met, with the match and the step of that guess.
     misguessed: Option<(RuleError, Script, u32)>,
@@ -58,11 +58,11 @@ impl Visitor for Audit<'_> {
 }
 
 impl<'a> Audit<'a> {
-    pub fn new(game: &'a dyn Game, drawing: Drawing<'a>) -> Audit<'a> {
+    pub fn new(game: &'a dyn Game, scene_check: SceneCheck<'a>) -> Audit<'a> {
         Audit {
             game,
             machine: None,
-            inspector: Inspector::new(game, drawing),
+            view_checker: ViewChecker::new(game, scene_check),
             states: 0,
             unfired: game.info().updates.iter().copied().collect(),
             trace: Trace::new(),
@@ -103,15 +103,16 @@ impl<'a> Audit<'a> {
                 Err(error) => return Some((step, error)),
             };
             if self.is_inspected() && self.misguessed.is_none() {
-                let ahead = self.inspector.look_ahead(playback.machine(), Seed(self.states.into()));
+                let ahead =
+                    self.view_checker.look_ahead(playback.machine(), Seed(self.states.into()));
                 self.misguessed = ahead.err().map(|error| (error, attempt.script.clone(), step));
             }
             for (agent, wait) in waits.iter_mut().enumerate() {
-                if *wait > PATIENCE {
+                if *wait > LONGEST_WAIT {
                     self.served_late |= firing & 1 << agent;
                 }
                 *wait = if Seats(active & !firing).contains(agent) { *wait + 1 } else { 0 };
-                if *wait > PATIENCE {
+                if *wait > LONGEST_WAIT {
                     self.waited[agent].get_or_insert_with(|| (attempt.script.clone(), step));
                 }
             }
@@ -124,7 +125,7 @@ impl<'a> Audit<'a> {
     }
 
     /// The agents that starve, a guess that fails or is missing, and the updates that never fired.
-    pub fn conclude(self, is_exhaustive: bool, stage: &mut Stage<'_, '_>) -> Vec<Finding> {
+    pub fn conclude(self, is_exhaustive: bool, runner: &mut ScriptRunner<'_, '_>) -> Vec<Finding> {
         let info = self.game.info();
         let mut findings = Vec::new();
         let hint = "`acting` must come round to every active agent; an agent that is meant to rest \
@@ -132,26 +133,28 @@ impl<'a> Audit<'a> {
         let starved = Seats(self.agents.active & !self.agents.firing);
         for name in starved.iter().map(|agent| &info.agents[agent]) {
             let message = format!("the schedule starves {name}: it is active but never steps");
-            let attempt = stage.play(&Script::random(Seed(0)), 2 * info.agents.len() as u32 + 8);
+            let attempt = runner.play(&Script::random(Seed(0)), 2 * info.agents.len() as u32 + 8);
             findings.push(attempt.into_finding(Diagnostic::error(message).hint(hint), info));
         }
         for (agent, waited) in self.waited.into_iter().enumerate() {
             let Some((script, step)) = waited.filter(|_| !starved.contains(agent)) else {
                 continue;
             };
-            let (name, since) = (&info.agents[agent], step - PATIENCE);
+            let (name, since) = (&info.agents[agent], step - LONGEST_WAIT);
             let message =
                 format!("the schedule starves {name}: after step {since} it is active, but");
             let diagnostic = match Seats(self.served_late).contains(agent) {
-                true => Diagnostic::warning(format!("{message} waits more than {PATIENCE} steps")),
+                true => {
+                    Diagnostic::warning(format!("{message} waits more than {LONGEST_WAIT} steps"))
+                }
                 false => Diagnostic::error(format!("{message} never steps again")),
             };
-            findings.push(stage.play(&script, step).into_finding(diagnostic.hint(hint), info));
+            findings.push(runner.play(&script, step).into_finding(diagnostic.hint(hint), info));
         }
         if let Some((error, script, step)) = self.misguessed {
-            findings.push(stage.play(&script, step).into_finding(*error, info));
+            findings.push(runner.play(&script, step).into_finding(*error, info));
         }
-        findings.extend(self.inspector.unguessed().map(Finding::from));
+        findings.extend(self.view_checker.unguessed().map(Finding::from));
         if info.has_secrets && !info.can_guess {
             let warning = Diagnostic::warning("bots cannot look ahead: secrets have no `guess`");
             findings.push(warning.hint("add `guess for viewer … end` to fill them in").into());
@@ -172,7 +175,7 @@ impl<'a> Audit<'a> {
     fn look(&mut self, machine: &mut dyn Machine) -> Result<Agents, RuleError> {
         self.states += 1;
         if self.is_inspected() {
-            self.inspector.inspect(machine)?;
+            self.view_checker.inspect(machine)?;
         }
         let agents = if machine.is_terminal() { Agents::default() } else { machine.agents()? };
         self.agents.active |= agents.active;

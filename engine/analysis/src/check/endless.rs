@@ -4,14 +4,14 @@ use agon_core::{Diagnostic, Language, Severity};
 use rustc_hash::FxHashMap;
 
 use super::script::Script;
-use super::{Checker, Finding};
+use super::{Finding, RulesChecker};
 use crate::graph::Backward;
 use crate::{Graph, Path};
 
 /// A replay of a match that does not end shows this many steps.
 const SHOWN: u32 = 100;
 
-impl Checker<'_, '_> {
+impl RulesChecker<'_, '_> {
     /// The worst that is known: a state with no way to an end, a random match that did not end, or
     /// a cycle that the seats could keep to.
     pub(super) fn endlessness(&mut self, graph: &Graph) -> Option<Finding> {
@@ -43,7 +43,7 @@ impl Checker<'_, '_> {
         if let Some(seed) = self.unfinished.filter(|_| graph.stopped.is_some()) {
             let message =
                 format!("the game does not end: a random match went on for {limit} steps");
-            let attempt = self.stage.play(&Script::random(seed), SHOWN.min(limit));
+            let attempt = self.runner.play(&Script::random(seed), SHOWN.min(limit));
             return Some(Finding { path: None, ..attempt.into_finding(fault(message), self.info) });
         }
         let Some((path, again)) = cycle(graph, &backward) else {
@@ -65,7 +65,7 @@ impl Checker<'_, '_> {
             std::iter::once(&path.start).chain(&path.steps).all(|s| s.draws.is_empty());
         let record = is_certain.then(|| {
             let steps = path.steps.len() as u32 + 10;
-            self.stage.play(&Script::along(&path, self.effort.seed), steps).record
+            self.runner.play(&Script::along(&path, self.effort.seed), steps).record
         });
         Finding { diagnostic, path: Some(path), seed: None, record }
     }

@@ -2,9 +2,9 @@
 
 mod audit;
 mod endless;
-mod inspector;
-mod scout;
+mod planner;
 mod script;
+mod view_checker;
 
 use agon_core::{
     Diagnostic, Ending, Game, GameInfo, Language, Limits, Machine, Record, Seat, Seed, Severity,
@@ -12,13 +12,13 @@ use agon_core::{
 use serde::Serialize;
 
 use self::audit::{Audit, WATCHED};
-use self::scout::Scout;
-use self::script::{Attempt, Script, Stage};
+use self::planner::MatchPlanner;
+use self::script::{Attempt, Script, ScriptRunner};
 use super::explore::{MAX_FLAWS, is_same_fault};
 use super::{Flaw, Graph, Meter, Path, Size, Stopped};
 
 /// Says what is wrong with the scene of the machine's state. Only the viewer knows.
-pub type Drawing<'a> = &'a dyn Fn(&mut dyn Machine) -> Vec<String>;
+pub type SceneCheck<'a> = &'a dyn Fn(&mut dyn Machine) -> Vec<String>;
 
 /// How hard to look.
 #[derive(Clone, Copy, Debug)]
@@ -112,18 +112,18 @@ impl Report {
 pub fn check(
     game: &dyn Game,
     effort: Effort,
-    drawing: Drawing<'_>,
+    scene_check: SceneCheck<'_>,
     progress: impl FnMut(super::Progress),
 ) -> Report {
     let mut meter = Meter::new(effort.size, progress);
-    let mut audit = Audit::new(game, drawing);
+    let mut audit = Audit::new(game, scene_check);
     let graph = Graph::explore_with(game, &mut meter, &mut audit);
-    let mut checker = Checker {
+    let mut checker = RulesChecker {
         info: game.info(),
         effort,
-        stage: Stage::new(game, drawing, &mut meter),
+        runner: ScriptRunner::new(game, scene_check, &mut meter),
         faults: Vec::new(),
-        tally: Tally::default(),
+        tally: ResultSums::default(),
         unfinished: None,
     };
     let matches = checker.play_at_random(&mut audit);
@@ -134,7 +134,7 @@ pub fn check(
     // After a fault much of the game was never reached, so what did not happen proves nothing,
     // and the matches that did end are no fair sample.
     if !rules_failed {
-        findings.extend(audit.conclude(graph.stopped.is_none(), &mut checker.stage));
+        findings.extend(audit.conclude(graph.stopped.is_none(), &mut checker.runner));
     }
     findings.sort_by_key(|finding| finding.diagnostic.severity != Severity::Error);
     let (seats, favoured) = if rules_failed { (Vec::new(), None) } else { checker.tally.results() };
@@ -151,23 +151,23 @@ pub fn check(
     }
 }
 
-struct Checker<'a, 'm> {
+struct RulesChecker<'a, 'm> {
     info: &'a GameInfo,
     effort: Effort,
-    stage: Stage<'a, 'm>,
+    runner: ScriptRunner<'a, 'm>,
     /// The shortest random match for each fault.
     faults: Vec<(Diagnostic, Attempt)>,
-    tally: Tally,
+    tally: ResultSums,
     /// The seed of a match that reached the step limit.
     unfinished: Option<Seed>,
 }
 
-impl Checker<'_, '_> {
+impl RulesChecker<'_, '_> {
     /// Plays the random matches, and counts them.
     fn play_at_random(&mut self, audit: &mut Audit<'_>) -> u32 {
         let (mut matches, mut steps) = (0, 0);
         let Effort { matches: most, work, .. } = self.effort;
-        while matches < most && steps < self.effort.steps && self.stage.work() < work {
+        while matches < most && steps < self.effort.steps && self.runner.work() < work {
             let seed = Seed(self.effort.seed.0.wrapping_add(matches.into()));
             let mut script = Script::random(seed);
             // ASM rules can read that a seat forfeited, so some matches try that too.
@@ -197,15 +197,16 @@ impl Checker<'_, '_> {
             return 0;
         }
         let Effort { matches: most, steps: most_steps, match_steps, seed, .. } = self.effort;
-        let (mut scout, mut matches, longest) = (Scout::new(game), 0, match_steps.min(WATCHED));
+        let (mut planner, mut matches, longest) =
+            (MatchPlanner::new(game), 0, match_steps.min(WATCHED));
         // Many matches that merely last, then a few that press for points.
-        for patience in [1, 1000] {
+        for stretches in [1, 1000] {
             let (mut steps, enough) = (0, matches + most.div_ceil(16));
-            scout.budget = (2 * most_steps).min(200 * u64::from(most));
-            while matches < enough && steps < most_steps / 8 && scout.budget > 0 {
+            planner.budget = (2 * most_steps).min(200 * u64::from(most));
+            while matches < enough && steps < most_steps / 8 && planner.budget > 0 {
                 let seed = Seed(seed.0.wrapping_add(matches.into()));
-                let hero = matches as usize % self.info.seats.len();
-                let script = scout.plan(seed, hero, patience, longest as usize);
+                let scorer = matches as usize % self.info.seats.len();
+                let script = planner.plan(seed, scorer, stretches, longest as usize);
                 steps += self.watch(&script, longest, audit).0;
                 matches += 1;
             }
@@ -220,10 +221,10 @@ impl Checker<'_, '_> {
         most: u32,
         audit: &mut Audit<'_>,
     ) -> (u64, Option<Record>) {
-        let mut attempt = self.stage.play(script, most);
+        let mut attempt = self.runner.play(script, most);
         let length = u64::from(attempt.record.steps).max(1);
         if let Some((step, error)) = audit.follow(&attempt) {
-            attempt = self.stage.play(&attempt.script, step);
+            attempt = self.runner.play(&attempt.script, step);
             attempt.fault = Some(error);
         }
         let Some(error) = attempt.fault.clone() else { return (length, Some(attempt.record)) };
@@ -246,7 +247,7 @@ impl Checker<'_, '_> {
         let (budget, work) = (self.effort.steps / shares, self.effort.work / shares);
         let mut findings = Vec::new();
         for flaw in flaws {
-            match self.stage.reproduce(flaw, self.effort.seed, budget) {
+            match self.runner.reproduce(flaw, self.effort.seed, budget) {
                 Some(attempt) => self.keep_shortest((*flaw.error).clone(), attempt),
                 None if self.faults.iter().any(|(known, _)| is_same_fault(known, &flaw.error)) => {}
                 None => {
@@ -256,7 +257,7 @@ impl Checker<'_, '_> {
             }
         }
         for (error, attempt) in std::mem::take(&mut self.faults) {
-            let attempt = self.stage.shorten(attempt, &error, budget, work);
+            let attempt = self.runner.shorten(attempt, &error, budget, work);
             let error = attempt.fault.clone().map_or(error, |error| *error);
             findings.push(attempt.into_finding(error, self.info));
         }
@@ -266,12 +267,12 @@ impl Checker<'_, '_> {
 
 /// Sums over finished matches, per seat: points, shares of a win, and the squares of those shares.
 #[derive(Default)]
-struct Tally {
+struct ResultSums {
     matches: f64,
     seats: Vec<[f64; 3]>,
 }
 
-impl Tally {
+impl ResultSums {
     fn add(&mut self, record: &Record) {
         let winners = record.seats.iter().filter(|seat| seat.rank == 1).count();
         self.matches += 1.0;

@@ -7,8 +7,8 @@ use agon_core::{
     RuleError, Seat, Seed, Stop, Turn,
 };
 
-use super::inspector::Inspector;
-use super::{Drawing, Finding};
+use super::view_checker::ViewChecker;
+use super::{Finding, SceneCheck};
 use crate::explore::is_same_fault;
 use crate::{Flaw, Meter, Path, Step};
 
@@ -28,10 +28,10 @@ impl Script {
     }
 
     pub fn along(path: &Path, seed: Seed) -> Script {
-        let cues = |step: &Step| {
+        let moves_made = |step: &Step| {
             step.moves.iter().enumerate().filter_map(|(seat, mv)| Some((seat, (*mv)?))).collect()
         };
-        Script { steps: path.steps.iter().map(cues).collect(), ..Script::random(seed) }
+        Script { steps: path.steps.iter().map(moves_made).collect(), ..Script::random(seed) }
     }
 
     fn without(&self, first: usize, count: usize) -> Script {
@@ -48,7 +48,7 @@ impl Script {
         let kept = self.without(first, count);
         let mut handed_on = kept.clone();
         for (step, before) in handed_on.steps.iter_mut().zip(&self.steps) {
-            step.iter_mut().zip(before).for_each(|(cue, before)| cue.0 = before.0);
+            step.iter_mut().zip(before).for_each(|(made, before)| made.0 = before.0);
         }
         if handed_on.steps == kept.steps { vec![kept] } else { vec![kept, handed_on] }
     }
@@ -74,9 +74,9 @@ impl Attempt {
             diagnostic =
                 diagnostic.hint(format!("this was after {} had forfeited", info.seats[seat]));
         }
-        let step = |cues: &Vec<(Seat, Move)>| {
+        let step = |moves_made: &Vec<(Seat, Move)>| {
             let mut moves = vec![None; info.seats.len()];
-            cues.iter().for_each(|(seat, mv)| moves[*seat] = Some(*mv));
+            moves_made.iter().for_each(|(seat, mv)| moves[*seat] = Some(*mv));
             Step { moves, draws: Vec::new() }
         };
         let path = Path { start: Step::default(), steps: script.steps.iter().map(step).collect() };
@@ -89,14 +89,14 @@ impl Attempt {
     }
 }
 
-struct Puppet<'a> {
+struct ScriptedBot<'a> {
     moves: std::vec::IntoIter<Move>,
     forfeit: Option<u32>,
-    /// The cues of the current step, from all seats.
+    /// The moves of the current step, from all seats.
     made: &'a RefCell<Vec<(Seat, Move)>>,
 }
 
-impl Puppet<'_> {
+impl ScriptedBot<'_> {
     fn stay(&self, turn: &Turn<'_>) -> Result<(), Stop> {
         if self.forfeit.is_none_or(|step| turn.step() < step) {
             return Ok(());
@@ -106,7 +106,7 @@ impl Puppet<'_> {
     }
 }
 
-impl Bot for Puppet<'_> {
+impl Bot for ScriptedBot<'_> {
     fn start(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
         self.stay(turn)
     }
@@ -119,16 +119,21 @@ impl Bot for Puppet<'_> {
     }
 }
 
-pub(super) struct Stage<'a, 'm> {
+pub(super) struct ScriptRunner<'a, 'm> {
     game: &'a dyn Game,
     machine: Box<dyn Machine>,
-    inspector: Inspector<'a>,
+    view_checker: ViewChecker<'a>,
     meter: &'a mut Meter<'m>,
 }
 
-impl<'a, 'm> Stage<'a, 'm> {
-    pub fn new(game: &'a dyn Game, drawing: Drawing<'a>, meter: &'a mut Meter<'m>) -> Self {
-        Stage { game, machine: game.machine(), inspector: Inspector::new(game, drawing), meter }
+impl<'a, 'm> ScriptRunner<'a, 'm> {
+    pub fn new(game: &'a dyn Game, scene_check: SceneCheck<'a>, meter: &'a mut Meter<'m>) -> Self {
+        ScriptRunner {
+            game,
+            machine: game.machine(),
+            view_checker: ViewChecker::new(game, scene_check),
+            meter,
+        }
     }
 
     pub fn work(&self) -> u64 {
@@ -140,16 +145,16 @@ impl<'a, 'm> Stage<'a, 'm> {
         let info = self.game.info();
         let made = RefCell::new(Vec::new());
         let entrant = |seat: Seat| {
-            let cues = script.steps.iter().flatten().filter(|cue| cue.0 == seat);
-            let puppet = Puppet {
-                moves: cues.map(|cue| cue.1).collect::<Vec<_>>().into_iter(),
+            let own = script.steps.iter().flatten().filter(|made| made.0 == seat);
+            let scripted_bot = ScriptedBot {
+                moves: own.map(|made| made.1).collect::<Vec<_>>().into_iter(),
                 forfeit: script
                     .forfeit
                     .filter(|forfeit| forfeit.0 == seat)
                     .map(|forfeit| forfeit.1),
                 made: &made,
             };
-            Entrant { name: "check".to_owned(), bot: Box::new(puppet) }
+            Entrant { name: "check".to_owned(), bot: Box::new(scripted_bot) }
         };
         let entrants = (0..info.seats.len()).map(entrant).collect();
         let limits = Limits { steps, ..Limits::of(info) };
@@ -160,10 +165,10 @@ impl<'a, 'm> Stage<'a, 'm> {
                 break;
             }
             self.meter.tick();
-            let cues = made.take();
-            // A seat that has forfeited gives no cue, and one without a legal move cannot.
-            let was_tried = played.failure().is_none() || cues.len() == acting.len();
-            steps.extend((was_tried || script.forfeit.is_some()).then_some(cues));
+            let moves_made = made.take();
+            // A seat that has forfeited makes no move, and one without a legal move cannot.
+            let was_tried = played.failure().is_none() || moves_made.len() == acting.len();
+            steps.extend((was_tried || script.forfeit.is_some()).then_some(moves_made));
         }
         let mut fault = played.failure().cloned();
         if let Some(machine) = played.machine().filter(|machine| machine.is_terminal()) {
@@ -177,7 +182,8 @@ impl<'a, 'm> Stage<'a, 'm> {
     /// The match, if it meets `error` within `steps` steps or in the state that they reach.
     fn fails(&mut self, script: &Script, steps: usize, error: &Diagnostic) -> Option<Attempt> {
         let mut attempt = self.play(script, steps as u32);
-        attempt.fault = attempt.fault.or_else(|| self.inspector.inspect(&mut *self.machine).err());
+        attempt.fault =
+            attempt.fault.or_else(|| self.view_checker.inspect(&mut *self.machine).err());
         if attempt.fault.is_none() {
             // The referee finds that a seat has no move only when it asks for one.
             let longer = self.play(&attempt.script, steps as u32 + 1);

@@ -44,27 +44,29 @@ pub(super) fn labels(states: &[Vec<Fact>]) -> (Vec<Vec<String>>, Vec<String>) {
 
 /// How a box's facts are set in lines.
 #[derive(Clone, Copy)]
-pub(super) enum Flow {
+pub(super) enum LineBreaks {
     /// Each on a line of its own, and broken where it is wider than this.
     Broken(usize),
     /// So many on each line.
     Joined(usize),
 }
 
-impl Flow {
+impl LineBreaks {
     /// The plainest comes first.
-    pub const ALL: [Flow; 5] = [
-        Flow::Broken(MAX_WIDTH),
-        Flow::Broken(28),
-        Flow::Broken(19),
-        Flow::Joined(2),
-        Flow::Joined(3),
+    pub const ALL: [LineBreaks; 5] = [
+        LineBreaks::Broken(MAX_WIDTH),
+        LineBreaks::Broken(28),
+        LineBreaks::Broken(19),
+        LineBreaks::Joined(2),
+        LineBreaks::Joined(3),
     ];
 
     pub fn lines(self, facts: &[String]) -> Vec<String> {
         match self {
-            Flow::Broken(width) => facts.iter().flat_map(|fact| broken(fact, width)).collect(),
-            Flow::Joined(count) => {
+            LineBreaks::Broken(width) => {
+                facts.iter().flat_map(|fact| broken(fact, width)).collect()
+            }
+            LineBreaks::Joined(count) => {
                 // SVG collapses ordinary spaces.
                 facts.chunks(count).map(|facts| facts.join("\u{a0} ")).collect()
             }

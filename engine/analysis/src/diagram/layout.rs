@@ -5,7 +5,7 @@
 
 /// A box. Its `y` is that of its centre.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Item {
+pub(super) struct LayoutBox {
     pub column: usize,
     pub width: f64,
     pub height: f64,
@@ -18,8 +18,8 @@ pub(super) struct Item {
 }
 
 #[derive(Default)]
-pub(super) struct Layout {
-    pub items: Vec<Item>,
+pub(super) struct ColumnLayout {
+    pub items: Vec<LayoutBox>,
     /// The left and right edge of each column.
     pub columns: Vec<(f64, f64)>,
     pub width: f64,
@@ -28,10 +28,10 @@ pub(super) struct Layout {
 
 const SWEEPS: usize = 16;
 
-impl Layout {
+impl ColumnLayout {
     /// Adds a box, whose height includes the room that it needs around it.
     pub fn add(&mut self, column: usize, width: f64, height: f64) -> usize {
-        self.items.push(Item { column, width, height, ..Item::default() });
+        self.items.push(LayoutBox { column, width, height, ..LayoutBox::default() });
         self.items.len() - 1
     }
 
@@ -42,7 +42,7 @@ impl Layout {
     }
 
     /// For each of the item's links, the other end's column, and the `y` that would make it level.
-    fn pulls(&self, item: &Item) -> impl Iterator<Item = (usize, f64)> {
+    fn pulls(&self, item: &LayoutBox) -> impl Iterator<Item = (usize, f64)> {
         item.links.iter().map(|(other, lower)| {
             let other = &self.items[*other];
             (other.column, other.y + lower)
@@ -152,7 +152,7 @@ mod tests {
 
     #[test]
     fn crossed_links_are_untangled_and_boxes_stay_apart() {
-        let mut layout = Layout::default();
+        let mut layout = ColumnLayout::default();
         let left: Vec<_> = (0..5).map(|_| layout.add(0, 40.0, 30.0)).collect();
         let right: Vec<_> = (0..5).map(|_| layout.add(1, 40.0, 50.0)).collect();
         let pairs = [(0, 3), (1, 0), (2, 4), (3, 2), (4, 1)].map(|(a, b)| (left[a], right[b]));

@@ -3,7 +3,7 @@
 mod dot;
 mod labels;
 mod layout;
-mod plan;
+mod placement;
 mod svg;
 
 use std::collections::BTreeSet;
@@ -12,8 +12,8 @@ use agon_core::{Game, GameInfo, RuleError, listed, printable};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use self::labels::{Flow, labels, shorten};
-use self::plan::Plan;
+use self::labels::{LineBreaks, labels, shorten};
+use self::placement::Placement;
 use super::{Edge, Graph, Line, StateId, Step};
 
 /// A graph of up to so many states is shown whole, and of a larger one no more than this.
@@ -24,14 +24,14 @@ pub struct Diagram {
     title: String,
     /// What was left out, in sentences.
     notes: Vec<String>,
-    nodes: Vec<Node>,
+    nodes: Vec<StateBox>,
     arrows: Vec<Arrow>,
     /// What the highlighted arrows are, if there are any.
     highlight: Option<String>,
 }
 
 #[derive(Clone)]
-struct Node {
+struct StateBox {
     id: StateId,
     facts: Vec<String>,
     /// The facts that tell this state from the others.
@@ -63,7 +63,7 @@ impl Diagram {
         let mut most = FEW_STATES;
         loop {
             let diagram = Diagram::new(game, graph, best, most)?;
-            let is_legible = || Plan::for_slide(&diagram.flowed()).is_legible();
+            let is_legible = || Placement::for_slide(&diagram.flowed()).is_legible();
             if graph.states() <= FEW_STATES || most <= 12 || is_legible() {
                 return Ok(diagram);
             }
@@ -78,13 +78,16 @@ impl Diagram {
 
     /// The same with the labels in the lines that suit a slide best.
     fn flowed(&self) -> Diagram {
-        let flowed = |flow: &Flow| {
+        let flowed = |flow: &LineBreaks| {
             let mut diagram = self.clone();
             diagram.nodes.iter_mut().for_each(|node| node.label = flow.lines(&node.label));
             diagram
         };
-        let flows = &Flow::ALL[..if self.suits_a_slide() { Flow::ALL.len() } else { 1 }];
-        plan::smallest(flows.iter().map(flowed), |diagram| Plan::for_slide(diagram).extent())
+        let flows =
+            &LineBreaks::ALL[..if self.suits_a_slide() { LineBreaks::ALL.len() } else { 1 }];
+        placement::smallest(flows.iter().map(flowed), |diagram| {
+            Placement::for_slide(diagram).extent()
+        })
     }
 
     /// At most `most` states, with the `best` line highlighted.
@@ -107,7 +110,7 @@ impl Diagram {
         let (labels, mut notes) = labels(&facts);
         let mut nodes = Vec::new();
         for ((&id, facts), label) in shown.iter().zip(facts).zip(labels) {
-            nodes.push(Node {
+            nodes.push(StateBox {
                 id,
                 facts: facts.iter().map(|fact| printable(&fact.to_string()).into()).collect(),
                 label,
@@ -174,7 +177,7 @@ fn result(info: &GameInfo, scores: Option<&[i64]>) -> String {
     }
 }
 
-fn arrows(game: &dyn Game, graph: &Graph, nodes: &[Node], line: &[Edge]) -> Vec<Arrow> {
+fn arrows(game: &dyn Game, graph: &Graph, nodes: &[StateBox], line: &[Edge]) -> Vec<Arrow> {
     let positions: FxHashMap<_, _> =
         nodes.iter().zip(0..).map(|(node, at)| (node.id, at)).collect();
     let best: FxHashSet<_> = line.windows(2).map(|pair| (pair[0].to, pair[1].to)).collect();

@@ -6,9 +6,9 @@ use std::fmt::Write;
 
 use agon_core::listed;
 
-use super::layout::Layout;
-use super::plan::{LINE, PADDING, Plan, Route, text_width};
-use super::{Diagram, Node};
+use super::layout::ColumnLayout;
+use super::placement::{LINE, PADDING, Placement, Route, text_width};
+use super::{Diagram, StateBox};
 
 const INK: &str = "#1e293b";
 const GREY: &str = "#64748b";
@@ -33,7 +33,7 @@ fn write_box(svg: &mut String, (x, y): (f64, f64), (width, height): (f64, f64), 
     let _ = writeln!(svg, r#"<rect x="{x:.1}" y="{y:.1}" {size} rx="6" {style}/>"#);
 }
 
-impl Node {
+impl StateBox {
     fn write(&self, svg: &mut String, (x, y): (f64, f64)) {
         let (width, height) = self.size();
         let (left, top) = (x - width / 2.0, y - height / 2.0);
@@ -68,7 +68,7 @@ impl Route<'_> {
         if self.best { BEST } else { GREY }
     }
 
-    fn write_line(&self, svg: &mut String, layout: &Layout) {
+    fn write_line(&self, svg: &mut String, layout: &ColumnLayout) {
         let [start, end] = self.ports;
         let (path, ways) = if self.is_drop() {
             let (top, bottom) = (start.1 + self.inset(0), end.1 - self.inset(1));
@@ -96,7 +96,7 @@ impl Route<'_> {
     }
 
     /// The path through the columns, and the way in which it meets its last box: 1 is rightwards.
-    fn curve(&self, layout: &Layout) -> (String, f64) {
+    fn curve(&self, layout: &ColumnLayout) -> (String, f64) {
         let column = |index: usize| layout.items[self.items[index]].column;
         let last = self.items.len() - 1;
         let turns_back = column(0) == column(last);
@@ -129,7 +129,7 @@ impl Route<'_> {
         (path, inwards)
     }
 
-    fn write_label(&self, svg: &mut String, layout: &Layout) {
+    fn write_label(&self, svg: &mut String, layout: &ColumnLayout) {
         let (item, lines) = &self.label;
         let size = (text_width(lines) + 4.0, lines.len() as f64 * LINE);
         let [start, end] = self.ports;
@@ -156,8 +156,8 @@ impl Diagram {
     }
 
     fn picture(&self) -> String {
-        let plan = Plan::for_slide(self);
-        let Plan { layout, routes, left_out, .. } = &plan;
+        let placement = Placement::for_slide(self);
+        let Placement { layout, routes, left_out, .. } = &placement;
 
         let mut legend = vec!["Blue: initial. A band gives a terminal state's score.".to_owned()];
         legend.extend(self.highlight.iter().map(|best| format!("Thick orange: {best}.")));

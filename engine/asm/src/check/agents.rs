@@ -13,7 +13,7 @@ use crate::types;
 const MAX_AGENTS: u64 = 64;
 
 #[derive(Clone)]
-pub struct Agents {
+pub struct AgentGroups {
     pub ty: Type,
     /// The seats' group comes first, so a seat and its agent have the same number.
     groups: Vec<Group>,
@@ -29,9 +29,9 @@ struct Group {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn agents(&mut self) -> Agents {
+    pub(super) fn agents(&mut self) -> AgentGroups {
         if self.agents.is_none() {
-            self.agents = Some(Agents { ty: types::unknown(), groups: Vec::new() });
+            self.agents = Some(AgentGroups { ty: types::unknown(), groups: Vec::new() });
             let module = self.frame.module;
             self.agents = Some(self.collect_agents());
             self.frame.module = module;
@@ -39,7 +39,7 @@ impl<'a> Checker<'a> {
         self.agents.clone().expect("the agents were just collected")
     }
 
-    fn collect_agents(&mut self) -> Agents {
+    fn collect_agents(&mut self) -> AgentGroups {
         let mut declared = self.select(|declaration| match declaration.kind {
             Kind::Agent { for_each, .. } => Some((for_each, &declaration.name)),
             _ => None,
@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
             }
             groups.push(Group { item, first, members });
         }
-        Agents {
+        AgentGroups {
             ty: if complete { types::enumeration("Agent", names) } else { types::unknown() },
             groups,
         }

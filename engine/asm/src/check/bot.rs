@@ -11,15 +11,15 @@ use crate::syntax::ast::{Call, DeclarationKind as Kind};
 use crate::{Question, questions, types};
 
 /// The names that a game gives its bots.
-pub struct Surroundings<'a> {
+pub struct GameNames<'a> {
     info: &'a GameInfo,
     pub seat: Type,
     types: BTreeMap<String, Type>,
     /// Where the bot's update of its controlled function lands.
-    wish: StoredId,
+    chosen_move: StoredId,
 }
 
-impl Surroundings<'_> {
+impl GameNames<'_> {
     pub fn ty(&self, name: &str) -> Option<Type> {
         self.types.get(name).cloned()
     }
@@ -83,7 +83,7 @@ pub fn check_bot(
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn surroundings(&mut self, info: &'a GameInfo) -> Surroundings<'a> {
+    pub(super) fn game_names(&mut self, info: &'a GameInfo) -> GameNames<'a> {
         let (seat, move_type) =
             (types::enumeration("Seat", &info.seats), questions::move_type(info));
         let mut named = BTreeMap::from([
@@ -97,13 +97,13 @@ impl<'a> Checker<'a> {
         signatures.chain([&seat, &move_type]).for_each(|ty| collect_types(ty, &mut named));
         self.definitions.external = questions::all(info, &seat, &move_type);
         // Wider than a move, so that a number out of range reaches the referee as an illegal move.
-        let wish = self.add_stored(
+        let chosen_move = self.add_stored(
             self.main_origin(&info.controlled),
             &[],
             types::widen(&move_type),
             |_| None,
         );
-        Surroundings { info, seat, types: named, wish }
+        GameNames { info, seat, types: named, chosen_move }
     }
 
     fn ask(&mut self, state: Expr, question: usize, arguments: Vec<Expr>, span: Span) -> Expr {
@@ -221,8 +221,8 @@ impl<'a> Checker<'a> {
         target: &'a Call,
         span: Span,
     ) -> Option<(StoredId, Vec<Expr>)> {
-        let (name, Surroundings { info, wish, .. }) = (&target.name.text, self.game.as_ref()?);
-        let (controlled, wish) = (&info.controlled, *wish);
+        let (name, GameNames { info, chosen_move, .. }) = (&target.name.text, self.game.as_ref()?);
+        let (controlled, chosen_move) = (&info.controlled, *chosen_move);
         if name != controlled && name != "move" {
             let own =
                 if controlled.is_empty() { "move".into() } else { format!("{controlled}(self)") };
@@ -232,7 +232,7 @@ impl<'a> Checker<'a> {
             return None;
         }
         self.require_own_seat(target, span);
-        Some((wish, Vec::new()))
+        Some((chosen_move, Vec::new()))
     }
 
     fn bot(mut self) -> Option<BotProgram> {
@@ -265,6 +265,11 @@ impl<'a> Checker<'a> {
             return None;
         };
         let decide = self.routine(self.origin(id), &[], |this| Body::Action(this.rule(body)));
-        Some(BotProgram { wish: self.game?.wish, definitions: self.definitions, init, decide })
+        Some(BotProgram {
+            chosen_move: self.game?.chosen_move,
+            definitions: self.definitions,
+            init,
+            decide,
+        })
     }
 }

@@ -29,7 +29,7 @@ impl<'a> Checker<'a> {
             self.lookup(name, call.name.span)
         };
         let value = match (entity, local) {
-            (Some(Entity::Item(id)), _) => return self.call_item(id, call, span),
+            (Some(Entity::DeclaredItem(id)), _) => return self.call_item(id, call, span),
             (Some(Entity::Member(id)), _) => {
                 let ty = match self.items[id].declaration.kind {
                     Kind::Agent { .. } => self.agents().ty,

@@ -146,7 +146,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn named_type(&mut self, name: &str, span: Span) -> Option<Type> {
         match self.lookup(name, span) {
-            Some(Entity::Item(id))
+            Some(Entity::DeclaredItem(id))
                 if matches!(self.items[id].declaration.kind, Kind::Enum(_) | Kind::Type(_)) =>
             {
                 if let Meaning::Type(ty) = self.meaning(id) {

@@ -22,7 +22,7 @@ mod secrets;
 use agon_core::{Diagnostic, GameInfo, Span, Type};
 pub use bot::check_bot;
 pub use game::check_game;
-use names::{Item, ItemId, Scope};
+use names::{DeclaredItem, ItemId, Scope};
 use rustc_hash::FxHashMap;
 
 use crate::hir::{
@@ -36,15 +36,15 @@ struct Checker<'a> {
     settings: &'a [(String, String)],
     errors: &'a mut Vec<Diagnostic>,
     /// When a bot is checked, the game that it plays.
-    game: Option<bot::Surroundings<'a>>,
-    items: Vec<Item<'a>>,
+    game: Option<bot::GameNames<'a>>,
+    items: Vec<DeclaredItem<'a>>,
     scopes: Vec<Scope<'a>>,
     definitions: Definitions,
     instances: FxHashMap<(ItemId, Vec<Type>), RoutineId>,
     /// Per routine, the types that its parameters of unknown type were used as.
     usage: FxHashMap<RoutineId, FxHashMap<Variable, Type>>,
     text: Type,
-    agents: Option<agents::Agents>,
+    agents: Option<agents::AgentGroups>,
     active: Option<RoutineId>,
     forfeited: Option<StoredId>,
     frame: Frame,
@@ -105,7 +105,7 @@ impl<'a> Checker<'a> {
             depth: 0,
             work: 0,
         };
-        checker.game = game.map(|game| checker.surroundings(game));
+        checker.game = game.map(|game| checker.game_names(game));
         checker.collect_names();
         checker
     }

@@ -11,7 +11,7 @@ pub type ItemId = usize;
 pub type Scope<'a> = FxHashMap<&'a str, Entity>;
 
 /// A declaration, or the one that overrides it.
-pub struct Item<'a> {
+pub struct DeclaredItem<'a> {
     pub module: usize,
     pub declaration: &'a Declaration,
     pub public: bool,
@@ -33,7 +33,7 @@ pub enum Meaning {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Entity {
-    Item(ItemId),
+    DeclaredItem(ItemId),
     /// A member of an enum, a seat or a named agent.
     Member(ItemId),
 }
@@ -65,7 +65,7 @@ impl<'a> Checker<'a> {
         self.scopes = vec![Scope::default(); modules.list.len()];
         for &module in &modules.order {
             for declaration in &modules.list[module].syntax.declarations {
-                let item = Item {
+                let item = DeclaredItem {
                     module,
                     declaration,
                     public: declaration.public,
@@ -75,9 +75,9 @@ impl<'a> Checker<'a> {
                 let id = match declaration.overrides.then(|| self.overridden(&item)).flatten() {
                     Some(id) => {
                         // Unless it says otherwise, it is as visible as what it replaces.
-                        let Item { public, hidden, .. } =
+                        let DeclaredItem { public, hidden, .. } =
                             *if item.public { &item } else { &self.items[id] };
-                        self.items[id] = Item { public, hidden, ..item };
+                        self.items[id] = DeclaredItem { public, hidden, ..item };
                         id
                     }
                     None => {
@@ -86,7 +86,7 @@ impl<'a> Checker<'a> {
                     }
                 };
                 if is_named(declaration) {
-                    self.introduce(module, &declaration.name, Entity::Item(id));
+                    self.introduce(module, &declaration.name, Entity::DeclaredItem(id));
                 }
                 for member in members(declaration) {
                     self.introduce(module, member, Entity::Member(id));
@@ -96,7 +96,7 @@ impl<'a> Checker<'a> {
     }
 
     fn introduce(&mut self, module: usize, name: &'a Name, entity: Entity) {
-        let (Entity::Item(first) | Entity::Member(first)) =
+        let (Entity::DeclaredItem(first) | Entity::Member(first)) =
             match self.scopes[module].get(name.text.as_str()) {
                 Some(first) => *first,
                 None => {
@@ -109,10 +109,10 @@ impl<'a> Checker<'a> {
         self.report(error.label(first, "the first declaration").hint("rename one of them"));
     }
 
-    fn overridden(&mut self, item: &Item<'a>) -> Option<ItemId> {
+    fn overridden(&mut self, item: &DeclaredItem<'a>) -> Option<ItemId> {
         let (name, kind) = (&item.declaration.name, &item.declaration.kind);
         let bases = self.bases(item.module);
-        let is_peer = |other: &Item<'_>| {
+        let is_peer = |other: &DeclaredItem<'_>| {
             let alike = is_named(other.declaration) && is_named(item.declaration)
                 || std::mem::discriminant(&other.declaration.kind) == std::mem::discriminant(kind);
             alike && bases.contains(&other.module)
@@ -152,7 +152,7 @@ impl<'a> Checker<'a> {
     fn is_shared(&self, entity: Entity) -> bool {
         match entity {
             Entity::Member(_) => true,
-            Entity::Item(id) => {
+            Entity::DeclaredItem(id) => {
                 self.items[id].public
                     || matches!(self.items[id].declaration.kind, Kind::Enum(_) | Kind::Type(_))
             }
@@ -201,12 +201,15 @@ impl<'a> Checker<'a> {
         let owner =
             (0..modules.len()).find_map(|module| Some((module, *self.scopes[module].get(name)?)));
         let error = match owner {
-            Some((module, Entity::Item(id))) if used.contains(&module) => Diagnostic::error(
-                format!("`{name}` is private to the module `{}`", modules[module].syntax.name.text),
-            )
-            .at(span)
-            .label(self.items[id].declaration.name.span, "declared here")
-            .hint("write `public` in front of its declaration to use it from outside"),
+            Some((module, Entity::DeclaredItem(id))) if used.contains(&module) => {
+                Diagnostic::error(format!(
+                    "`{name}` is private to the module `{}`",
+                    modules[module].syntax.name.text
+                ))
+                .at(span)
+                .label(self.items[id].declaration.name.span, "declared here")
+                .hint("write `public` in front of its declaration to use it from outside")
+            }
             _ => {
                 let locals =
                     self.frame.in_scope.iter().map(|variable| &*self.frame.variables[*variable].0);
@@ -238,7 +241,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn origin(&self, id: ItemId) -> Origin<'a> {
-        let Item { module, declaration, .. } = self.items[id];
+        let DeclaredItem { module, declaration, .. } = self.items[id];
         let sees_private = declaration.overrides
             || self.modules.list[module].tests
             || matches!(declaration.kind, Kind::Scenario { .. });

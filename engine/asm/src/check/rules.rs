@@ -132,7 +132,7 @@ impl<'a> Checker<'a> {
         let (name, at) = (&target.name.text, target.name.span);
         let is_local = target.arguments.is_empty() && self.local(name, at).is_some();
         let error = match self.lookup(name, at).filter(|_| !is_local) {
-            Some(Entity::Item(id))
+            Some(Entity::DeclaredItem(id))
                 if matches!(self.items[id].declaration.kind, Kind::Stored { .. }) =>
             {
                 let arguments = self.item_arguments(id, target, at)?;
@@ -161,7 +161,7 @@ impl<'a> Checker<'a> {
     fn action(&mut self, call: &'a Call, span: Span) -> Option<RuleKind> {
         let name = &call.name.text;
         match self.lookup(name, call.name.span) {
-            Some(Entity::Item(id))
+            Some(Entity::DeclaredItem(id))
                 if matches!(self.items[id].declaration.kind, Kind::Action { .. }) =>
             {
                 let mut arguments = self.item_arguments(id, call, span)?;

@@ -17,7 +17,9 @@ impl<'a> Checker<'a> {
         {
             self.frame.module = self.items[clause].module;
             match self.lookup(&name.text, name.span) {
-                Some(Entity::Item(id)) if self.items[id].hidden => clauses.push((id, clause)),
+                Some(Entity::DeclaredItem(id)) if self.items[id].hidden => {
+                    clauses.push((id, clause))
+                }
                 Some(_) => {
                     let error =
                         Diagnostic::error(format!("`{}` is not hidden", name.text)).at(name.span);

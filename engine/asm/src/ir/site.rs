@@ -51,12 +51,12 @@ pub enum Problem {
 pub struct Shown {
     pub name: Arc<str>,
     pub ty: Type,
-    pub form: Form,
+    pub form: PayloadForm,
 }
 
 /// How a value lies in a payload.
 #[derive(Clone, Debug)]
-pub enum Form {
+pub enum PayloadForm {
     Undef,
     /// Whether it is defined, then its words.
     Plain,
@@ -81,14 +81,14 @@ impl Shown {
     pub fn take(&self, payload: &mut impl Iterator<Item = Word>, memory: &[u8]) -> Value {
         let mut next = || payload.next().unwrap_or(0);
         match &self.form {
-            Form::Undef => Value::Undef,
-            Form::Plain => {
+            PayloadForm::Undef => Value::Undef,
+            PayloadForm::Plain => {
                 let defined = next() != 0;
                 let words: Vec<Word> = (0..self.ty.width()).map(|_| next()).collect();
                 if defined { self.ty.decode(&words) } else { Value::Undef }
             }
-            Form::Coded(ranges) => self.ty.decode(&words_of(ranges, next())),
-            Form::Set(ranges) => {
+            PayloadForm::Coded(ranges) => self.ty.decode(&words_of(ranges, next())),
+            PayloadForm::Set(ranges) => {
                 let count =
                     ranges.iter().map(|(low, high)| (high - low + 1).max(0)).product::<i64>()
                         as u32;

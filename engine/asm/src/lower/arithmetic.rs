@@ -2,7 +2,7 @@
 
 use agon_core::{Span, UNDEF};
 
-use super::{Lower, Step};
+use super::{Lower, Lowering};
 use crate::hir::Arithmetic;
 use crate::ir::{Binary, FALSE, Op, Problem, TRUE};
 use crate::types::{bounds, clamp};
@@ -14,7 +14,7 @@ impl Lower<'_> {
         a: Op,
         b: Op,
         span: Span,
-    ) -> Step<Op> {
+    ) -> Lowering<Op> {
         let defined = (-i64::MAX, i64::MAX);
         let (a, b) = (self.b.narrow(a, defined), self.b.narrow(b, defined));
         let exact = bounds(operation, self.b.range(a), self.b.range(b));

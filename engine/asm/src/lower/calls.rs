@@ -4,7 +4,7 @@ use agon_core::{Span, Type};
 
 use super::sets::{Bits, Set};
 use super::values::Val;
-use super::{Lower, MAX_DEPTH, STACK_BYTES, Step, Stop};
+use super::{Lower, Lowering, MAX_DEPTH, NoValue, STACK_BYTES};
 use crate::hir::{Body, Expr, RoutineId};
 use crate::ir::{ANY, Binary, Callee, FALSE, Op, Problem, Pure, Statement};
 
@@ -17,7 +17,7 @@ impl<'a> Lower<'a> {
         routine: RoutineId,
         arguments: Vec<Val>,
         span: Span,
-    ) -> Step<Val> {
+    ) -> Lowering<Val> {
         let summary = self.summary(routine);
         if summary.is_static && arguments.iter().all(Val::is_constant) {
             let key = (routine, arguments.clone());
@@ -59,8 +59,8 @@ impl<'a> Lower<'a> {
         &mut self,
         routine: RoutineId,
         mut arguments: Vec<Val>,
-        lower: impl FnOnce(&mut Self, &'a Body) -> Step<T>,
-    ) -> Step<T> {
+        lower: impl FnOnce(&mut Self, &'a Body) -> Lowering<T>,
+    ) -> Lowering<T> {
         let definition = &self.definitions.routines[routine];
         let body = definition.body.as_ref().expect("only rules without mistakes are lowered");
         arguments.resize(definition.variables.len(), Val::Undef);
@@ -77,15 +77,15 @@ impl<'a> Lower<'a> {
         &mut self,
         routine: RoutineId,
         arguments: Vec<Val>,
-        lower: impl FnOnce(&mut Self, &'a Expr) -> Step<T>,
-    ) -> Step<T> {
+        lower: impl FnOnce(&mut Self, &'a Expr) -> Lowering<T>,
+    ) -> Lowering<T> {
         self.enter(routine, arguments, |this, body| match body {
             Body::Value(value) => lower(this, value),
             Body::Action(_) => unreachable!("the checker keeps actions out of expressions"),
         })
     }
 
-    fn inline(&mut self, routine: RoutineId, arguments: Vec<Val>, span: Span) -> Step<Val> {
+    fn inline(&mut self, routine: RoutineId, arguments: Vec<Val>, span: Span) -> Lowering<Val> {
         let level = i64::from(self.summary(routine).is_recursive);
         if self.depth + level > MAX_DEPTH {
             return self.fail(
@@ -100,9 +100,14 @@ impl<'a> Lower<'a> {
         value
     }
 
-    fn call_outlined(&mut self, routine: RoutineId, arguments: &[Val], span: Span) -> Step<Val> {
+    fn call_outlined(
+        &mut self,
+        routine: RoutineId,
+        arguments: &[Val],
+        span: Span,
+    ) -> Lowering<Val> {
         if self.folding.is_some() {
-            return Err(Stop::Tired);
+            return Err(NoValue::GaveUp);
         }
         let (callee, result) = (self.outline(routine)?, &self.definitions.routines[routine].result);
         self.unit.counts_rounds = true;
@@ -134,7 +139,7 @@ impl<'a> Lower<'a> {
     }
 
     /// The function for a routine. It takes its frame's address, the depth, and then cells.
-    fn outline(&mut self, routine: RoutineId) -> Step<u32> {
+    fn outline(&mut self, routine: RoutineId) -> Lowering<u32> {
         if let Some(index) = self.outlined.get(&routine) {
             return Ok(*index);
         }
@@ -174,7 +179,7 @@ impl<'a> Lower<'a> {
             this.check(may_run, span, || Problem::TooDeep(definition.name.clone()), None)?;
             this.charge(span)?;
             this.b.append(body);
-            cells.ok_or(Stop::Dead)
+            cells.ok_or(NoValue::Dead)
         })
         .inspect_err(|_| self.outlined.retain(|_, own| *own < index))?;
         Ok(index)

@@ -11,7 +11,7 @@ const MAX_RIVALS: usize = 6;
 const MAX_COMPARED: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum ClashRisk {
     /// It can only clash with these earlier updates, none of which is in a loop.
     Direct {
         rivals: Vec<usize>,
@@ -19,7 +19,7 @@ pub enum Verdict {
     Ledger,
 }
 
-pub fn judge(updates: &[Update], needs_ledger: impl Fn(&Update) -> bool) -> Vec<Verdict> {
+pub fn clash_risk(updates: &[Update], needs_ledger: impl Fn(&Update) -> bool) -> Vec<ClashRisk> {
     let mut in_ledger: Vec<bool> = updates.iter().map(needs_ledger).collect();
     let mut rivals = vec![Vec::new(); updates.len()];
     let mut order: Vec<usize> = (0..updates.len()).collect();
@@ -44,9 +44,10 @@ pub fn judge(updates: &[Update], needs_ledger: impl Fn(&Update) -> bool) -> Vec<
     while let Some(later) = (0..updates.len()).find(|later| is_split(&in_ledger, *later)) {
         rivals[later].iter().chain([&later]).for_each(|index| in_ledger[*index] = true);
     }
-    let verdict =
-        |(in_ledger, rivals)| if in_ledger { Verdict::Ledger } else { Verdict::Direct { rivals } };
-    in_ledger.into_iter().zip(rivals).map(verdict).collect()
+    let risk = |(in_ledger, rivals)| {
+        if in_ledger { ClashRisk::Ledger } else { ClashRisk::Direct { rivals } }
+    };
+    in_ledger.into_iter().zip(rivals).map(risk).collect()
 }
 
 /// Whether two updates of one function, or one with itself, can disagree about a location.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use agon_core::{Diagnostic, Span, Type, Value};
 
 use super::values::Val;
-use super::{Lower, Step, Stop};
+use super::{Lower, Lowering, NoValue};
 use crate::ir::{
-    Binary, Block, Callee, FALSE, Form, Op, Place, Problem, Shown, Site, SiteKind, Statement,
+    Binary, Block, Callee, FALSE, Op, PayloadForm, Place, Problem, Shown, Site, SiteKind, Statement,
 };
 use crate::layout;
 use crate::types::Range;
@@ -16,7 +16,7 @@ use crate::types::Range;
 const SPECULATION: usize = 28;
 
 /// A named value for a site's payload.
-pub type Exhibit<'a> = (Arc<str>, &'a Type, &'a Val);
+pub type ShownValue<'a> = (Arc<str>, &'a Type, &'a Val);
 
 /// A branch's code, and unless it fails for certain, its words with their ranges.
 type Arm = (Block, Option<Vec<(Op, Range)>>);
@@ -25,13 +25,13 @@ impl Lower<'_> {
     /// The code that `build` makes, and its result unless it fails for certain.
     pub(super) fn block<T>(
         &mut self,
-        build: impl FnOnce(&mut Self) -> Step<T>,
-    ) -> Step<(Block, Option<T>)> {
+        build: impl FnOnce(&mut Self) -> Lowering<T>,
+    ) -> Lowering<(Block, Option<T>)> {
         let opened = self.b.open();
         let result = build(self);
         let block = self.b.close(opened);
         match result {
-            Err(Stop::Dead) => Ok((block, None)),
+            Err(NoValue::Dead) => Ok((block, None)),
             result => result.map(|value| (block, Some(value))),
         }
     }
@@ -40,8 +40,8 @@ impl Lower<'_> {
         &mut self,
         (condition, holds): (Op, bool),
         branch: u32,
-        build: impl FnOnce(&mut Self) -> Step<Vec<Op>>,
-    ) -> Step<Arm> {
+        build: impl FnOnce(&mut Self) -> Lowering<Vec<Op>>,
+    ) -> Lowering<Arm> {
         self.function.path.push((branch, holds));
         let arm = self.block(|this| {
             this.b.assume(condition, holds);
@@ -55,9 +55,9 @@ impl Lower<'_> {
     pub(super) fn branch(
         &mut self,
         condition: Op,
-        then: impl FnOnce(&mut Self) -> Step<Vec<Op>>,
-        otherwise: impl FnOnce(&mut Self) -> Step<Vec<Op>>,
-    ) -> Step<Vec<Op>> {
+        then: impl FnOnce(&mut Self) -> Lowering<Vec<Op>>,
+        otherwise: impl FnOnce(&mut Self) -> Lowering<Vec<Op>>,
+    ) -> Lowering<Vec<Op>> {
         if let Some(value) = self.b.settle(condition).constant() {
             return if value != 0 { then(self) } else { otherwise(self) };
         }
@@ -77,7 +77,7 @@ impl Lower<'_> {
                 self.b.append(live);
                 return Ok(yes
                     .or(no)
-                    .ok_or(Stop::Dead)?
+                    .ok_or(NoValue::Dead)?
                     .into_iter()
                     .map(|(op, range)| self.b.narrow(op, range))
                     .collect());
@@ -111,8 +111,8 @@ impl Lower<'_> {
         &mut self,
         condition: Op,
         words: Vec<Op>,
-        step: impl FnOnce(&mut Self, Vec<Op>) -> Step<Vec<Op>>,
-    ) -> Step<Vec<Op>> {
+        step: impl FnOnce(&mut Self, Vec<Op>) -> Lowering<Vec<Op>>,
+    ) -> Lowering<Vec<Op>> {
         match self.b.settle(condition) {
             FALSE => Ok(words),
             Op::Const(_) => step(self, words),
@@ -123,8 +123,8 @@ impl Lower<'_> {
     pub(super) fn when(
         &mut self,
         condition: Op,
-        then: impl FnOnce(&mut Self) -> Step<()>,
-    ) -> Step<()> {
+        then: impl FnOnce(&mut Self) -> Lowering<()>,
+    ) -> Lowering<()> {
         self.provided(condition, Vec::new(), |this, none| then(this).map(|()| none)).map(drop)
     }
 
@@ -132,16 +132,16 @@ impl Lower<'_> {
     pub(super) fn and_then(
         &mut self,
         condition: Op,
-        rest: impl FnOnce(&mut Self) -> Step<Op>,
-    ) -> Step<Op> {
+        rest: impl FnOnce(&mut Self) -> Lowering<Op>,
+    ) -> Lowering<Op> {
         Ok(self.provided(condition, vec![FALSE], |this, _| Ok(vec![rest(this)?]))?[0])
     }
 
     pub(super) fn or_else(
         &mut self,
         condition: Op,
-        rest: impl FnOnce(&mut Self) -> Step<Op>,
-    ) -> Step<Op> {
+        rest: impl FnOnce(&mut Self) -> Lowering<Op>,
+    ) -> Lowering<Op> {
         Ok(self.branch(condition, |_| Ok(vec![crate::ir::TRUE]), |this| Ok(vec![rest(this)?]))?[0])
     }
 
@@ -155,23 +155,23 @@ impl Lower<'_> {
         &mut self,
         span: Span,
         kind: SiteKind,
-        exhibits: &[Exhibit<'_>],
-    ) -> Step<(Op, Vec<Op>)> {
+        shown_values: &[ShownValue<'_>],
+    ) -> Lowering<(Op, Vec<Op>)> {
         let (mut shown, mut payload) = (Vec::new(), Vec::new());
-        for (name, ty, value) in exhibits {
+        for (name, ty, value) in shown_values {
             let form = match value {
-                Val::Undef => Form::Undef,
+                Val::Undef => PayloadForm::Undef,
                 Val::Plain { defined, words } => {
                     payload.extend([defined].into_iter().chain(words));
-                    Form::Plain
+                    PayloadForm::Plain
                 }
                 Val::Coded { shape, code } => {
                     payload.push(*code);
-                    Form::Coded(shape.to_vec())
+                    PayloadForm::Coded(shape.to_vec())
                 }
                 Val::Set(set) => {
                     payload.push(self.set_handle(set, span)?);
-                    Form::Set(set.shape.to_vec())
+                    PayloadForm::Set(set.shape.to_vec())
                 }
             };
             shown.push(Shown { name: name.clone(), ty: Type::clone(ty), form });
@@ -203,9 +203,9 @@ impl Lower<'_> {
         &mut self,
         span: Span,
         kind: SiteKind,
-        exhibits: &[Exhibit<'_>],
-    ) -> Step<()> {
-        let (site, payload) = self.site(span, kind, exhibits)?;
+        shown_values: &[ShownValue<'_>],
+    ) -> Lowering<()> {
+        let (site, payload) = self.site(span, kind, shown_values)?;
         self.tell_host(site, &payload);
         Ok(())
     }
@@ -215,10 +215,10 @@ impl Lower<'_> {
         span: Span,
         problem: Problem,
         culprit: Option<(&Type, &Val)>,
-    ) -> Step<T> {
-        let exhibit = culprit.map(|(ty, value)| ("".into(), ty, value));
+    ) -> Lowering<T> {
+        let shown_value = culprit.map(|(ty, value)| ("".into(), ty, value));
         let (site, payload) =
-            self.site(span, SiteKind::Failure(problem.clone()), exhibit.as_slice())?;
+            self.site(span, SiteKind::Failure(problem.clone()), shown_value.as_slice())?;
         if self.folding.is_some() {
             let shown = self.unit.sites.pop().map(|site| site.shown).unwrap_or_default();
             let mut words = payload.iter().filter_map(|word| word.constant());
@@ -230,7 +230,7 @@ impl Lower<'_> {
         self.store_words(Place::fixed(layout::PAYLOAD), &payload);
         self.b.store(Place::fixed(layout::FAILURE), 8, failure);
         self.b.push(Statement::Trap);
-        Err(Stop::Dead)
+        Err(NoValue::Dead)
     }
 
     /// Fails unless `condition` holds.
@@ -240,7 +240,7 @@ impl Lower<'_> {
         span: Span,
         problem: impl FnOnce() -> Problem,
         culprit: Option<(&Type, &Val)>,
-    ) -> Step<()> {
+    ) -> Lowering<()> {
         self.branch(condition, |_| Ok(Vec::new()), |this| this.fail(span, problem(), culprit))
             .map(drop)
     }

@@ -6,8 +6,8 @@
 use agon_core::{Diagnostic, Span, Type};
 
 use super::sets::{Set, require_small};
-use super::values::{Shape, Val};
-use super::{Lower, Lowered, Plan, Step};
+use super::values::{Val, WordRanges};
+use super::{Lower, Lowered, Lowering, Plan};
 use crate::hir::{BotProgram, Program, RoutineId, ScenarioPart};
 use crate::ir::{ANY, FALSE, Op, Place};
 use crate::layout;
@@ -45,18 +45,18 @@ pub enum Extra {
 }
 
 fn ordinals(ty: &Type) -> Range {
-    (0, Shape::of(ty).count() - 1)
+    (0, WordRanges::of(ty).count() - 1)
 }
 
 pub fn main_unit(program: &Program, plan: &Plan) -> Lowered {
     let (seats, moves) =
         (ordinals(&program.seat), ordinals(&program.definitions.stored[program.controlled].ty));
-    let seat = |code: Op| Val::coded(&Shape::of(&program.seat), code);
+    let seat = |code: Op| Val::coded(&WordRanges::of(&program.seat), code);
     Lower::new(&program.definitions, plan).unit(|this| {
         this.entry([ANY; 2], |this, _, _| {
             this.initialise()?;
             program.init.iter().try_for_each(|init| this.perform(*init, Vec::new()))?;
-            this.save_survey(program)
+            this.save_status(program)
         })?;
         this.step_entry(program)?;
         this.entry([seats, moves], |this, seat, mv| this.is_legal(program, seat, mv))?;
@@ -71,7 +71,7 @@ pub fn main_unit(program: &Program, plan: &Plan) -> Lowered {
             program.ending.map_or(Ok(Op::Const(-1)), |ending| this.ask(ending, Vec::new()))
         })?;
         this.entry([ANY; 2], |this, _, _| {
-            this.active_among(program, &Set::full(&Shape::of(&program.agent)))
+            this.active_among(program, &Set::full(&WordRanges::of(&program.agent)))
         })?;
         for offered in &program.offered {
             let span = program.definitions.routines[offered.routine].span;
@@ -103,14 +103,14 @@ pub fn traced_unit(program: &Program, plan: &Plan) -> Lowered {
 }
 
 pub fn extra_unit(program: &Program, plan: &Plan) -> Lowered {
-    let (seats, shape) = (ordinals(&program.seat), Shape::of(&program.seat));
+    let (seats, shape) = (ordinals(&program.seat), WordRanges::of(&program.seat));
     Lower::new(&program.definitions, plan).unit(|this| {
         this.entry([seats, ANY], |this, seat, _| {
             let viewer = || vec![Val::coded(&shape, seat)];
             this.unpaid(|this| this.perform(program.forget, viewer()))?;
             let Some(guess) = program.guess else { return Ok(FALSE) };
             this.perform(guess, viewer())?;
-            this.save_survey(program)
+            this.save_status(program)
         })?;
         this.entry([(0, seats.1 + 1), ANY], |this, viewer, _| {
             this.b.store(Place::fixed(layout::VIEWER), 8, viewer);
@@ -126,7 +126,7 @@ pub fn extra_unit(program: &Program, plan: &Plan) -> Lowered {
             for routine in part.routines() {
                 this.entry([ANY; 2], |this, _, _| match part {
                     ScenarioPart::Given(_) => {
-                        this.perform(routine, Vec::new()).and_then(|()| this.save_survey(program))
+                        this.perform(routine, Vec::new()).and_then(|()| this.save_status(program))
                     }
                     _ => this.exchange(routine),
                 })?;
@@ -148,17 +148,17 @@ pub fn bot_unit(program: &BotProgram, plan: &Plan) -> Lowered {
 }
 
 impl Lower<'_> {
-    fn step_entry(&mut self, program: &Program) -> Step<()> {
-        self.entry([Set::handle_range(&Shape::of(&program.seat)), ANY], |this, forfeits, _| {
+    fn step_entry(&mut self, program: &Program) -> Lowering<()> {
+        self.entry([Set::handle_range(&WordRanges::of(&program.seat)), ANY], |this, forfeits, _| {
             let firing = this.load_firing(program);
             this.forfeit(program, forfeits)?;
             this.transition(program, firing, &mut |this, seat| Ok(this.given_move(program, seat)))?;
-            this.save_survey(program)
+            this.save_status(program)
         })
     }
 
-    fn put_scores(&mut self, program: &Program) -> Step<()> {
-        let seats = Shape::of(&program.seat);
+    fn put_scores(&mut self, program: &Program) -> Lowering<()> {
+        let seats = WordRanges::of(&program.seat);
         let all = self.set_word(&Set::full(&seats), FALSE);
         self.for_each_in(all, &seats, usize::MAX, &mut |this, seat| {
             let mut ask = |routine| this.ask(routine, vec![Val::coded(&seats, seat)]);
@@ -175,7 +175,7 @@ impl Lower<'_> {
         &self,
         types: impl Iterator<Item = &'t Type>,
         span: Span,
-    ) -> Step<()> {
+    ) -> Lowering<()> {
         let mut words = 0;
         for ty in types {
             if matches!(ty, Type::Set(_)) {
@@ -194,7 +194,7 @@ impl Lower<'_> {
     }
 
     /// The host has checked that they are of their types.
-    fn take_arguments(&mut self, routine: RoutineId, span: Span) -> Step<Vec<Val>> {
+    fn take_arguments(&mut self, routine: RoutineId, span: Span) -> Lowering<Vec<Val>> {
         let (mut arguments, mut place) = (Vec::new(), EXCHANGE);
         for ty in self.parameter_types(routine) {
             arguments.push(self.take_over(ty, false, place, span)?);
@@ -204,7 +204,7 @@ impl Lower<'_> {
     }
 
     /// Calls a routine with its arguments and result in the exchange cells.
-    fn exchange(&mut self, routine: RoutineId) -> Step<Op> {
+    fn exchange(&mut self, routine: RoutineId) -> Lowering<Op> {
         let (span, result) =
             (self.definitions.routines[routine].span, &self.definitions.routines[routine].result);
         self.require_exchangeable(self.parameter_types(routine).chain([result]), span)?;

@@ -4,22 +4,22 @@ use agon_core::{Span, Type};
 
 use super::loops::Fold;
 use super::sets::{Bits, Set};
-use super::values::{Shape, Val};
-use super::{Lower, Step};
+use super::values::{Val, WordRanges};
+use super::{Lower, Lowering};
 use crate::hir::{Arithmetic, Binders, Expr, ExprKind, Quantifier, StoredId};
 use crate::ir::{Binary, FALSE, Load, Op, Place, Problem, Pure, SiteKind, TRUE};
 use crate::layout;
 
 impl<'a> Lower<'a> {
-    pub(super) fn expression(&mut self, expr: &'a Expr) -> Step<Val> {
+    pub(super) fn expression(&mut self, expr: &'a Expr) -> Lowering<Val> {
         self.descend(expr.span, |this| this.expression_kind(expr))
     }
 
     /// The words of an expression that must be defined.
-    pub(super) fn operand(&mut self, expr: &'a Expr) -> Step<Vec<Op>> {
+    pub(super) fn operand(&mut self, expr: &'a Expr) -> Lowering<Vec<Op>> {
         let value = self.expression(expr)?;
         self.require(&value, expr.span)?;
-        let shape = Shape::of(&expr.ty);
+        let shape = WordRanges::of(&expr.ty);
         Ok(self
             .words(&value)
             .into_iter()
@@ -28,11 +28,11 @@ impl<'a> Lower<'a> {
             .collect())
     }
 
-    pub(super) fn scalar(&mut self, expr: &'a Expr) -> Step<Op> {
+    pub(super) fn scalar(&mut self, expr: &'a Expr) -> Lowering<Op> {
         Ok(self.operand(expr)?[0])
     }
 
-    fn expression_kind(&mut self, expr: &'a Expr) -> Step<Val> {
+    fn expression_kind(&mut self, expr: &'a Expr) -> Lowering<Val> {
         let (span, ty) = (expr.span, &expr.ty);
         Ok(match &expr.kind {
             ExprKind::Constant(words) => Val::constant(ty, words),
@@ -41,7 +41,7 @@ impl<'a> Lower<'a> {
             ExprKind::Viewer => {
                 let code =
                     self.b.load(Place::fixed(layout::VIEWER), 8, Self::cell_ranges(ty, true)[0]);
-                Val::coded(&Shape::of(ty), code)
+                Val::coded(&WordRanges::of(ty), code)
             }
             ExprKind::Read(stored, arguments) => {
                 let (place, _) = self.location(*stored, arguments)?;
@@ -64,7 +64,7 @@ impl<'a> Lower<'a> {
             _ if matches!(ty, Type::Set(_)) => Val::Set(self.set(expr)?),
             ExprKind::Tuple(fields) => {
                 let fields: Vec<Vec<Op>> =
-                    fields.iter().map(|field| self.operand(field)).collect::<Step<_>>()?;
+                    fields.iter().map(|field| self.operand(field)).collect::<Lowering<_>>()?;
                 Val::Plain { defined: TRUE, words: fields.concat() }
             }
             ExprKind::Field(record, index) => {
@@ -83,7 +83,7 @@ impl<'a> Lower<'a> {
                 value
             }
             ExprKind::Shift(inner, offset) => {
-                let (code, shape) = (self.ordinal(inner, &inner.ty)?, Shape::of(ty));
+                let (code, shape) = (self.ordinal(inner, &inner.ty)?, WordRanges::of(ty));
                 let code = self.b.with(Binary::Add, code, *offset);
                 Val::coded(&shape, self.b.narrow(code, (0, shape.count() - 1)))
             }
@@ -116,7 +116,7 @@ impl<'a> Lower<'a> {
         })
     }
 
-    fn condition(&mut self, expr: &'a Expr) -> Step<Op> {
+    fn condition(&mut self, expr: &'a Expr) -> Lowering<Op> {
         Ok(match &expr.kind {
             ExprKind::Not(operand) => {
                 let operand = self.scalar(operand)?;
@@ -149,21 +149,21 @@ impl<'a> Lower<'a> {
     }
 
     /// The ordinal in `ty` of an expression that fits it and must be defined.
-    pub(super) fn ordinal(&mut self, expr: &'a Expr, ty: &Type) -> Step<Op> {
+    pub(super) fn ordinal(&mut self, expr: &'a Expr, ty: &Type) -> Lowering<Op> {
         let value = self.expression(expr)?;
         self.require(&value, expr.span)?;
-        Ok(self.code(&value, &Shape::of(ty)))
+        Ok(self.code(&value, &WordRanges::of(ty)))
     }
 
     /// A value that stays as it is when the state changes.
-    pub(super) fn kept(&mut self, expr: &'a Expr) -> Step<Val> {
+    pub(super) fn kept(&mut self, expr: &'a Expr) -> Lowering<Val> {
         match self.expression(expr)? {
             Val::Set(set) => Ok(Val::Set(self.detach(set, expr.span)?)),
             value => Ok(value),
         }
     }
 
-    pub(super) fn arguments(&mut self, arguments: &'a [Expr]) -> Step<Vec<Val>> {
+    pub(super) fn arguments(&mut self, arguments: &'a [Expr]) -> Lowering<Vec<Val>> {
         arguments.iter().map(|argument| self.kept(argument)).collect()
     }
 
@@ -172,13 +172,13 @@ impl<'a> Lower<'a> {
         &mut self,
         stored: StoredId,
         arguments: &'a [Expr],
-    ) -> Step<(Place, Vec<Op>)> {
+    ) -> Lowering<(Place, Vec<Op>)> {
         let parameters = &self.definitions.stored[stored].parameters;
         let codes: Vec<Op> = arguments
             .iter()
             .zip(parameters)
             .map(|(argument, ty)| self.ordinal(argument, ty))
-            .collect::<Step<_>>()?;
+            .collect::<Lowering<_>>()?;
         Ok((self.place(stored, &codes), codes))
     }
 
@@ -196,7 +196,7 @@ impl<'a> Lower<'a> {
     pub(super) fn read(&mut self, stored: StoredId, place: Place) -> Val {
         let (region, ty) = (self.plan.layout.regions[stored], &self.definitions.stored[stored].ty);
         if matches!(ty, Type::Set(_)) && region.cells.count > 1 {
-            return Val::Set(Set { shape: Shape::of(ty), bits: Bits::Memory(place) });
+            return Val::Set(Set { shape: WordRanges::of(ty), bits: Bits::Memory(place) });
         }
         let loads = self.loads(stored, place).into_iter();
         let cells = loads.map(|load| self.b.pure(Pure::Load(load))).collect();
@@ -235,8 +235,8 @@ impl<'a> Lower<'a> {
         optional: bool,
         place: Place,
         span: Span,
-    ) -> Step<Val> {
-        let shape = Shape::of(ty);
+    ) -> Lowering<Val> {
+        let shape = WordRanges::of(ty);
         if matches!(ty, Type::Set(_)) {
             if shape.set_words() == 1 {
                 let word = self.b.load(place, 8, Set::handle_range(&shape));
@@ -257,7 +257,12 @@ impl<'a> Lower<'a> {
         Ok(self.value_of_words(words))
     }
 
-    fn external(&mut self, function: usize, arguments: &'a [Expr], call: &'a Expr) -> Step<Val> {
+    fn external(
+        &mut self,
+        function: usize,
+        arguments: &'a [Expr],
+        call: &'a Expr,
+    ) -> Lowering<Val> {
         self.require_exchangeable(
             arguments.iter().map(|argument| &argument.ty).chain([&call.ty]),
             call.span,
@@ -278,9 +283,9 @@ impl<'a> Lower<'a> {
         binders: &'a Binders,
         body: &'a Expr,
         whole: &'a Expr,
-    ) -> Step<Val> {
+    ) -> Lowering<Val> {
         let (span, size) = (whole.span, self.size(whole));
-        let range = Shape::of(&whole.ty)[0];
+        let range = WordRanges::of(&whole.ty)[0];
         if let Some(value) = self.quantify_by_lanes(quantifier, binders, body)? {
             return Ok(Val::word(value));
         }
@@ -311,7 +316,7 @@ impl<'a> Lower<'a> {
         binders: &'a Binders,
         body: &'a Expr,
         fold: Fold,
-    ) -> Step<Val> {
+    ) -> Lowering<Val> {
         let mut best = self.fold_binders(
             binders,
             vec![FALSE; fold.ranges.len()],

@@ -3,8 +3,8 @@
 use agon_core::{Span, Type};
 
 use super::sets::Set;
-use super::values::{Shape, Val};
-use super::{Lower, Step};
+use super::values::{Val, WordRanges};
+use super::{Lower, Lowering};
 use crate::hir::{Binders, Expr, ExprKind, Variable};
 use crate::ir::{ANY, Binary, FALSE, Local, Op, Statement, TRUE, Unary};
 use crate::types::Range;
@@ -42,9 +42,9 @@ impl Fold {
     }
 }
 
-pub type Body<'f, 'a> = &'f mut dyn FnMut(&mut Lower<'a>, Vec<Op>) -> Step<Vec<Op>>;
-pub type Visit<'f, 'a, T> = &'f mut dyn FnMut(&mut Lower<'a>, Vec<Op>, T) -> Step<Vec<Op>>;
-type Round<'f, 'a> = &'f mut dyn FnMut(&mut Lower<'a>, Vec<Op>, Op) -> Step<([Op; 2], Vec<Op>)>;
+pub type LoopBody<'f, 'a> = &'f mut dyn FnMut(&mut Lower<'a>, Vec<Op>) -> Lowering<Vec<Op>>;
+pub type Visit<'f, 'a, T> = &'f mut dyn FnMut(&mut Lower<'a>, Vec<Op>, T) -> Lowering<Vec<Op>>;
+type Round<'f, 'a> = &'f mut dyn FnMut(&mut Lower<'a>, Vec<Op>, Op) -> Lowering<([Op; 2], Vec<Op>)>;
 
 impl<'a> Lower<'a> {
     pub(super) fn fold_binders(
@@ -52,8 +52,8 @@ impl<'a> Lower<'a> {
         binders: &'a Binders,
         carried: Vec<Op>,
         fold: &Fold,
-        body: Body<'_, 'a>,
-    ) -> Step<Vec<Op>> {
+        body: LoopBody<'_, 'a>,
+    ) -> Lowering<Vec<Op>> {
         self.fold_variables(&binders.variables, carried, fold, &mut |this, carried| {
             let guard = binders.guard.as_ref().map_or(Ok(TRUE), |guard| this.scalar(guard))?;
             this.provided(guard, carried, &mut *body)
@@ -65,8 +65,8 @@ impl<'a> Lower<'a> {
         variables: &'a [(Variable, Expr)],
         carried: Vec<Op>,
         fold: &Fold,
-        body: Body<'_, 'a>,
-    ) -> Step<Vec<Op>> {
+        body: LoopBody<'_, 'a>,
+    ) -> Lowering<Vec<Op>> {
         let Some(((variable, domain), rest)) = variables.split_first() else {
             return body(self, carried);
         };
@@ -82,8 +82,8 @@ impl<'a> Lower<'a> {
         carried: Vec<Op>,
         fold: &Fold,
         visit: Visit<'_, 'a, Val>,
-    ) -> Step<Vec<Op>> {
-        let shape = Shape::of(&domain.ty);
+    ) -> Lowering<Vec<Op>> {
+        let shape = WordRanges::of(&domain.ty);
         match &domain.kind {
             ExprKind::Everything if shape.count() < i64::MAX => {
                 self.fold_shape(&shape, carried, fold, visit)
@@ -121,11 +121,11 @@ impl<'a> Lower<'a> {
 
     pub(super) fn fold_shape(
         &mut self,
-        shape: &Shape,
+        shape: &WordRanges,
         carried: Vec<Op>,
         fold: &Fold,
         visit: Visit<'_, 'a, Val>,
-    ) -> Step<Vec<Op>> {
+    ) -> Lowering<Vec<Op>> {
         self.fold_range(
             (FALSE, Op::Const(shape.count() - 1)),
             carried,
@@ -149,7 +149,7 @@ impl<'a> Lower<'a> {
         mut carried: Vec<Op>,
         fold: &Fold,
         visit: Visit<'_, 'a, Op>,
-    ) -> Step<Vec<Op>> {
+    ) -> Lowering<Vec<Op>> {
         let copies = self.function.copies;
         self.function.copies = copies.saturating_mul(count as usize);
         let result = (|| {
@@ -183,7 +183,7 @@ impl<'a> Lower<'a> {
         carried: Vec<Op>,
         fold: &Fold,
         visit: Visit<'_, 'a, Op>,
-    ) -> Step<Vec<Op>> {
+    ) -> Lowering<Vec<Op>> {
         let range = (self.b.range(low).0, self.b.range(high).1);
         let rounds =
             if range.0 > range.1 { 0 } else { range.1.abs_diff(range.0).saturating_add(1) };
@@ -217,7 +217,7 @@ impl<'a> Lower<'a> {
         carried: Vec<Op>,
         fold: &Fold,
         visit: Visit<'_, 'a, Val>,
-    ) -> Step<Vec<Op>> {
+    ) -> Lowering<Vec<Op>> {
         let (shape, count) = (&set.shape, set.shape.count());
         if let Some(words) = set.constant_words() {
             let elements = Type::elements(&words).count() as u64;
@@ -278,8 +278,8 @@ impl<'a> Lower<'a> {
         &mut self,
         each: Loop,
         span: Span,
-        body: impl FnOnce(&mut Self) -> Step<T>,
-    ) -> Step<T> {
+        body: impl FnOnce(&mut Self) -> Lowering<T>,
+    ) -> Lowering<T> {
         self.function.loops.push(each);
         let rounds =
             self.function.loops.iter().map(|outer| outer.rounds).fold(1, u64::saturating_mul);
@@ -297,7 +297,7 @@ impl<'a> Lower<'a> {
         carried: Vec<Op>,
         fold: &Fold,
         round: Round<'_, 'a>,
-    ) -> Step<Vec<Op>> {
+    ) -> Lowering<Vec<Op>> {
         let cursor = self.b.variable(cursor);
         let variables: Vec<Local> = carried.into_iter().map(|word| self.b.variable(word)).collect();
         let read = |this: &mut Self| {

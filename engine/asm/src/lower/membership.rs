@@ -4,8 +4,8 @@ use agon_core::Span;
 
 use super::loops::Fold;
 use super::sets::Set;
-use super::values::{Shape, Val};
-use super::{Lower, Step};
+use super::values::{Val, WordRanges};
+use super::{Lower, Lowering};
 use crate::hir::{Expr, ExprKind, SetOperator};
 use crate::ir::{ANY, Binary, FALSE, Load, Op, Place, Problem, Pure, TRUE, Unary};
 use crate::types;
@@ -19,12 +19,12 @@ impl<'a> Lower<'a> {
     }
 
     /// Whether a defined value is in a set. Where it can, this asks without making the set.
-    pub(super) fn member(&mut self, value: &Val, set: &'a Expr) -> Step<Op> {
+    pub(super) fn member(&mut self, value: &Val, set: &'a Expr) -> Lowering<Op> {
         self.descend(set.span, |this| this.member_kind(value, set))
     }
 
-    fn member_kind(&mut self, value: &Val, set: &'a Expr) -> Step<Op> {
-        let shape = Shape::of(&set.ty);
+    fn member_kind(&mut self, value: &Val, set: &'a Expr) -> Lowering<Op> {
+        let shape = WordRanges::of(&set.ty);
         let is_large = shape.set_words() > 1;
         let is_made_anyway = types::is_small(types::element(&set.ty))
             && !matches!(set.kind, ExprKind::Everything | ExprKind::Range(..) | ExprKind::Set(_))
@@ -94,13 +94,13 @@ impl<'a> Lower<'a> {
         })
     }
 
-    fn is_element(&mut self, value: &Val, element: &'a Expr) -> Step<Op> {
+    fn is_element(&mut self, value: &Val, element: &'a Expr) -> Lowering<Op> {
         let other = self.expression(element)?;
         self.require(&other, element.span)?;
         Ok(self.equal(value, &other))
     }
 
-    pub(super) fn sets_equal(&mut self, a: &'a Expr, b: &'a Expr) -> Step<Op> {
+    pub(super) fn sets_equal(&mut self, a: &'a Expr, b: &'a Expr) -> Lowering<Op> {
         let (span, ty) = (a.span, types::join(&a.ty, &b.ty).unwrap_or_else(|| a.ty.clone()));
         let (a, b) = (self.set_over(a, &ty, false)?, self.set_over(b, &ty, false)?);
         let differences = self.fold_words(
@@ -116,7 +116,7 @@ impl<'a> Lower<'a> {
         Ok(self.b.with(Binary::Eq, differences[0], 0))
     }
 
-    pub(super) fn count(&mut self, set: &'a Expr) -> Step<Op> {
+    pub(super) fn count(&mut self, set: &'a Expr) -> Lowering<Op> {
         if types::is_small(types::element(&set.ty)) {
             let (span, set) = (set.span, self.set(set)?);
             return self.cardinality(&set, span);
@@ -127,7 +127,7 @@ impl<'a> Lower<'a> {
         })?[0])
     }
 
-    pub(super) fn cardinality(&mut self, set: &Set, span: Span) -> Step<Op> {
+    pub(super) fn cardinality(&mut self, set: &Set, span: Span) -> Lowering<Op> {
         let range = (0, set.shape.count());
         let count = self.fold_words(
             set,
@@ -142,9 +142,9 @@ impl<'a> Lower<'a> {
         Ok(self.b.narrow(count[0], range))
     }
 
-    pub(super) fn extreme(&mut self, greatest: bool, set: &'a Expr, span: Span) -> Step<Val> {
+    pub(super) fn extreme(&mut self, greatest: bool, set: &'a Expr, span: Span) -> Lowering<Val> {
         if let ExprKind::Everything = set.kind {
-            let shape = Shape::of(&set.ty);
+            let shape = WordRanges::of(&set.ty);
             self.check(Op::Const(i64::from(shape.count() > 0)), span, || Problem::EmptySet, None)?;
             return Ok(Val::Plain {
                 defined: TRUE,
@@ -173,7 +173,7 @@ impl<'a> Lower<'a> {
     }
 
     /// The ordinal of the element that has `rank` smaller ones. The set must have that many.
-    pub(super) fn nth(&mut self, set: &Set, rank: Op, span: Span) -> Step<Op> {
+    pub(super) fn nth(&mut self, set: &Set, rank: Op, span: Span) -> Lowering<Op> {
         // Without a branch: the last word that starts at or before the rank is the one.
         let fold = Fold::new(span, 60, vec![ANY; 4]);
         let found = self.fold_words(

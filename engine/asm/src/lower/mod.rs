@@ -65,19 +65,19 @@ pub struct Plan {
 pub type Lowered = Result<(Unit, Vec<usize>), Box<Diagnostic>>;
 
 /// Why lowering gives no value.
-enum Stop {
+enum NoValue {
     /// The code has just failed for certain, so what follows is never reached.
     Dead,
-    /// Evaluating a constant takes too long.
-    Tired,
+    /// Evaluating a constant takes too long, or a condition does not suit lanes.
+    GaveUp,
     Error(Box<Diagnostic>),
 }
 
-type Step<T> = Result<T, Stop>;
+type Lowering<T> = Result<T, NoValue>;
 
-impl From<Diagnostic> for Stop {
-    fn from(error: Diagnostic) -> Stop {
-        Stop::Error(Box::new(error))
+impl From<Diagnostic> for NoValue {
+    fn from(error: Diagnostic) -> NoValue {
+        NoValue::Error(Box::new(error))
     }
 }
 
@@ -93,14 +93,14 @@ struct Lower<'a> {
     /// While a constant is evaluated, the work that it may still do.
     folding: Option<u64>,
     /// The work that is left for all constants together.
-    patience: u64,
+    constant_budget: u64,
     /// How many calls are being inlined.
     depth: i64,
     last_failure: Option<Diagnostic>,
     newly_optional: Vec<usize>,
     summaries: FxHashMap<RoutineId, Rc<summary::Summary>>,
     constants: FxHashMap<(RoutineId, Vec<Val>), Val>,
-    tables: FxHashMap<(RoutineId, Vec<Option<Val>>), Option<tables::Table>>,
+    tables: FxHashMap<(RoutineId, Vec<Option<Val>>), Option<tables::StaticTable>>,
     outlined: FxHashMap<RoutineId, u32>,
     data: FxHashMap<Vec<u8>, u32>,
 }
@@ -119,7 +119,7 @@ struct FunctionState {
     open_while: Option<Span>,
     /// How many copies of the current place unrolling makes.
     copies: usize,
-    scope: Option<updates::Scope>,
+    scope: Option<updates::UpdateScope>,
     /// The variables of the rules around the current place, for messages about clashes.
     bindings: Vec<(RoutineId, Variable, Val)>,
 }
@@ -136,7 +136,7 @@ pub fn constant(
     };
     let mut lower = Lower::new(definitions, &plan);
     let (span, ty) = (definitions.routines[routine].span, &definitions.routines[routine].result);
-    lower.folding = Some(lower.patience);
+    lower.folding = Some(lower.constant_budget);
     let words = lower.call(routine, Vec::new(), span).and_then(|value| {
         lower.require(&value, span)?;
         Ok(lower.interface_words(&value, ty))
@@ -144,9 +144,9 @@ pub fn constant(
     let too_long = || Diagnostic::error("this takes too long to work out").at(span);
     match words {
         Ok(words) => Ok(words.iter().filter_map(|word| word.constant()).collect()),
-        Err(Stop::Error(error)) => Err(error),
-        Err(Stop::Dead) => Err(Box::new(lower.last_failure.unwrap_or_else(too_long))),
-        Err(Stop::Tired) => Err(Box::new(too_long())),
+        Err(NoValue::Error(error)) => Err(error),
+        Err(NoValue::Dead) => Err(Box::new(lower.last_failure.unwrap_or_else(too_long))),
+        Err(NoValue::GaveUp) => Err(Box::new(too_long())),
     }
 }
 
@@ -161,7 +161,7 @@ impl<'a> Lower<'a> {
             routine: 0,
             variables: Vec::new(),
             folding: None,
-            patience: 4_000_000,
+            constant_budget: 4_000_000,
             depth: 0,
             last_failure: None,
             newly_optional: Vec::new(),
@@ -183,9 +183,9 @@ impl<'a> Lower<'a> {
     }
 
     /// Builds a unit from the entries that `build` adds.
-    fn unit(mut self, build: impl FnOnce(&mut Self) -> Step<()>) -> Lowered {
+    fn unit(mut self, build: impl FnOnce(&mut Self) -> Lowering<()>) -> Lowered {
         match build(&mut self) {
-            Err(Stop::Error(error)) => Err(error),
+            Err(NoValue::Error(error)) => Err(error),
             _ => Ok((self.unit, self.newly_optional)),
         }
     }
@@ -196,8 +196,8 @@ impl<'a> Lower<'a> {
         index: u32,
         parameters: &[crate::types::Range],
         results: usize,
-        build: impl FnOnce(&mut Self, &[Op]) -> Step<Vec<Op>>,
-    ) -> Step<()> {
+        build: impl FnOnce(&mut Self, &[Op]) -> Lowering<Vec<Op>>,
+    ) -> Lowering<()> {
         let state = FunctionState { copies: 1, ..FunctionState::default() };
         let outer = (std::mem::take(&mut self.b), std::mem::replace(&mut self.function, state));
         let arguments: Vec<Op> =
@@ -223,8 +223,8 @@ impl<'a> Lower<'a> {
     fn entry(
         &mut self,
         parameters: [crate::types::Range; 2],
-        build: impl FnOnce(&mut Self, Op, Op) -> Step<Op>,
-    ) -> Step<()> {
+        build: impl FnOnce(&mut Self, Op, Op) -> Lowering<Op>,
+    ) -> Lowering<()> {
         let index = self.reserve_function();
         self.unit.entries.push(index);
         self.function(index, &parameters, 1, |this, arguments| {
@@ -233,7 +233,7 @@ impl<'a> Lower<'a> {
         })
     }
 
-    fn allocate(&mut self, bytes: u32, span: Span) -> Step<u32> {
+    fn allocate(&mut self, bytes: u32, span: Span) -> Lowering<u32> {
         let address = self.unit.stack_base;
         if address.saturating_add(bytes) > MAX_SCRATCH_BYTES {
             return Err(Diagnostic::error(
@@ -247,7 +247,7 @@ impl<'a> Lower<'a> {
     }
 
     /// Memory that is this place's own while the current function runs.
-    fn scratch(&mut self, bytes: u32, span: Span) -> Step<Place> {
+    fn scratch(&mut self, bytes: u32, span: Span) -> Lowering<Place> {
         let Some((base, _)) = self.function.frame else {
             return self.allocate(bytes, span).map(Place::fixed);
         };
@@ -280,9 +280,13 @@ impl<'a> Lower<'a> {
     }
 
     /// Counts a little work, and makes room on the stack for `lower`.
-    fn descend<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+    fn descend<T>(
+        &mut self,
+        span: Span,
+        lower: impl FnOnce(&mut Self) -> Lowering<T>,
+    ) -> Lowering<T> {
         if let Some(work) = &mut self.folding {
-            *work = work.checked_sub(1).ok_or(Stop::Tired)?;
+            *work = work.checked_sub(1).ok_or(NoValue::GaveUp)?;
         } else if self.b.locals() > MAX_LOCALS || self.unit.sites.len() > MAX_LOCALS as usize {
             let error =
                 Diagnostic::error("the rules are too large once their actions are written out");

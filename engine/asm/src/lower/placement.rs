@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::clashes::Verdict;
+use super::clashes::ClashRisk;
 use super::updates::Update;
 use crate::hir::StoredId;
 use crate::ir::{Block, Statement};
@@ -23,13 +23,13 @@ type Reads = BTreeSet<StoredId>;
 
 struct Placer<'a> {
     updates: &'a [Update],
-    verdicts: &'a [Verdict],
+    verdicts: &'a [ClashRisk],
     timings: Vec<Timing>,
 }
 
 /// The timing of each update. A store that is not made at once gets a mark in `block`: the
 /// update's number plus the number of updates.
-pub fn place(block: &mut Block, updates: &[Update], verdicts: &[Verdict]) -> Vec<Timing> {
+pub fn place(block: &mut Block, updates: &[Update], verdicts: &[ClashRisk]) -> Vec<Timing> {
     let mut placer = Placer { updates, verdicts, timings: vec![Timing::Now; updates.len()] };
     placer.block(block, &Reads::new());
     placer.timings
@@ -57,7 +57,7 @@ impl Placer<'_> {
             add_reads(statement, &mut own);
             let (pending, timing) = crate::with_stack(|| match statement {
                 Statement::Update(index)
-                    if self.verdicts[*index] != Verdict::Ledger
+                    if self.verdicts[*index] != ClashRisk::Ledger
                         && later.contains(&self.updates[*index].stored) =>
                 {
                     (vec![*index], Timing::Later)

@@ -3,8 +3,8 @@
 use agon_core::Span;
 
 use super::loops::Fold;
-use super::values::{Shape, Val};
-use super::{Lower, Lowered, Plan, Step};
+use super::values::{Val, WordRanges};
+use super::{Lower, Lowered, Lowering, Plan};
 use crate::hir::Program;
 use crate::ir::{ANY, Binary, FALSE, Local, Op, Place, Problem, Statement};
 use crate::layout;
@@ -21,7 +21,7 @@ pub fn playout_unit(program: &Program, plan: &Plan) -> Lowered {
 }
 
 impl Lower<'_> {
-    fn playouts(&mut self, program: &Program, count: Op, max_steps: Op) -> Step<Op> {
+    fn playouts(&mut self, program: &Program, count: Op, max_steps: Op) -> Lowering<Op> {
         let (span, state, bytes) = (
             Span::default(),
             Place::fixed(layout::STATE),
@@ -50,7 +50,7 @@ impl Lower<'_> {
         Ok(steps[0])
     }
 
-    fn playout(&mut self, program: &Program, max_steps: Op, generator: Local) -> Step<Op> {
+    fn playout(&mut self, program: &Program, max_steps: Op, generator: Local) -> Lowering<Op> {
         let (firing, terminal) =
             (self.load_firing(program), self.b.load(Place::fixed(layout::TERMINAL), 8, (0, 1)));
         let (goes_on, may_step) =
@@ -69,17 +69,17 @@ impl Lower<'_> {
                     this.random_move(program, seat, generator)
                 })?;
                 let ([terminal, firing], steps) =
-                    (this.survey(program)?, this.b.with(Binary::Add, steps[0], 1));
-                let is_tired = this.b.binary(Binary::Eq, steps, max_steps);
-                Ok(([this.b.binary(Binary::Or, terminal, is_tired), firing], vec![steps]))
+                    (this.status(program)?, this.b.with(Binary::Add, steps[0], 1));
+                let is_at_limit = this.b.binary(Binary::Eq, steps, max_steps);
+                Ok(([this.b.binary(Binary::Or, terminal, is_at_limit), firing], vec![steps]))
             })
         })?;
         self.b.version += 1;
         Ok(steps[0])
     }
 
-    fn add_points(&mut self, program: &Program) -> Step<()> {
-        let (seats, size) = (Shape::of(&program.seat), self.summary(program.score).size);
+    fn add_points(&mut self, program: &Program) -> Lowering<()> {
+        let (seats, size) = (WordRanges::of(&program.seat), self.summary(program.score).size);
         self.fold_shape(
             &seats,
             Vec::new(),
@@ -121,16 +121,18 @@ impl Lower<'_> {
         self.b.narrow(number, (0, most - 1))
     }
 
-    fn random_move(&mut self, program: &Program, seat: Op, generator: Local) -> Step<Op> {
-        let moves = Shape::of(&self.definitions.stored[program.controlled].ty).count();
+    fn random_move(&mut self, program: &Program, seat: Op, generator: Local) -> Lowering<Op> {
+        let moves = WordRanges::of(&self.definitions.stored[program.controlled].ty).count();
         let Some(legal) = program.legal else {
             return Ok(self.random_below(Op::Const(moves), generator));
         };
         let span = self.definitions.routines[legal].span;
         if let Some(set) = self.legal_set(program, seat)? {
             let count = self.cardinality(&set, span)?;
-            let (any, culprit) =
-                (self.b.with(Binary::Ne, count, 0), Val::coded(&Shape::of(&program.seat), seat));
+            let (any, culprit) = (
+                self.b.with(Binary::Ne, count, 0),
+                Val::coded(&WordRanges::of(&program.seat), seat),
+            );
             self.check(any, span, || Problem::NoLegalMove, Some((&program.seat, &culprit)))?;
             let rank = self.random_below(count, generator);
             return self.nth(&set, rank, span);

@@ -7,14 +7,14 @@
 use agon_core::{Span, Type};
 
 use super::loops::{Fold, Loop};
-use super::values::{Shape, Val};
-use super::{Lower, Step};
+use super::values::{Val, WordRanges};
+use super::{Lower, Lowering};
 use crate::hir::{Arithmetic, Binders, Body, Expr, ExprKind, RoutineId, Rule, RuleKind, Variable};
 use crate::ir::{ANY, Binary, Callee, FALSE, Op, SiteKind, Statement, TRUE};
 use crate::{types, weight};
 
 impl<'a> Lower<'a> {
-    pub(super) fn perform(&mut self, routine: RoutineId, arguments: Vec<Val>) -> Step<()> {
+    pub(super) fn perform(&mut self, routine: RoutineId, arguments: Vec<Val>) -> Lowering<()> {
         let count = arguments.len();
         self.enter(routine, arguments, |this, body| match body {
             Body::Action(rule) => this.with_bindings(0..count, rule),
@@ -26,7 +26,7 @@ impl<'a> Lower<'a> {
         &mut self,
         variables: impl IntoIterator<Item = Variable>,
         rule: &'a Rule,
-    ) -> Step<()> {
+    ) -> Lowering<()> {
         let outer = self.function.bindings.len();
         let bindings = variables
             .into_iter()
@@ -37,7 +37,7 @@ impl<'a> Lower<'a> {
         result
     }
 
-    fn rule(&mut self, rule: &'a Rule) -> Step<()> {
+    fn rule(&mut self, rule: &'a Rule) -> Lowering<()> {
         let has_parallel_parts = match &rule.kind {
             RuleKind::Block(rules) => rules.len() > 1,
             kind => matches!(kind, RuleKind::Update(..) | RuleKind::Forall(..)),
@@ -48,11 +48,11 @@ impl<'a> Lower<'a> {
         })
     }
 
-    fn fired(&mut self, span: Span) -> Step<()> {
+    fn fired(&mut self, span: Span) -> Lowering<()> {
         if self.plan.options.trace { self.event(span, SiteKind::Fired, &[]) } else { Ok(()) }
     }
 
-    fn rule_kind(&mut self, rule: &'a Rule) -> Step<()> {
+    fn rule_kind(&mut self, rule: &'a Rule) -> Lowering<()> {
         let span = rule.span;
         match &rule.kind {
             RuleKind::Block(rules) => rules.iter().try_for_each(|rule| self.rule(rule)),
@@ -65,14 +65,16 @@ impl<'a> Lower<'a> {
                 self.perform(*routine, arguments)
             }
             RuleKind::Draw(kind, attributes) => {
-                let values: Vec<Val> =
-                    attributes.iter().map(|(_, value)| self.kept(value)).collect::<Step<_>>()?;
-                let exhibits: Vec<_> = attributes
+                let values: Vec<Val> = attributes
+                    .iter()
+                    .map(|(_, value)| self.kept(value))
+                    .collect::<Lowering<_>>()?;
+                let shown_values: Vec<_> = attributes
                     .iter()
                     .zip(&values)
                     .map(|((name, expr), value)| (name.clone(), &expr.ty, value))
                     .collect();
-                self.event(span, SiteKind::Draw(kind.clone()), &exhibits)
+                self.event(span, SiteKind::Draw(kind.clone()), &shown_values)
             }
             RuleKind::If(condition, then, otherwise) => {
                 let holds = self.scalar(condition)?;
@@ -109,9 +111,9 @@ impl<'a> Lower<'a> {
     fn either(
         &mut self,
         condition: Op,
-        then: impl FnOnce(&mut Self) -> Step<()>,
+        then: impl FnOnce(&mut Self) -> Lowering<()>,
         otherwise: &'a Rule,
-    ) -> Step<()> {
+    ) -> Lowering<()> {
         self.branch(
             condition,
             |this| then(this).map(|()| Vec::new()),
@@ -121,7 +123,7 @@ impl<'a> Lower<'a> {
     }
 
     /// One part of a sequence: what follows sees its updates.
-    fn part(&mut self, rule: &'a Rule) -> Step<()> {
+    fn part(&mut self, rule: &'a Rule) -> Lowering<()> {
         self.rule(rule)?;
         if self.function.scope.is_some() {
             self.event(rule.span, SiteKind::Apply, &[])?;
@@ -130,7 +132,7 @@ impl<'a> Lower<'a> {
         Ok(())
     }
 
-    fn repeat_while(&mut self, condition: &'a Expr, body: &'a Rule, span: Span) -> Step<()> {
+    fn repeat_while(&mut self, condition: &'a Expr, body: &'a Rule, span: Span) -> Lowering<()> {
         let each = Loop { key: None, first_local: self.b.locals(), rounds: u64::MAX };
         self.b.version += 1;
         let outer = self.function.open_while;
@@ -168,16 +170,17 @@ impl<'a> Lower<'a> {
         body: &'a Rule,
         none: &'a Rule,
         span: Span,
-    ) -> Step<()> {
-        let fire = |this: &mut Self, count: Op, bind: &mut dyn FnMut(&mut Self, Op) -> Step<()>| {
-            let any = this.b.binary(Binary::Lt, FALSE, count);
-            let then = |this: &mut Self| {
-                let rank = this.draw(count);
-                bind(this, rank)?;
-                this.with_bindings(variables(binders), body)
+    ) -> Lowering<()> {
+        let fire =
+            |this: &mut Self, count: Op, bind: &mut dyn FnMut(&mut Self, Op) -> Lowering<()>| {
+                let any = this.b.binary(Binary::Lt, FALSE, count);
+                let then = |this: &mut Self| {
+                    let rank = this.draw(count);
+                    bind(this, rank)?;
+                    this.with_bindings(variables(binders), body)
+                };
+                this.either(any, then, none)
             };
-            this.either(any, then, none)
-        };
         match (binders.variables.as_slice(), &binders.guard) {
             ([(variable, Expr { kind: ExprKind::Range(low, high), .. })], None) => {
                 let (low, high) = (self.scalar(low)?, self.scalar(high)?);
@@ -191,7 +194,7 @@ impl<'a> Lower<'a> {
             ([(variable, Expr { kind: ExprKind::Everything, ty, .. })], None)
                 if types::element(ty).count().is_some() =>
             {
-                let shape = Shape::of(ty);
+                let shape = WordRanges::of(ty);
                 fire(self, Op::Const(shape.count()), &mut |this, rank| {
                     this.variables[*variable] = Val::coded(&shape, rank);
                     Ok(())
@@ -227,7 +230,7 @@ impl<'a> Lower<'a> {
     }
 
     /// Gives the variables the values of the candidate that has `rank` earlier ones.
-    fn bind_candidate(&mut self, binders: &'a Binders, rank: Op, span: Span) -> Step<()> {
+    fn bind_candidate(&mut self, binders: &'a Binders, rank: Op, span: Span) -> Lowering<()> {
         let ranges = [(0, 1), ANY].into_iter().chain(Self::candidate_ranges(binders));
         let fold = Fold { stops: true, ..Fold::new(span, usize::MAX, ranges.collect()) };
         let mut carried = vec![FALSE; fold.ranges.len()];
@@ -242,7 +245,7 @@ impl<'a> Lower<'a> {
     }
 
     /// Draws a candidate in one pass, and gives their count and then its cells.
-    fn sample(&mut self, binders: &'a Binders, span: Span) -> Step<Vec<Op>> {
+    fn sample(&mut self, binders: &'a Binders, span: Span) -> Lowering<Vec<Op>> {
         let ranges = [(0, super::MAX_WORK)].into_iter().chain(Self::candidate_ranges(binders));
         let fold = Fold::new(span, usize::MAX, ranges.collect());
         self.fold_binders(binders, vec![FALSE; fold.ranges.len()], &fold, &mut |this, kept| {
@@ -260,7 +263,7 @@ impl<'a> Lower<'a> {
     }
 
     /// The cells of the variables' present values.
-    fn candidate(&mut self, binders: &Binders, span: Span) -> Step<Vec<Op>> {
+    fn candidate(&mut self, binders: &Binders, span: Span) -> Lowering<Vec<Op>> {
         let mut cells = Vec::new();
         for (variable, ty) in typed(binders) {
             cells.extend(self.cells(&self.variables[variable].clone(), ty, span)?);

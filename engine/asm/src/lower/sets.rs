@@ -5,8 +5,8 @@ use std::rc::Rc;
 use agon_core::{Diagnostic, Span, Type, Word};
 
 use super::loops::Fold;
-use super::values::{Shape, Val};
-use super::{Lower, Step};
+use super::values::{Val, WordRanges};
+use super::{Lower, Lowering};
 use crate::hir::{Expr, ExprKind, SetOperator};
 use crate::ir::{ANY, Binary, FALSE, Op, Place, Problem, Statement, TRUE};
 use crate::types::{self, MAX_UNIVERSE, Range};
@@ -14,7 +14,7 @@ use crate::types::{self, MAX_UNIVERSE, Range};
 /// One bit per ordinal of `shape`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Set {
-    pub shape: Shape,
+    pub shape: WordRanges,
     pub bits: Bits,
 }
 
@@ -27,7 +27,7 @@ pub enum Bits {
 
 impl Set {
     /// The set that [`Lower::set_handle`] stands for.
-    pub fn from_handle(shape: Shape, handle: Op) -> Set {
+    pub fn from_handle(shape: WordRanges, handle: Op) -> Set {
         let bits = if shape.set_words() == 1 {
             Bits::Words([handle].into())
         } else {
@@ -36,11 +36,11 @@ impl Set {
         Set { shape, bits }
     }
 
-    pub fn handle_range(shape: &Shape) -> Range {
+    pub fn handle_range(shape: &WordRanges) -> Range {
         if shape.count() < 64 { (0, !(-1 << shape.count())) } else { ANY }
     }
 
-    pub fn full(shape: &Shape) -> Set {
+    pub fn full(shape: &WordRanges) -> Set {
         let word = |index: u32| {
             u64::MAX.checked_shr(64 - (shape.count() as u32 - 64 * index).min(64)).unwrap_or(0)
         };
@@ -60,33 +60,33 @@ impl Set {
 
 /// The universe that a set is to be made in, and what happens to elements outside it.
 #[derive(Clone, Copy)]
-struct Target<'t> {
+struct SetUniverse<'t> {
     ty: &'t Type,
-    shape: &'t Shape,
+    shape: &'t WordRanges,
     /// They are left out; otherwise they are an error.
     clips: bool,
 }
 
 /// A set that is being filled: in `place`, or else in words that are carried along.
-struct Filling<'t> {
-    target: Target<'t>,
+struct PartialSet<'t> {
+    target: SetUniverse<'t>,
     place: Option<Place>,
     fold: Fold,
 }
 
 impl<'a> Lower<'a> {
     /// A set expression's value, over its own element type.
-    pub(super) fn set(&mut self, expr: &'a Expr) -> Step<Set> {
+    pub(super) fn set(&mut self, expr: &'a Expr) -> Lowering<Set> {
         self.set_over(expr, &expr.ty, false)
     }
 
     /// A set expression's value as one of type `ty`.
-    pub(super) fn set_over(&mut self, expr: &'a Expr, ty: &Type, clips: bool) -> Step<Set> {
+    pub(super) fn set_over(&mut self, expr: &'a Expr, ty: &Type, clips: bool) -> Lowering<Set> {
         require_small(ty, expr.span)?;
-        self.set_in(expr, Target { ty: types::element(ty), shape: &Shape::of(ty), clips })
+        self.set_in(expr, SetUniverse { ty: types::element(ty), shape: &WordRanges::of(ty), clips })
     }
 
-    fn set_in(&mut self, expr: &'a Expr, target: Target<'_>) -> Step<Set> {
+    fn set_in(&mut self, expr: &'a Expr, target: SetUniverse<'_>) -> Lowering<Set> {
         let is_built = matches!(
             expr.kind,
             ExprKind::Range(..)
@@ -104,9 +104,9 @@ impl<'a> Lower<'a> {
         self.descend(expr.span, |this| this.set_kind(expr, target))
     }
 
-    fn set_kind(&mut self, expr: &'a Expr, target: Target<'_>) -> Step<Set> {
+    fn set_kind(&mut self, expr: &'a Expr, target: SetUniverse<'_>) -> Lowering<Set> {
         let (span, own) = (expr.span, types::element(&expr.ty));
-        let is_own = Shape::of(own) == *target.shape;
+        let is_own = WordRanges::of(own) == *target.shape;
         let set = match &expr.kind {
             ExprKind::Everything if is_own => Set::full(target.shape),
             ExprKind::Filter(variable, domain, condition)
@@ -145,7 +145,7 @@ impl<'a> Lower<'a> {
                     || *operator == SetOperator::Union
                     || !types::is_small(own) =>
             {
-                let clipped = Target { clips: true, ..target };
+                let clipped = SetUniverse { clips: true, ..target };
                 let a = self.set_in(
                     a,
                     if is_own && *operator == SetOperator::Intersection { clipped } else { target },
@@ -206,31 +206,31 @@ impl<'a> Lower<'a> {
 
     fn start_filling<'t>(
         &mut self,
-        target: Target<'t>,
+        target: SetUniverse<'t>,
         span: Span,
         size: usize,
-    ) -> Step<(Filling<'t>, Vec<Op>)> {
+    ) -> Lowering<(PartialSet<'t>, Vec<Op>)> {
         let words = target.shape.set_words();
         if words == 1 || self.folding.is_some() {
             let fold = Fold::new(span, size, vec![Set::handle_range(target.shape)]);
-            return Ok((Filling { target, place: None, fold }, vec![FALSE; words as usize]));
+            return Ok((PartialSet { target, place: None, fold }, vec![FALSE; words as usize]));
         }
         let place = self.scratch(words * 8, span)?;
         self.b.push(Statement::Clear { place, bytes: words * 8 });
         Ok((
-            Filling { target, place: Some(place), fold: Fold::new(span, size, Vec::new()) },
+            PartialSet { target, place: Some(place), fold: Fold::new(span, size, Vec::new()) },
             Vec::new(),
         ))
     }
 
     fn add(
         &mut self,
-        filling: &Filling<'_>,
+        filling: &PartialSet<'_>,
         words: Vec<Op>,
         value: &Val,
         ty: &Type,
         span: Span,
-    ) -> Step<Vec<Op>> {
+    ) -> Lowering<Vec<Op>> {
         let target = filling.target;
         self.require(value, span)?;
         let fits = self.fits(value, target.shape);
@@ -301,7 +301,7 @@ impl<'a> Lower<'a> {
     }
 
     /// The same set, outside the state.
-    pub(super) fn detach(&mut self, set: Set, span: Span) -> Step<Set> {
+    pub(super) fn detach(&mut self, set: Set, span: Span) -> Lowering<Set> {
         let Bits::Memory(from @ Place { region: Some(_), .. }) = set.bits else { return Ok(set) };
         let to = self.scratch(set.shape.set_words() * 8, span)?;
         self.copy(to, from, set.shape.set_words() * 8);
@@ -309,7 +309,7 @@ impl<'a> Lower<'a> {
     }
 
     /// A set in one operand: its word, or the address of its words outside the state.
-    pub(super) fn set_handle(&mut self, set: &Set, span: Span) -> Step<Op> {
+    pub(super) fn set_handle(&mut self, set: &Set, span: Span) -> Lowering<Op> {
         if set.shape.set_words() == 1 {
             return Ok(self.set_word(set, FALSE));
         }
@@ -330,7 +330,12 @@ impl<'a> Lower<'a> {
     }
 
     /// The set with these words.
-    pub(super) fn set_of_words(&mut self, shape: &Shape, words: Vec<Op>, span: Span) -> Step<Set> {
+    pub(super) fn set_of_words(
+        &mut self,
+        shape: &WordRanges,
+        words: Vec<Op>,
+        span: Span,
+    ) -> Lowering<Set> {
         if words.len() == 1 || words.iter().all(|word| word.constant().is_some()) {
             return Ok(Set { shape: shape.clone(), bits: Bits::Words(words.into()) });
         }
@@ -339,7 +344,7 @@ impl<'a> Lower<'a> {
         Ok(Set { shape: shape.clone(), bits: Bits::Memory(place) })
     }
 
-    fn combine(&mut self, operator: SetOperator, a: &Set, b: &Set, span: Span) -> Step<Set> {
+    fn combine(&mut self, operator: SetOperator, a: &Set, b: &Set, span: Span) -> Lowering<Set> {
         let count = a.shape.set_words();
         let word = |this: &mut Self, index: Op| {
             let (a, b) = (this.set_word(a, index), this.set_word(b, index));
@@ -370,7 +375,7 @@ impl<'a> Lower<'a> {
         carried: Vec<Op>,
         fold: &Fold,
         visit: super::loops::Visit<'_, 'a, Op>,
-    ) -> Step<Vec<Op>> {
+    ) -> Lowering<Vec<Op>> {
         self.fold_range(
             (FALSE, Op::Const(i64::from(set.shape.set_words()) - 1)),
             carried,
@@ -380,7 +385,7 @@ impl<'a> Lower<'a> {
     }
 }
 
-impl Filling<'_> {
+impl PartialSet<'_> {
     fn finish(&self, words: Vec<Op>) -> Set {
         Set {
             shape: self.target.shape.clone(),
@@ -389,7 +394,7 @@ impl Filling<'_> {
     }
 }
 
-pub fn require_small(ty: &Type, span: Span) -> Step<()> {
+pub fn require_small(ty: &Type, span: Span) -> Lowering<()> {
     let element = types::element(ty);
     if types::is_small(element) {
         return Ok(());

@@ -4,15 +4,15 @@ use agon_core::Span;
 
 use super::loops::{Fold, Visit};
 use super::sets::Set;
-use super::values::{Shape, Val};
-use super::{Lower, Step};
+use super::values::{Val, WordRanges};
+use super::{Lower, Lowering};
 use crate::hir::{Body, Change, Expr, ExprKind, Program, RoutineId, StoredId};
 use crate::ir::{Binary, FALSE, Op, Place, Problem, Statement, TRUE, Unary};
 use crate::layout;
 
 impl<'a> Lower<'a> {
     /// The value of a routine that must be defined, and has one word.
-    pub(super) fn ask(&mut self, routine: RoutineId, arguments: Vec<Val>) -> Step<Op> {
+    pub(super) fn ask(&mut self, routine: RoutineId, arguments: Vec<Val>) -> Lowering<Op> {
         let span = self.definitions.routines[routine].span;
         let value = self.call(routine, arguments, span)?;
         self.require(&value, span)?;
@@ -20,7 +20,7 @@ impl<'a> Lower<'a> {
     }
 
     /// Gives every stored function its initial values.
-    pub(super) fn initialise(&mut self) -> Step<()> {
+    pub(super) fn initialise(&mut self) -> Lowering<()> {
         self.b.push(Statement::Clear {
             place: Place::fixed(layout::STATE),
             bytes: self.plan.layout.end - layout::STATE,
@@ -31,11 +31,11 @@ impl<'a> Lower<'a> {
         Ok(())
     }
 
-    fn initialise_from(&mut self, id: StoredId, codes: &mut Vec<Op>) -> Step<()> {
+    fn initialise_from(&mut self, id: StoredId, codes: &mut Vec<Op>) -> Lowering<()> {
         let stored = &self.definitions.stored[id];
         if let Some(ty) = stored.parameters.get(codes.len()) {
             let (last, fold) = (
-                Op::Const(Shape::of(ty).count() - 1),
+                Op::Const(WordRanges::of(ty).count() - 1),
                 Fold::new(stored.span, usize::MAX, Vec::new()),
             );
             let visit: Visit<'_, 'a, Op> = &mut |this, none, code| {
@@ -50,7 +50,7 @@ impl<'a> Lower<'a> {
             .parameters
             .iter()
             .zip(&*codes)
-            .map(|(ty, code)| Val::coded(&Shape::of(ty), *code))
+            .map(|(ty, code)| Val::coded(&WordRanges::of(ty), *code))
             .collect();
         let value = self.call(stored.initial, arguments, stored.span)?;
         self.note_stored(id, &value);
@@ -81,7 +81,7 @@ impl<'a> Lower<'a> {
     }
 
     /// The mask of those `agents` that are active.
-    pub(super) fn active_among(&mut self, program: &Program, agents: &Set) -> Step<Op> {
+    pub(super) fn active_among(&mut self, program: &Program, agents: &Set) -> Lowering<Op> {
         let size = self.summary(program.active).size;
         let fold = Fold::new(Span::default(), size, vec![Set::handle_range(&agents.shape)]);
         let mask = self.fold_set(agents, vec![FALSE], &fold, &mut |this, mask, agent| {
@@ -91,14 +91,14 @@ impl<'a> Lower<'a> {
         Ok(mask[0])
     }
 
-    fn bit_if_active(&mut self, program: &Program, agent: Val) -> Step<Op> {
-        let code = self.code(&agent, &Shape::of(&program.agent));
+    fn bit_if_active(&mut self, program: &Program, agent: Val) -> Lowering<Op> {
+        let code = self.code(&agent, &WordRanges::of(&program.agent));
         let active = self.ask(program.active, vec![agent])?;
         Ok(self.b.binary(Binary::Shl, active, code))
     }
 
     /// Checks the invariants, and works out whether the match is over and else who fires next.
-    pub(super) fn survey(&mut self, program: &Program) -> Step<[Op; 2]> {
+    pub(super) fn status(&mut self, program: &Program) -> Lowering<[Op; 2]> {
         for (invariant, message) in &program.invariants {
             let holds = self.ask(*invariant, Vec::new())?;
             self.check(
@@ -116,7 +116,7 @@ impl<'a> Lower<'a> {
                     let code = this.enter(routine, Vec::new(), |this, _| {
                         this.ordinal(agent, &program.agent)
                     })?;
-                    this.bit_if_active(program, Val::coded(&Shape::of(&program.agent), code))?
+                    this.bit_if_active(program, Val::coded(&WordRanges::of(&program.agent), code))?
                 }
                 None => {
                     let agents =
@@ -130,24 +130,28 @@ impl<'a> Lower<'a> {
         Ok([terminal, firing[0]])
     }
 
-    pub(super) fn save_survey(&mut self, program: &Program) -> Step<Op> {
-        let [terminal, firing] = self.survey(program)?;
+    pub(super) fn save_status(&mut self, program: &Program) -> Lowering<Op> {
+        let [terminal, firing] = self.status(program)?;
         self.store_words(Place::fixed(layout::FIRING), &[firing, terminal]);
         Ok(FALSE)
     }
 
     pub(super) fn load_firing(&mut self, program: &Program) -> Op {
-        self.b.load(Place::fixed(layout::FIRING), 8, Set::handle_range(&Shape::of(&program.agent)))
+        self.b.load(
+            Place::fixed(layout::FIRING),
+            8,
+            Set::handle_range(&WordRanges::of(&program.agent)),
+        )
     }
 
     /// Lowers `visit` for each member of `mask`, a set over `shape`.
     pub(super) fn for_each_in(
         &mut self,
         mask: Op,
-        shape: &Shape,
+        shape: &WordRanges,
         size: usize,
-        visit: &mut dyn FnMut(&mut Self, Op) -> Step<()>,
-    ) -> Step<()> {
+        visit: &mut dyn FnMut(&mut Self, Op) -> Lowering<()>,
+    ) -> Lowering<()> {
         let (set, fold) =
             (Set::from_handle(shape.clone(), mask), Fold::new(Span::default(), size, Vec::new()));
         self.fold_set(&set, Vec::new(), &fold, &mut |this, none, member| {
@@ -165,9 +169,9 @@ impl<'a> Lower<'a> {
     }
 
     /// Tells the rules that the seats in `mask` have forfeited.
-    pub(super) fn forfeit(&mut self, program: &Program, mask: Op) -> Step<()> {
+    pub(super) fn forfeit(&mut self, program: &Program, mask: Op) -> Lowering<()> {
         let Some(forfeited) = program.forfeited else { return Ok(()) };
-        self.for_each_in(mask, &Shape::of(&program.seat), usize::MAX, &mut |this, seat| {
+        self.for_each_in(mask, &WordRanges::of(&program.seat), usize::MAX, &mut |this, seat| {
             this.set_for_seat(forfeited, seat, TRUE);
             Ok(())
         })
@@ -178,16 +182,16 @@ impl<'a> Lower<'a> {
         &mut self,
         program: &Program,
         firing: Op,
-        choose: &mut dyn FnMut(&mut Self, Op) -> Step<Op>,
-    ) -> Step<()> {
-        let (agents, seats) = (Shape::of(&program.agent), Shape::of(&program.seat));
+        choose: &mut dyn FnMut(&mut Self, Op) -> Lowering<Op>,
+    ) -> Lowering<()> {
+        let (agents, seats) = (WordRanges::of(&program.agent), WordRanges::of(&program.seat));
         let controlled = &self.definitions.stored[program.controlled];
         let forget = |this: &mut Self, seat: Op| {
             if controlled.transient {
                 this.set_for_seat(
                     program.controlled,
                     seat,
-                    Op::Const(Shape::of(&controlled.ty).count()),
+                    Op::Const(WordRanges::of(&controlled.ty).count()),
                 );
             }
             Ok(())
@@ -246,16 +250,19 @@ impl<'a> Lower<'a> {
         )
     }
 
-    pub(super) fn is_legal(&mut self, program: &Program, seat: Op, mv: Op) -> Step<Op> {
+    pub(super) fn is_legal(&mut self, program: &Program, seat: Op, mv: Op) -> Lowering<Op> {
         let Some(legal) = program.legal else { return Ok(TRUE) };
-        let moves = Shape::of(&self.definitions.stored[program.controlled].ty);
-        self.ask(legal, vec![Val::coded(&Shape::of(&program.seat), seat), Val::coded(&moves, mv)])
+        let moves = WordRanges::of(&self.definitions.stored[program.controlled].ty);
+        self.ask(
+            legal,
+            vec![Val::coded(&WordRanges::of(&program.seat), seat), Val::coded(&moves, mv)],
+        )
     }
 
     /// A seat's legal moves, where they are few enough for a set.
-    pub(super) fn legal_set(&mut self, program: &Program, seat: Op) -> Step<Option<Set>> {
+    pub(super) fn legal_set(&mut self, program: &Program, seat: Op) -> Lowering<Option<Set>> {
         let Some(routine) = program.legal_moves else { return Ok(None) };
-        let seat = Val::coded(&Shape::of(&program.seat), seat);
+        let seat = Val::coded(&WordRanges::of(&program.seat), seat);
         self.enter_function(routine, vec![seat], |this, moves| this.set(moves)).map(Some)
     }
 }

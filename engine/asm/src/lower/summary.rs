@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::values::Val;
-use super::{Lower, Step, Stop};
+use super::{Lower, Lowering, NoValue};
 use crate::hir::{Body, Expr, ExprKind, RoutineId, Rule, RuleKind, StoredId, Variable};
 
 /// The work that one constant may take before it is left to run time.
-const PATIENCE: u64 = 600_000;
+const CONSTANT_WORK: u64 = 600_000;
 
 pub struct Summary {
     pub is_static: bool,
@@ -102,8 +102,8 @@ impl<'a> Lower<'a> {
     pub(super) fn closed(
         &mut self,
         expr: &Expr,
-        lower: impl FnOnce(&mut Self) -> Step<Val>,
-    ) -> Step<Option<Val>> {
+        lower: impl FnOnce(&mut Self) -> Lowering<Val>,
+    ) -> Lowering<Option<Val>> {
         let is_closed = self.folding.is_none()
             && self.is_static(expr, &|this, variable| this.variables[variable].is_constant());
         if is_closed { self.fold_constant(lower) } else { Ok(None) }
@@ -113,18 +113,18 @@ impl<'a> Lower<'a> {
     /// caller then emits code that does the same at run time.
     pub(super) fn fold_constant<T>(
         &mut self,
-        lower: impl FnOnce(&mut Self) -> Step<T>,
-    ) -> Step<Option<T>> {
+        lower: impl FnOnce(&mut Self) -> Lowering<T>,
+    ) -> Lowering<Option<T>> {
         if self.folding.is_some() {
             return lower(self).map(Some);
         }
-        let allowed = self.patience.min(PATIENCE);
+        let allowed = self.constant_budget.min(CONSTANT_WORK);
         self.folding = Some(allowed);
         let folded = self.block(lower);
-        self.patience -= allowed - self.folding.take().unwrap_or(0);
+        self.constant_budget -= allowed - self.folding.take().unwrap_or(0);
         match folded {
             Ok((block, value)) => Ok(value.filter(|_| block.is_empty())),
-            Err(Stop::Error(error)) => Err(Stop::Error(error)),
+            Err(NoValue::Error(error)) => Err(NoValue::Error(error)),
             Err(_) => Ok(None),
         }
     }

@@ -3,8 +3,8 @@
 use agon_core::{Span, Type};
 
 use super::sets::{Bits, Set};
-use super::values::{Shape, Val};
-use super::{Lower, Step};
+use super::values::{Val, WordRanges};
+use super::{Lower, Lowering};
 use crate::hir::RoutineId;
 use crate::ir::{Binary, FALSE, Load, Op, Place, Pure, TRUE};
 use crate::types::Range;
@@ -13,7 +13,7 @@ const MAX_ROWS: i64 = 8192;
 const MAX_WORDS: i64 = 1 << 16;
 
 #[derive(Clone)]
-pub struct Table {
+pub struct StaticTable {
     place: Place,
     rows: i64,
     /// What each word of a row can be.
@@ -32,9 +32,9 @@ impl Lower<'_> {
         routine: RoutineId,
         arguments: &[Val],
         span: Span,
-    ) -> Step<Option<Val>> {
+    ) -> Lowering<Option<Val>> {
         let result = &self.definitions.routines[routine].result;
-        let shapes: Vec<Shape> = self.parameter_types(routine).map(Shape::of).collect();
+        let shapes: Vec<WordRanges> = self.parameter_types(routine).map(WordRanges::of).collect();
         let fits = |fixed: &Vec<Option<Val>>| {
             let free = shapes.iter().zip(fixed).filter(|(_, fixed)| fixed.is_none());
             let rows = free.map(|(shape, _)| shape.count()).fold(1, i64::saturating_mul);
@@ -50,7 +50,7 @@ impl Lower<'_> {
         let Some(fixed) = [known(false), known(true)].into_iter().find(fits) else {
             return Ok(None);
         };
-        let free: Vec<(&Val, &Shape)> = (0..fixed.len())
+        let free: Vec<(&Val, &WordRanges)> = (0..fixed.len())
             .filter(|n| fixed[*n].is_none())
             .map(|n| (&arguments[n], &shapes[n]))
             .collect();
@@ -64,7 +64,7 @@ impl Lower<'_> {
             let table = rows.map(|rows| self.table(&rows));
             self.tables.insert(key.clone(), table);
         }
-        let Some(Table { place, rows, columns }) = self.tables[&key].clone() else {
+        let Some(StaticTable { place, rows, columns }) = self.tables[&key].clone() else {
             return Ok(None);
         };
         let (row_bytes, mut address) = (8 * columns.len() as i64, FALSE);
@@ -83,7 +83,10 @@ impl Lower<'_> {
             _ => Place { address, ..place },
         };
         if matches!(result, Type::Set(_)) && columns.len() > 1 {
-            return Ok(Some(Val::Set(Set { shape: Shape::of(result), bits: Bits::Memory(place) })));
+            return Ok(Some(Val::Set(Set {
+                shape: WordRanges::of(result),
+                bits: Bits::Memory(place),
+            })));
         }
         let last = (rows - 1) * row_bytes - if place.address == address { 0 } else { offset };
         let load = |(range, offset)| {
@@ -107,11 +110,11 @@ impl Lower<'_> {
         &mut self,
         routine: RoutineId,
         fixed: &[Option<Val>],
-        shapes: &[Shape],
+        shapes: &[WordRanges],
         span: Span,
-    ) -> Step<Vec<Vec<Op>>> {
+    ) -> Lowering<Vec<Vec<Op>>> {
         let result = &self.definitions.routines[routine].result;
-        let count = |(fixed, shape): (&Option<Val>, &Shape)| {
+        let count = |(fixed, shape): (&Option<Val>, &WordRanges)| {
             if fixed.is_some() { 1 } else { shape.count() }
         };
         let row = |mut index: i64| {
@@ -134,7 +137,7 @@ impl Lower<'_> {
         (0..fixed.iter().zip(shapes).map(count).product()).map(row).collect()
     }
 
-    fn table(&mut self, rows: &[Vec<Op>]) -> Table {
+    fn table(&mut self, rows: &[Vec<Op>]) -> StaticTable {
         let mut columns = vec![(i64::MAX, i64::MIN); rows[0].len()];
         let mut bytes = Vec::new();
         for (column, word) in
@@ -143,6 +146,6 @@ impl Lower<'_> {
             columns[column] = (columns[column].0.min(word), columns[column].1.max(word));
             bytes.extend(word.to_le_bytes());
         }
-        Table { place: self.constant_data(bytes), rows: rows.len() as i64, columns }
+        StaticTable { place: self.constant_data(bytes), rows: rows.len() as i64, columns }
     }
 }

@@ -6,11 +6,11 @@
 
 use agon_core::{Span, Type};
 
-use super::clashes::{self, Verdict};
+use super::clashes::{self, ClashRisk};
 use super::loops::{Fold, Loop};
 use super::placement::{self, Timing};
-use super::values::{Shape, Val};
-use super::{Lower, Step, Stop};
+use super::values::{Val, WordRanges};
+use super::{Lower, Lowering, NoValue};
 use crate::hir::{Change, Expr, StoredId};
 use crate::ir::{ANY, Binary, Block, FALSE, Local, Op, Place, Problem, SiteKind, Statement, TRUE};
 use crate::types::Range;
@@ -20,7 +20,7 @@ const SHOWN_BINDINGS: usize = 8;
 /// How many updates one rule in a loop can make, if its function has fewer locations.
 const JOURNAL_ENTRIES: u64 = 1 << 17;
 
-pub struct Scope {
+pub struct UpdateScope {
     updates: Vec<Update>,
     /// How many branches and loops were already open when the scope began.
     path: usize,
@@ -37,7 +37,7 @@ pub struct Update {
     /// The cells of the new value, or the ordinal of the element.
     pub value: Vec<Op>,
     /// The ordinals of the arguments, and then of the element.
-    pub keys: Vec<Key>,
+    pub keys: Vec<OffsetOrdinal>,
     pub path: Vec<(u32, bool)>,
     pub loops: Vec<Loop>,
     pub in_sequence: bool,
@@ -47,15 +47,15 @@ pub struct Update {
 
 /// An ordinal as `base + offset`.
 #[derive(Clone, Copy)]
-pub struct Key {
+pub struct OffsetOrdinal {
     pub base: Op,
     pub offset: i64,
     pub range: Range,
 }
 
 /// How one update is carried out.
-pub struct Treatment {
-    pub verdict: Verdict,
+pub struct UpdateStrategy {
+    pub risk: ClashRisk,
     pub timing: Timing,
     /// The local that says whether it fired, or for a journal how many bytes that holds.
     tally: Local,
@@ -67,20 +67,20 @@ impl<'a> Lower<'a> {
     pub(super) fn together(
         &mut self,
         span: Span,
-        lower: impl FnOnce(&mut Self) -> Step<()>,
-    ) -> Step<()> {
+        lower: impl FnOnce(&mut Self) -> Lowering<()>,
+    ) -> Lowering<()> {
         if self.function.scope.is_some() {
             return lower(self);
         }
         let (first_local, path, loops) =
             (self.b.locals(), self.function.path.len(), self.function.loops.len());
-        self.function.scope = Some(Scope { updates: Vec::new(), path, loops, sequences: 0 });
+        self.function.scope = Some(UpdateScope { updates: Vec::new(), path, loops, sequences: 0 });
         let lowered = self.block(lower);
         let updates = self.function.scope.take().map(|scope| scope.updates).unwrap_or_default();
         let (block, survives) = lowered?;
         self.commit(block, &updates, first_local, span)?;
         self.b.version += 1;
-        survives.ok_or(Stop::Dead)
+        survives.ok_or(NoValue::Dead)
     }
 
     /// Lowers a `seq` or `while`. Beside other rules it runs on the state as a trial, and then the
@@ -88,8 +88,8 @@ impl<'a> Lower<'a> {
     pub(super) fn in_sequence(
         &mut self,
         span: Span,
-        lower: impl FnOnce(&mut Self) -> Step<()>,
-    ) -> Step<()> {
+        lower: impl FnOnce(&mut Self) -> Lowering<()>,
+    ) -> Lowering<()> {
         let Some(scope) = &mut self.function.scope else { return lower(self) };
         scope.sequences += 1;
         let result = self.event(span, SiteKind::Enter, &[]).and_then(|()| lower(self));
@@ -105,7 +105,7 @@ impl<'a> Lower<'a> {
         arguments: &'a [Expr],
         value: &'a Expr,
         span: Span,
-    ) -> Step<()> {
+    ) -> Lowering<()> {
         let (place, mut codes) = self.location(stored, arguments)?;
         let (ty, new) = (&self.definitions.stored[stored].ty, self.kept(value)?);
         if change == Change::Assign {
@@ -114,9 +114,10 @@ impl<'a> Lower<'a> {
             return self.record((change, stored, place), &codes, cells, span);
         }
         self.require(&new, value.span)?;
-        let fits = if change == Change::Remove { self.fits(&new, &Shape::of(ty)) } else { TRUE };
+        let fits =
+            if change == Change::Remove { self.fits(&new, &WordRanges::of(ty)) } else { TRUE };
         self.when(fits, |this| {
-            let element = this.code(&new, &Shape::of(ty));
+            let element = this.code(&new, &WordRanges::of(ty));
             codes.push(element);
             this.record((change, stored, place), &codes, vec![element], span)
         })
@@ -135,22 +136,22 @@ impl<'a> Lower<'a> {
         codes: &[Op],
         value: Vec<Op>,
         span: Span,
-    ) -> Step<()> {
-        let mut exhibits: Vec<(std::sync::Arc<str>, &Type, Val)> = Vec::new();
+    ) -> Lowering<()> {
+        let mut shown_values: Vec<(std::sync::Arc<str>, &Type, Val)> = Vec::new();
         for (routine, variable, value) in self.function.bindings.iter().rev() {
             let (name, ty) = &self.definitions.routines[*routine].variables[*variable];
-            let is_new = !name.is_empty() && exhibits.iter().all(|(shown, ..)| shown != name);
-            if is_new && exhibits.len() < SHOWN_BINDINGS && ty.width() <= 8 {
-                exhibits.insert(0, (name.clone(), ty, value.clone()));
+            let is_new = !name.is_empty() && shown_values.iter().all(|(shown, ..)| shown != name);
+            if is_new && shown_values.len() < SHOWN_BINDINGS && ty.width() <= 8 {
+                shown_values.insert(0, (name.clone(), ty, value.clone()));
             }
         }
-        exhibits.sort_by_key(|(name, ..)| &**name != "self");
-        let exhibits: Vec<_> =
-            exhibits.iter().map(|(name, ty, value)| (name.clone(), *ty, value)).collect();
-        let (site, bindings) = self.site(span, SiteKind::Update(stored, change), &exhibits)?;
+        shown_values.sort_by_key(|(name, ..)| &**name != "self");
+        let shown_values: Vec<_> =
+            shown_values.iter().map(|(name, ty, value)| (name.clone(), *ty, value)).collect();
+        let (site, bindings) = self.site(span, SiteKind::Update(stored, change), &shown_values)?;
         let key = |code: &Op| {
             let (base, offset) = self.b.linear(*code);
-            Key { base, offset, range: self.b.range(*code) }
+            OffsetOrdinal { base, offset, range: self.b.range(*code) }
         };
         let keys = codes.iter().map(key).collect();
         let scope = self.function.scope.as_mut().expect("an update opens a scope");
@@ -182,7 +183,7 @@ impl<'a> Lower<'a> {
         updates: &[Update],
         first_local: Local,
         span: Span,
-    ) -> Step<()> {
+    ) -> Lowering<()> {
         // A large set's value lies in scratch memory, which the next round of a loop reuses.
         let needs_ledger = |update: &Update| {
             !self.optimises()
@@ -191,15 +192,15 @@ impl<'a> Lower<'a> {
                     && update.change == Change::Assign
                     && !update.loops.is_empty()
         };
-        let verdicts = clashes::judge(updates, needs_ledger);
+        let verdicts = clashes::clash_risk(updates, needs_ledger);
         let timings = placement::place(&mut block, updates, &verdicts);
         let uses_ledger = self.b.variable(FALSE);
-        let mut treatments = Vec::new();
-        for ((update, verdict), timing) in updates.iter().zip(verdicts).zip(timings) {
+        let mut strategies = Vec::new();
+        for ((update, risk), timing) in updates.iter().zip(verdicts).zip(timings) {
             let journal =
                 if timing == Timing::Journal { Some(self.journal(update)?) } else { None };
             // Else a local that is set in one branch only would seem to live on from the last step.
-            let operands = if verdict == Verdict::Ledger || journal.is_some() {
+            let operands = if risk == ClashRisk::Ledger || journal.is_some() {
                 &[][..]
             } else {
                 &update.payload
@@ -212,14 +213,19 @@ impl<'a> Lower<'a> {
                     self.b.push(Statement::Assign(local, FALSE));
                 }
             }
-            treatments.push(Treatment { verdict, timing, tally: self.b.variable(FALSE), journal });
+            strategies.push(UpdateStrategy {
+                risk,
+                timing,
+                tally: self.b.variable(FALSE),
+                journal,
+            });
         }
-        let block = self.expand(block, updates, &treatments, uses_ledger)?;
+        let block = self.expand(block, updates, &strategies, uses_ledger)?;
         self.b.append(block);
-        for (update, treatment) in updates.iter().zip(&treatments) {
-            self.flush_journal(update, treatment)?;
+        for (update, strategy) in updates.iter().zip(&strategies) {
+            self.flush_journal(update, strategy)?;
         }
-        if treatments.iter().any(|treatment| treatment.verdict == Verdict::Ledger) {
+        if strategies.iter().any(|strategy| strategy.risk == ClashRisk::Ledger) {
             let used = self.b.read(uses_ledger, (0, 1));
             self.when(used, |this| this.event(span, SiteKind::Apply, &[]))?;
         }
@@ -231,13 +237,13 @@ impl<'a> Lower<'a> {
         &mut self,
         block: Block,
         updates: &[Update],
-        treatments: &[Treatment],
+        strategies: &[UpdateStrategy],
         uses_ledger: Local,
-    ) -> Step<Block> {
+    ) -> Lowering<Block> {
         let mut expanded = Vec::with_capacity(block.len());
         for statement in block {
             let mut inner =
-                |block| crate::with_stack(|| self.expand(block, updates, treatments, uses_ledger));
+                |block| crate::with_stack(|| self.expand(block, updates, strategies, uses_ledger));
             match statement {
                 Statement::If(condition, then, otherwise) => {
                     expanded.push(Statement::If(condition, inner(then)?, inner(otherwise)?))
@@ -245,8 +251,8 @@ impl<'a> Lower<'a> {
                 Statement::Loop(body) => expanded.push(Statement::Loop(inner(body)?)),
                 Statement::Update(index) => {
                     let (code, _) = self.block(|this| match index.checked_sub(updates.len()) {
-                        Some(index) => this.store_late(&updates[index], &treatments[index]),
-                        None => this.fire(index, updates, treatments, uses_ledger),
+                        Some(index) => this.store_late(&updates[index], &strategies[index]),
+                        None => this.fire(index, updates, strategies, uses_ledger),
                     })?;
                     expanded.extend(code);
                 }
@@ -260,37 +266,37 @@ impl<'a> Lower<'a> {
         &mut self,
         index: usize,
         updates: &[Update],
-        treatments: &[Treatment],
+        strategies: &[UpdateStrategy],
         uses_ledger: Local,
-    ) -> Step<()> {
-        let (update, treatment) = (&updates[index], &treatments[index]);
-        let Verdict::Direct { rivals } = &treatment.verdict else {
+    ) -> Lowering<()> {
+        let (update, strategy) = (&updates[index], &strategies[index]);
+        let ClashRisk::Direct { rivals } = &strategy.risk else {
             self.tell_host(update.site, &update.payload);
             self.b.push(Statement::Assign(uses_ledger, TRUE));
             return Ok(());
         };
         for &rival in rivals {
-            self.guard(&updates[rival], treatments[rival].tally, update)?;
+            self.guard(&updates[rival], strategies[rival].tally, update)?;
         }
-        if let Some((place, capacity)) = treatment.journal {
-            let used = self.b.read(treatment.tally, (0, capacity));
+        if let Some((place, capacity)) = strategy.journal {
+            let used = self.b.read(strategy.tally, (0, capacity));
             let has_room = self.b.with(Binary::Lt, used, capacity);
             self.check(has_room, update.span, || Problem::TooManyUpdates, None)?;
             let entry = &update.payload[..=update.value.len()];
             self.store_words(Place { address: used, ..place }, entry);
             let used = self.b.with(Binary::Add, used, 8 * entry.len() as i64);
-            self.b.push(Statement::Assign(treatment.tally, used));
+            self.b.push(Statement::Assign(strategy.tally, used));
             return Ok(());
         }
-        self.b.push(Statement::Assign(treatment.tally, TRUE));
-        if treatment.timing == Timing::Now {
+        self.b.push(Statement::Assign(strategy.tally, TRUE));
+        if strategy.timing == Timing::Now {
             self.store(update.stored, update.change, update.address, &update.value);
         }
         Ok(())
     }
 
     /// If an earlier update has hit the same place, lets the ledger judge the two.
-    fn guard(&mut self, earlier: &Update, fired: Local, later: &Update) -> Step<()> {
+    fn guard(&mut self, earlier: &Update, fired: Local, later: &Update) -> Lowering<()> {
         let always = later.path.starts_with(&earlier.path);
         let fired = if always { TRUE } else { self.b.read(fired, (0, 1)) };
         let same = self.b.binary(Binary::Eq, earlier.address, later.address);
@@ -306,11 +312,11 @@ impl<'a> Lower<'a> {
         })
     }
 
-    fn store_late(&mut self, update: &Update, treatment: &Treatment) -> Step<()> {
-        let fired = if treatment.timing == Timing::Later {
+    fn store_late(&mut self, update: &Update, strategy: &UpdateStrategy) -> Lowering<()> {
+        let fired = if strategy.timing == Timing::Later {
             TRUE
         } else {
-            self.b.read(treatment.tally, (0, 1))
+            self.b.read(strategy.tally, (0, 1))
         };
         self.when(fired, |this| {
             this.store(update.stored, update.change, update.address, &update.value);
@@ -332,7 +338,7 @@ impl<'a> Lower<'a> {
     }
 
     /// Room for all that an update in a loop can store, and its size.
-    fn journal(&mut self, update: &Update) -> Step<(Place, i64)> {
+    fn journal(&mut self, update: &Update) -> Lowering<(Place, i64)> {
         let rounds = update.loops.iter().map(|each| each.rounds).fold(1, u64::saturating_mul);
         let entries = rounds
             .min(JOURNAL_ENTRIES.max(self.plan.layout.regions[update.stored].locations.into()));
@@ -340,10 +346,10 @@ impl<'a> Lower<'a> {
         Ok((self.scratch(bytes.try_into().unwrap_or(u32::MAX), update.span)?, bytes as i64))
     }
 
-    fn flush_journal(&mut self, update: &Update, treatment: &Treatment) -> Step<()> {
-        let Some((place, capacity)) = treatment.journal else { return Ok(()) };
+    fn flush_journal(&mut self, update: &Update, strategy: &UpdateStrategy) -> Lowering<()> {
+        let Some((place, capacity)) = strategy.journal else { return Ok(()) };
         let (used, words) =
-            (self.b.read(treatment.tally, (0, capacity)), 1 + update.value.len() as u32);
+            (self.b.read(strategy.tally, (0, capacity)), 1 + update.value.len() as u32);
         let any = self.b.with(Binary::Ne, used, 0);
         self.when(any, |this| {
             let mut store = |this: &mut Self, none, address| {

@@ -5,15 +5,15 @@ use std::rc::Rc;
 use agon_core::{Span, Type, UNDEF, Word};
 
 use super::sets::{Bits, Set};
-use super::{Lower, Step};
+use super::{Lower, Lowering};
 use crate::ir::{ANY, Binary, FALSE, Op, Problem, TRUE};
 use crate::types::{self, Range};
 
 /// All that lowering needs of a type that is not a set: the range of each word.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Shape(Rc<[Range]>);
+pub struct WordRanges(Rc<[Range]>);
 
-impl std::ops::Deref for Shape {
+impl std::ops::Deref for WordRanges {
     type Target = [Range];
 
     fn deref(&self) -> &[Range] {
@@ -25,10 +25,10 @@ fn size((low, high): Range) -> i64 {
     high.saturating_sub(low).saturating_add(1).max(0)
 }
 
-impl Shape {
+impl WordRanges {
     /// The shape of `ty`, or of its elements.
-    pub fn of(ty: &Type) -> Shape {
-        Shape(types::ranges(types::element(ty)).into())
+    pub fn of(ty: &Type) -> WordRanges {
+        WordRanges(types::ranges(types::element(ty)).into())
     }
 
     /// How many values it has, or `i64::MAX` if more.
@@ -53,7 +53,7 @@ pub enum Val {
     /// An ordinal of `shape`; the shape's count stands for `undef`. State is stored this way, so
     /// copying, comparing and indexing with it take nothing apart.
     Coded {
-        shape: Shape,
+        shape: WordRanges,
         code: Op,
     },
     Set(Set),
@@ -64,7 +64,7 @@ impl Val {
         Val::Plain { defined: TRUE, words: vec![word] }
     }
 
-    pub fn coded(shape: &Shape, code: Op) -> Val {
+    pub fn coded(shape: &WordRanges, code: Op) -> Val {
         let Op::Const(mut code) = code else { return Val::Coded { shape: shape.clone(), code } };
         if !(0..shape.count()).contains(&code) {
             return Val::Undef;
@@ -81,7 +81,7 @@ impl Val {
         let constants = words.iter().map(|word| Op::Const(*word));
         match ty {
             Type::Set(_) => {
-                Val::Set(Set { shape: Shape::of(ty), bits: Bits::Words(constants.collect()) })
+                Val::Set(Set { shape: WordRanges::of(ty), bits: Bits::Words(constants.collect()) })
             }
             _ => Val::Plain { defined: TRUE, words: constants.collect() },
         }
@@ -108,7 +108,7 @@ impl Lower<'_> {
         }
     }
 
-    pub(super) fn require(&mut self, value: &Val, span: Span) -> Step<()> {
+    pub(super) fn require(&mut self, value: &Val, span: Span) -> Lowering<()> {
         let defined = self.defined(value);
         self.check(defined, span, || Problem::Undefined, None)
     }
@@ -135,7 +135,7 @@ impl Lower<'_> {
     }
 
     /// Whether a defined value is one of `shape`'s.
-    pub(super) fn fits(&mut self, value: &Val, shape: &Shape) -> Op {
+    pub(super) fn fits(&mut self, value: &Val, shape: &WordRanges) -> Op {
         match value {
             Val::Coded { shape: own, .. } if own == shape => TRUE,
             _ if shape.count() == 0 => FALSE,
@@ -149,7 +149,7 @@ impl Lower<'_> {
     }
 
     /// The ordinal of a value in `shape`. It means nothing unless the value is defined and fits.
-    pub(super) fn raw_code(&mut self, value: &Val, shape: &Shape) -> Op {
+    pub(super) fn raw_code(&mut self, value: &Val, shape: &WordRanges) -> Op {
         match value {
             Val::Coded { shape: own, code } if own == shape => *code,
             _ => self.words(value).into_iter().zip(shape.iter()).fold(
@@ -166,7 +166,7 @@ impl Lower<'_> {
     }
 
     /// The ordinal of a value that is known here to be defined and to fit.
-    pub(super) fn code(&mut self, value: &Val, shape: &Shape) -> Op {
+    pub(super) fn code(&mut self, value: &Val, shape: &WordRanges) -> Op {
         let code = self.raw_code(value, shape);
         self.b.narrow(code, (0, shape.count() - 1))
     }
@@ -178,8 +178,8 @@ impl Lower<'_> {
         found: &Type,
         wanted: &Type,
         span: Span,
-    ) -> Step<()> {
-        let shape = Shape::of(wanted);
+    ) -> Lowering<()> {
+        let shape = WordRanges::of(wanted);
         let (defined, fits) = (self.defined(value), self.fits(value, &shape));
         let undefined = self.b.not(defined);
         let acceptable = self.b.binary(Binary::Or, undefined, fits);
@@ -193,12 +193,14 @@ impl Lower<'_> {
 
     /// Whether a value of `ty` is defined, then its words; or a set's word or address. Two
     /// branches can merge these.
-    pub(super) fn flatten(&mut self, value: &Val, ty: &Type, span: Span) -> Step<Vec<Op>> {
+    pub(super) fn flatten(&mut self, value: &Val, ty: &Type, span: Span) -> Lowering<Vec<Op>> {
         Ok(match value {
             Val::Set(set) => vec![self.set_handle(set, span)?],
             Val::Undef => [FALSE]
                 .into_iter()
-                .chain(Shape::of(ty).iter().map(|range| Op::Const(range.1.min(0).max(range.0))))
+                .chain(
+                    WordRanges::of(ty).iter().map(|range| Op::Const(range.1.min(0).max(range.0))),
+                )
                 .collect(),
             _ => [self.defined(value)].into_iter().chain(self.words(value)).collect(),
         })
@@ -206,7 +208,7 @@ impl Lower<'_> {
 
     pub(super) fn unflatten(&mut self, mut flat: Vec<Op>, ty: &Type) -> Val {
         match (ty, self.b.settle(flat.remove(0))) {
-            (Type::Set(_), handle) => Val::Set(Set::from_handle(Shape::of(ty), handle)),
+            (Type::Set(_), handle) => Val::Set(Set::from_handle(WordRanges::of(ty), handle)),
             (_, FALSE) => Val::Undef,
             (_, defined) => Val::Plain { defined, words: flat },
         }
@@ -216,7 +218,7 @@ impl Lower<'_> {
     pub(super) fn flat_ranges(ty: &Type) -> Vec<Range> {
         match ty {
             Type::Set(_) => vec![ANY],
-            _ => [(0, 1)].into_iter().chain(Shape::of(ty).iter().map(|_| ANY)).collect(),
+            _ => [(0, 1)].into_iter().chain(WordRanges::of(ty).iter().map(|_| ANY)).collect(),
         }
     }
 
@@ -238,12 +240,13 @@ impl Lower<'_> {
     }
 
     /// A value of `ty` as its [cells](crate::layout::Cells); a large set as its address.
-    pub(super) fn cells(&mut self, value: &Val, ty: &Type, span: Span) -> Step<Vec<Op>> {
+    pub(super) fn cells(&mut self, value: &Val, ty: &Type, span: Span) -> Lowering<Vec<Op>> {
         Ok(match (value, ty.count()) {
             (Val::Set(set), _) => vec![self.set_handle(set, span)?],
-            (Val::Coded { shape, code }, Some(_)) if *shape == Shape::of(ty) => vec![*code],
+            (Val::Coded { shape, code }, Some(_)) if *shape == WordRanges::of(ty) => vec![*code],
             (_, Some(count)) => {
-                let (defined, code) = (self.defined(value), self.raw_code(value, &Shape::of(ty)));
+                let (defined, code) =
+                    (self.defined(value), self.raw_code(value, &WordRanges::of(ty)));
                 let cell = self.b.select(defined, code, Op::Const(count as i64));
                 vec![self.b.narrow(cell, (0, count as i64))]
             }
@@ -254,7 +257,7 @@ impl Lower<'_> {
     /// The ranges of what [`Lower::cells`] gives.
     pub(super) fn cell_ranges(ty: &Type, optional: bool) -> Vec<Range> {
         match (ty, ty.count()) {
-            (Type::Set(_), _) => vec![Set::handle_range(&Shape::of(ty))],
+            (Type::Set(_), _) => vec![Set::handle_range(&WordRanges::of(ty))],
             (_, Some(count)) => vec![(0, (count as i64 - i64::from(!optional)).max(0))],
             _ if optional => vec![ANY; ty.width()],
             _ => types::ranges(ty),
@@ -263,8 +266,8 @@ impl Lower<'_> {
 
     pub(super) fn value_of_cells(&mut self, cells: Vec<Op>, ty: &Type) -> Val {
         match (ty, ty.count()) {
-            (Type::Set(_), _) => Val::Set(Set::from_handle(Shape::of(ty), cells[0])),
-            (_, Some(_)) => Val::coded(&Shape::of(ty), cells[0]),
+            (Type::Set(_), _) => Val::Set(Set::from_handle(WordRanges::of(ty), cells[0])),
+            (_, Some(_)) => Val::coded(&WordRanges::of(ty), cells[0]),
             _ => self.value_of_words(cells),
         }
     }

@@ -2,7 +2,7 @@
 
 use agon_core::Span;
 
-use super::{Lower, Step};
+use super::{Lower, Lowering};
 use crate::ir::{ANY, Binary, FALSE, Op, Place, Problem};
 use crate::layout;
 
@@ -20,7 +20,7 @@ impl Lower<'_> {
     }
 
     /// Counts one round of a loop or recursion.
-    pub(super) fn charge(&mut self, span: Span) -> Step<()> {
+    pub(super) fn charge(&mut self, span: Span) -> Lowering<()> {
         let work = self.b.load(WORK, 8, (0, MAX_WORK));
         let left = self.b.with(Binary::Sub, work, 1);
         self.b.store(WORK, 8, left);
@@ -45,7 +45,10 @@ impl Lower<'_> {
     }
 
     /// Lowers code whose rounds change no price, because it reads secrets.
-    pub(super) fn unpaid<T>(&mut self, lower: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+    pub(super) fn unpaid<T>(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> Lowering<T>,
+    ) -> Lowering<T> {
         let before = self.b.load(LOOP_FUEL, 8, ANY);
         let value = lower(self)?;
         self.b.store(LOOP_FUEL, 8, before);

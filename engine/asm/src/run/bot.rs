@@ -1,4 +1,4 @@
-//! Runs a bot that is written in ASM, on fuel. It sees the game only through its [`Senses`].
+//! Runs a bot that is written in ASM, on fuel. It sees the game only through its [`BotHost`].
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ const INSTRUCTIONS_PER_FUEL: u64 = 12;
 const UPDATE_FUEL: (u64, u64) = (30, 1);
 
 /// What a bot can do beyond its own state.
-pub trait Senses {
+pub trait BotHost {
     /// Answers one of [`BotCode::questions`] about a state, where 0 is the real one, and appends the
     /// words of the result. Takes the price from `fuel`, and gives `None` to stop the bot.
     fn ask(
@@ -36,9 +36,9 @@ pub trait Senses {
     fn show(&mut self, shape: Shape) -> u64;
 }
 
-scoped_thread_local!(static mut SENSES: for<'a> &'a mut (dyn Senses + 'a));
+scoped_thread_local!(static mut BOT_HOST: for<'a> &'a mut (dyn BotHost + 'a));
 
-struct Compiled {
+struct CompiledBot {
     program: BotProgram,
     layout: Layout,
     code: Arc<Code>,
@@ -46,7 +46,7 @@ struct Compiled {
     memory: u64,
 }
 
-impl Schema for Compiled {
+impl Schema for CompiledBot {
     fn definitions(&self) -> &Definitions {
         &self.program.definitions
     }
@@ -58,25 +58,25 @@ impl Schema for Compiled {
 
 /// A compiled bot.
 #[derive(Clone)]
-pub struct BotCode(Arc<Compiled>);
+pub struct BotCode(Arc<CompiledBot>);
 
 /// A bot in one match.
 pub struct BotMachine {
-    code: Arc<Compiled>,
+    code: Arc<CompiledBot>,
     instance: Instance,
 }
 
 /// What came of running a bot once.
-pub struct Decision {
+pub struct BotOutcome {
     pub fuel: u64,
     /// What it set its controlled function to, even if it then failed.
-    pub wish: Option<Value>,
+    pub chosen_move: Option<Value>,
     pub failure: Option<BotFailure>,
 }
 
 pub enum BotFailure {
     OutOfFuel,
-    /// Its [`Senses`] stopped it.
+    /// Its [`BotHost`] stopped it.
     Stopped,
     Error(RuleError),
 }
@@ -101,7 +101,7 @@ impl BotCode {
             Arc::new(Code::new(&units[0], true)?),
             u64::from(units[0].stack_base + units[0].stack_bytes),
         );
-        Ok(BotCode(Arc::new(Compiled { program, layout: plan.layout, code, files, memory })))
+        Ok(BotCode(Arc::new(CompiledBot { program, layout: plan.layout, code, files, memory })))
     }
 
     /// The bot's files, which spans point into.
@@ -109,7 +109,7 @@ impl BotCode {
         &self.0.files
     }
 
-    /// All that it may ask of its [`Senses`].
+    /// All that it may ask of its [`BotHost`].
     pub fn questions(&self) -> &[Question] {
         &self.0.program.definitions.external
     }
@@ -121,12 +121,12 @@ impl BotCode {
 
     /// The first rule that updates its controlled function.
     pub fn where_it_moves(&self) -> Option<Span> {
-        let BotProgram { definitions, decide, wish, .. } = &self.0.program;
+        let BotProgram { definitions, decide, chosen_move, .. } = &self.0.program;
         definitions
             .effects([*decide])
             .updates
             .into_iter()
-            .find(|(stored, _)| stored == wish)
+            .find(|(stored, _)| stored == chosen_move)
             .map(|(_, span)| span)
     }
 
@@ -145,17 +145,19 @@ impl BotCode {
 
 impl BotMachine {
     /// Fires the bot's agent, or with `starts` its `init` rules.
-    pub fn run(&mut self, starts: bool, fuel: u64, senses: &mut dyn Senses) -> Decision {
-        let (wish, fuel) = (self.code.program.wish, fuel.min(1 << 56));
-        let (region, ty) =
-            (self.code.layout.regions[wish], &self.code.program.definitions.stored[wish].ty);
+    pub fn run(&mut self, starts: bool, fuel: u64, bot_host: &mut dyn BotHost) -> BotOutcome {
+        let (chosen_move, fuel) = (self.code.program.chosen_move, fuel.min(1 << 56));
+        let (region, ty) = (
+            self.code.layout.regions[chosen_move],
+            &self.code.program.definitions.stored[chosen_move].ty,
+        );
         let nothing = ty.count().map_or(vec![UNDEF; ty.width()], |count| vec![count as Word]);
         region.cells.write(self.instance.memory(), region.offset as usize, &nothing);
         self.instance
             .store
             .set_fuel(fuel * INSTRUCTIONS_PER_FUEL)
             .expect("a bot's engine counts fuel");
-        let outcome = SENSES.set(senses, || self.instance.try_call(usize::from(!starts), 0, 0));
+        let outcome = BOT_HOST.set(bot_host, || self.instance.try_call(usize::from(!starts), 0, 0));
         let failure = outcome.err().map(|error| match self.instance.explain(&error) {
             _ if error.downcast_ref() == Some(&Trap::OutOfFuel) => BotFailure::OutOfFuel,
             _ if error.is::<Stopped>() => BotFailure::Stopped,
@@ -163,10 +165,11 @@ impl BotMachine {
         });
         let mut cells = region.cells.read(self.instance.memory(), region.offset as usize).collect();
         Cells::unpack(ty, &mut cells);
-        let wish = Some(ty.decode(&cells)).filter(|wish| *wish != Value::Undef && !starts);
-        Decision {
+        let chosen_move =
+            Some(ty.decode(&cells)).filter(|chosen_move| *chosen_move != Value::Undef && !starts);
+        BotOutcome {
             fuel: fuel - self.instance.store.get_fuel().unwrap_or(0) / INSTRUCTIONS_PER_FUEL,
-            wish,
+            chosen_move,
             failure,
         }
     }
@@ -194,7 +197,7 @@ pub(super) fn event(
         }
         _ => {
             let outcome = host.event(number, memory);
-            let show = |shape| SENSES.with(|senses| senses.show(shape));
+            let show = |shape| BOT_HOST.with(|bot_host| bot_host.show(shape));
             (host.shapes.pop().map_or(UPDATE_FUEL.0, show), outcome)
         }
     };
@@ -215,7 +218,8 @@ fn ask(
     let mut exchanged: Vec<Word> = words(memory, layout::EXCHANGE).take(1 + width).collect();
     let (state, arguments) = (exchanged[0], Type::decode_all(types, &exchanged[1..]));
     exchanged.clear();
-    SENSES.with(|senses| senses.ask(question, state, &arguments, &mut exchanged, fuel, at))?;
+    BOT_HOST
+        .with(|bot_host| bot_host.ask(question, state, &arguments, &mut exchanged, fuel, at))?;
     put_words(memory, layout::EXCHANGE, exchanged);
     Some(())
 }

@@ -14,17 +14,17 @@ use crate::lower::{self, Lowered, Options, Plan};
 use crate::types::{self, Range};
 
 #[derive(Clone)]
-pub struct AsmGame(pub(super) Arc<Compiled>);
+pub struct AsmGame(pub(super) Arc<CompiledGame>);
 
 /// The units that are compiled when they are first needed.
 #[derive(Clone, Copy)]
-pub(super) enum Side {
+pub(super) enum SideUnit {
     Extra,
     Traced,
     Playouts,
 }
 
-pub(super) struct Compiled {
+pub(super) struct CompiledGame {
     pub info: GameInfo,
     pub program: Program,
     pub plan: Plan,
@@ -37,7 +37,7 @@ pub(super) struct Compiled {
     sides: [OnceLock<Result<Arc<Code>, RuleError>>; 3],
 }
 
-impl Schema for Compiled {
+impl Schema for CompiledGame {
     fn definitions(&self) -> &Definitions {
         &self.program.definitions
     }
@@ -96,7 +96,7 @@ impl AsmGame {
         for (function, is_metered) in info.functions.iter_mut().zip(&units[1].metered) {
             function.is_metered = *is_metered;
         }
-        Ok(AsmGame(Arc::new(Compiled {
+        Ok(AsmGame(Arc::new(CompiledGame {
             info,
             move_type: definitions.stored[program.controlled].ty.clone(),
             argument_ranges: argument_ranges.collect(),
@@ -161,13 +161,13 @@ fn info(source: Source, program: &Program) -> GameInfo {
     }
 }
 
-impl Compiled {
-    pub fn instance(self: &Arc<Self>, side: Side) -> Result<Instance, RuleError> {
+impl CompiledGame {
+    pub fn instance(self: &Arc<Self>, side: SideUnit) -> Result<Instance, RuleError> {
         let code = self.sides[side as usize].get_or_init(|| {
             let unit = match side {
-                Side::Extra => return Code::new(&self.extra, false).map(Arc::new),
-                Side::Playouts => lower::playout_unit(&self.program, &self.plan)?,
-                Side::Traced => {
+                SideUnit::Extra => return Code::new(&self.extra, false).map(Arc::new),
+                SideUnit::Playouts => lower::playout_unit(&self.program, &self.plan)?,
+                SideUnit::Traced => {
                     let (layout, options) =
                         (Layout::of(self.definitions())?, Options { optimise: false, trace: true });
                     lower::traced_unit(

@@ -6,7 +6,7 @@ use agon_core::{Chance, Diagnostic, Fact, Firing, RuleError, Shape, Trace, Type,
 use wasmtime::{Caller, Func, Memory, Store, Trap, TypedFunc};
 
 use super::code::Code;
-use super::ledger::{Entry, Ledger};
+use super::ledger::{Ledger, PendingUpdate};
 use crate::hir::{Change, Definitions, StoredId};
 use crate::ir::{Problem, Site, SiteKind};
 use crate::layout::{self, Cells, Layout};
@@ -222,7 +222,7 @@ impl Host {
         }
     }
 
-    fn entry(&self, site: usize, stored: StoredId, change: Change, memory: &[u8]) -> Entry {
+    fn entry(&self, site: usize, stored: StoredId, change: Change, memory: &[u8]) -> PendingUpdate {
         let (region, mut payload) =
             (self.schema.layout().regions[stored], words(memory, layout::PAYLOAD));
         let address = region.offset as usize + payload.next().unwrap_or(0) as usize;
@@ -235,7 +235,7 @@ impl Host {
             _ => payload.by_ref().take(1).collect(),
         };
         let bindings = self.code.sites[site].shown.iter().map(|shown| shown.ty.width() + 1).sum();
-        Entry {
+        PendingUpdate {
             site,
             change,
             cells: region.cells,
@@ -246,7 +246,7 @@ impl Host {
     }
 
     /// An update's location, and the whole update, as text.
-    fn describe(&self, entry: &Entry) -> (String, String) {
+    fn describe(&self, entry: &PendingUpdate) -> (String, String) {
         let SiteKind::Update(stored, _) = self.code.sites[entry.site].kind else {
             unreachable!("entries come from updates")
         };
@@ -272,7 +272,7 @@ impl Host {
         (location, update)
     }
 
-    fn explain_clash(&self, clash: &[Entry; 2], memory: &[u8]) -> Diagnostic {
+    fn explain_clash(&self, clash: &[PendingUpdate; 2], memory: &[u8]) -> Diagnostic {
         let mut error =
             Diagnostic::error(format!("two updates of {} clash", self.describe(&clash[0]).0));
         for entry in clash {

@@ -9,7 +9,7 @@ use crate::layout::Cells;
 
 /// One update.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct PendingUpdate {
     pub site: usize,
     pub change: Change,
     pub cells: Cells,
@@ -23,15 +23,15 @@ pub struct Entry {
 /// All updates of one location.
 #[derive(Default)]
 struct Location {
-    whole: Option<Entry>,
-    elements: BTreeMap<Word, Entry>,
+    whole: Option<PendingUpdate>,
+    elements: BTreeMap<Word, PendingUpdate>,
 }
 
 type Updates = BTreeMap<usize, Location>;
 
 /// A sequence that runs beside other rules.
 #[derive(Default)]
-struct Trial {
+struct OpenSequence {
     /// The updates of the rules around it.
     outer: Updates,
     /// What its parts have done so far, later ones overriding earlier ones.
@@ -43,15 +43,15 @@ struct Trial {
 #[derive(Default)]
 pub struct Ledger {
     pending: Updates,
-    trials: Vec<Trial>,
+    sequences: Vec<OpenSequence>,
 }
 
 /// Two updates that disagree.
-pub type Clash = Box<[Entry; 2]>;
+pub type Clash = Box<[PendingUpdate; 2]>;
 
-impl Entry {
+impl PendingUpdate {
     /// Whether the element that this inserts or removes is as it says in the set `whole`.
-    fn agrees_with(&self, whole: &Entry) -> bool {
+    fn agrees_with(&self, whole: &PendingUpdate) -> bool {
         (whole.value[self.value[0] as usize / 64] >> (self.value[0] % 64) & 1 == 1)
             == (self.change == Change::Insert)
     }
@@ -70,11 +70,11 @@ impl Entry {
 }
 
 impl Location {
-    fn entries(self) -> impl Iterator<Item = Entry> {
+    fn entries(self) -> impl Iterator<Item = PendingUpdate> {
         self.whole.into_iter().chain(self.elements.into_values())
     }
 
-    fn put(&mut self, entry: Entry) {
+    fn put(&mut self, entry: PendingUpdate) {
         match entry.change {
             Change::Assign => *self = Location { whole: Some(entry), elements: BTreeMap::new() },
             _ => match &mut self.whole {
@@ -89,7 +89,7 @@ impl Location {
 }
 
 impl Ledger {
-    pub fn add(&mut self, entry: Entry) -> Result<(), Clash> {
+    pub fn add(&mut self, entry: PendingUpdate) -> Result<(), Clash> {
         let location = self.pending.entry(entry.address).or_default();
         let rival = match (entry.change, &location.whole) {
             (Change::Assign, Some(whole)) => Some(whole).filter(|whole| whole.value != entry.value),
@@ -109,16 +109,19 @@ impl Ledger {
     }
 
     pub fn enter(&mut self) {
-        self.trials.push(Trial { outer: std::mem::take(&mut self.pending), ..Trial::default() });
+        self.sequences.push(OpenSequence {
+            outer: std::mem::take(&mut self.pending),
+            ..OpenSequence::default()
+        });
     }
 
     pub fn apply(&mut self, memory: &mut [u8]) {
         for entry in std::mem::take(&mut self.pending).into_values().flat_map(Location::entries) {
-            if let Some(trial) = self.trials.last_mut() {
-                trial.undo.entry(entry.address).or_insert_with(|| {
+            if let Some(sequence) = self.sequences.last_mut() {
+                sequence.undo.entry(entry.address).or_insert_with(|| {
                     memory[entry.address..][..entry.cells.size() as usize].to_vec()
                 });
-                trial.net.entry(entry.address).or_default().put(entry.clone());
+                sequence.net.entry(entry.address).or_default().put(entry.clone());
             }
             entry.apply(memory);
         }
@@ -126,11 +129,11 @@ impl Ledger {
 
     /// Takes a sequence's effect back, and adds it to the updates of the rules around it.
     pub fn leave(&mut self, memory: &mut [u8]) -> Result<(), Clash> {
-        let trial = self.discard();
-        for (address, bytes) in trial.undo {
+        let sequence = self.discard();
+        for (address, bytes) in sequence.undo {
             memory[address..][..bytes.len()].copy_from_slice(&bytes);
         }
-        trial.net.into_values().flat_map(Location::entries).try_for_each(|entry| self.add(entry))
+        sequence.net.into_values().flat_map(Location::entries).try_for_each(|entry| self.add(entry))
     }
 
     /// Forgets what was added since the last [`Ledger::enter`].
@@ -138,9 +141,9 @@ impl Ledger {
         self.discard();
     }
 
-    fn discard(&mut self) -> Trial {
-        let mut trial = self.trials.pop().unwrap_or_default();
-        self.pending = std::mem::take(&mut trial.outer);
-        trial
+    fn discard(&mut self) -> OpenSequence {
+        let mut sequence = self.sequences.pop().unwrap_or_default();
+        self.pending = std::mem::take(&mut sequence.outer);
+        sequence
     }
 }

@@ -9,7 +9,7 @@ use agon_core::{
     RuleError, Score, Seat, Seats, Shape, Stream, Trace, Type, UNDEF, Word,
 };
 
-use super::game::{Compiled, Side};
+use super::game::{CompiledGame, SideUnit};
 use super::instance::{Instance, Schema, put_words, words};
 use crate::hir::StoredId;
 use crate::layout::{self, Cells};
@@ -19,7 +19,7 @@ use crate::lower::{Extra, Main};
 const TRIES: usize = 1000;
 
 pub struct AsmMachine {
-    pub(super) game: Arc<Compiled>,
+    pub(super) game: Arc<CompiledGame>,
     main: Instance,
     sides: [Option<Instance>; 3],
     state: Range<usize>,
@@ -31,7 +31,7 @@ pub struct AsmMachine {
 }
 
 impl AsmMachine {
-    pub(super) fn new(game: Arc<Compiled>, main: Instance) -> AsmMachine {
+    pub(super) fn new(game: Arc<CompiledGame>, main: Instance) -> AsmMachine {
         AsmMachine {
             state: layout::STATE as usize..game.plan.layout.state_end as usize,
             seats: Seats::first(game.info.seats.len()),
@@ -46,15 +46,15 @@ impl AsmMachine {
     }
 
     fn refresh(&mut self) {
-        let mut survey = words(self.main.memory(), layout::FIRING);
+        let mut status = words(self.main.memory(), layout::FIRING);
         (self.firing, self.terminal) =
-            (survey.next().unwrap_or(0) as u64, survey.next() == Some(1));
+            (status.next().unwrap_or(0) as u64, status.next() == Some(1));
     }
 
     /// Runs `job` on another unit in the current state. With `keeps`, its state becomes ours.
     pub(super) fn on<T>(
         &mut self,
-        side: Side,
+        side: SideUnit,
         keeps: bool,
         job: impl FnOnce(&mut Instance) -> Result<T, RuleError>,
     ) -> Result<T, RuleError> {
@@ -252,7 +252,7 @@ impl Machine for AsmMachine {
         trace: &mut Trace,
     ) -> Result<(), RuleError> {
         let forfeits = (forfeits.0 & self.seats.0) as Word;
-        self.on(Side::Traced, true, |instance| {
+        self.on(SideUnit::Traced, true, |instance| {
             put_moves(instance, moves);
             instance.store.data_mut().trace = Some(std::mem::take(trace));
             let result = instance.call_with(0, forfeits, chance);
@@ -345,7 +345,7 @@ impl Machine for AsmMachine {
         if !self.game.info.has_secrets {
             return Ok(());
         }
-        self.on(Side::Extra, true, |instance| {
+        self.on(SideUnit::Extra, true, |instance| {
             instance.call_with(Extra::Guess as usize, viewer as Word, chance).map(drop)
         })
         .map_err(|error| error.hint("this was in `guess`, which must work from any view").into())
@@ -369,7 +369,7 @@ impl Machine for AsmMachine {
             return Ok(Vec::new());
         }
         let viewer = viewer.unwrap_or(self.seats.len()) as Word;
-        self.on(Side::Extra, false, |instance| {
+        self.on(SideUnit::Extra, false, |instance| {
             let drawn = instance.call(Extra::Scene as usize, viewer, 0);
             let shapes = std::mem::take(&mut instance.store.data_mut().shapes);
             drawn.map(|_| shapes)
@@ -387,7 +387,7 @@ impl Machine for AsmMachine {
         if count == 0 {
             return Ok(Playouts { steps: 0, points: vec![0; seats] });
         }
-        self.on(Side::Playouts, false, |instance| {
+        self.on(SideUnit::Playouts, false, |instance| {
             put_words(
                 instance.memory(),
                 layout::EXCHANGE,

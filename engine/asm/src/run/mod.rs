@@ -8,5 +8,5 @@ mod ledger;
 mod machine;
 mod scenarios;
 
-pub use bot::{BotCode, BotFailure, BotMachine, Decision, Senses};
+pub use bot::{BotCode, BotFailure, BotHost, BotMachine, BotOutcome};
 pub use game::AsmGame;

@@ -4,7 +4,7 @@ use agon_core::{
     Chance, Diagnostic, Machine, Move, RuleError, ScenarioResult, Seats, Seed, Span, Value, listed,
 };
 
-use super::game::{AsmGame, Side};
+use super::game::{AsmGame, SideUnit};
 use super::instance::words;
 use super::machine::AsmMachine;
 use crate::hir::{RoutineId, Scenario, ScenarioPart};
@@ -15,9 +15,9 @@ use crate::lower::Extra;
 const SEEDS: u128 = 20;
 
 /// How many steps of other agents a `move` waits for a seat to act.
-const PATIENCE: usize = 10_000;
+const LONGEST_WAIT: usize = 10_000;
 
-struct Run {
+struct ScenarioRun {
     machine: AsmMachine,
     chance: Chance,
     /// The entry of the scenario's next routine.
@@ -27,7 +27,7 @@ struct Run {
 impl AsmGame {
     pub fn run_scenarios(&self) -> Vec<ScenarioResult> {
         let mut run =
-            Run { machine: self.asm_machine(), chance: Chance::first_outcome(), entry: 0 };
+            ScenarioRun { machine: self.asm_machine(), chance: Chance::first_outcome(), entry: 0 };
         let mut first = Extra::Scenario as usize;
         let result = |scenario: &Scenario| {
             let outcome = (0..SEEDS).try_for_each(|seed| {
@@ -50,7 +50,7 @@ impl AsmGame {
     }
 }
 
-impl Run {
+impl ScenarioRun {
     fn whole(&mut self, scenario: &Scenario) -> Result<(), RuleError> {
         self.machine.start(&mut self.chance)?;
         scenario.parts.iter().try_for_each(|part| self.part(part))
@@ -60,7 +60,7 @@ impl Run {
         let (game, entry) = (self.machine.game.clone(), self.entry);
         let ty = &game.program.definitions.routines[routine].result;
         self.entry += 1;
-        self.machine.on(Side::Extra, false, |instance| {
+        self.machine.on(SideUnit::Extra, false, |instance| {
             instance.call(entry, 0, 0)?;
             Ok(ty.decode(
                 &words(instance.memory(), layout::EXCHANGE).take(ty.width()).collect::<Vec<_>>(),
@@ -74,7 +74,7 @@ impl Run {
         match part {
             ScenarioPart::Given(_) => {
                 self.entry += 1;
-                self.machine.on(Side::Extra, true, |instance| {
+                self.machine.on(SideUnit::Extra, true, |instance| {
                     instance.call_with(self.entry - 1, 0, &mut self.chance).map(drop)
                 })
             }
@@ -96,7 +96,7 @@ impl Run {
     fn step(&mut self, span: Span, given: &[RoutineId]) -> Result<(), RuleError> {
         let game = self.machine.game.clone();
         let mut moves = vec![Move::default(); game.info.seats.len()];
-        for _ in 0..PATIENCE {
+        for _ in 0..LONGEST_WAIT {
             if given.is_empty() || self.machine.is_terminal() || !self.machine.acting().is_empty() {
                 break;
             }
@@ -109,7 +109,7 @@ impl Run {
         }
         if acting.len() != given.len() {
             return refuse(match acting.is_empty() {
-                true => format!("no seat acts now, nor in the next {PATIENCE} steps"),
+                true => format!("no seat acts now, nor in the next {LONGEST_WAIT} steps"),
                 false => format!(
                     "this needs a move for each of: {}",
                     listed(acting.iter().map(|seat| &game.info.seats[seat]), 64)

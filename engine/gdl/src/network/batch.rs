@@ -3,18 +3,18 @@
 use agon_core::{Playouts, RuleError};
 
 use super::Network;
-use super::lottery::Lottery;
-use super::phase::Choice;
-use super::program::Program;
+use super::move_picker::MovePicker;
+use super::phase::SeatMoves;
+use super::program::GateProgram;
 use super::vectors::{Lanes, widest};
 use super::wiring::ones;
 use crate::game::{Sheet, points_of};
-use crate::reasoner::Dice;
+use crate::reasoner::FastRng;
 
 pub struct Batch {
     /// Each node of the program that is running. Facts and moves have the same nodes in all.
     values: Vec<Lanes>,
-    lottery: Lottery,
+    move_picker: MovePicker,
 }
 
 impl Batch {
@@ -23,7 +23,7 @@ impl Batch {
         let nodes = nodes.fold(network.goal_program.nodes, usize::max);
         let choices = network.phases.iter().flat_map(|phase| &phase.choices);
         let most_moves = choices.map(|choice| choice.moves.len()).max().unwrap_or(0);
-        Batch { values: vec![Lanes::NONE; nodes], lottery: Lottery::new(most_moves) }
+        Batch { values: vec![Lanes::NONE; nodes], move_picker: MovePicker::new(most_moves) }
     }
 
     /// Adds a playout from `state` in each of the `lanes` to `totals`.
@@ -35,7 +35,7 @@ impl Batch {
         (facts, phase): (&[u64], usize),
         lanes: Lanes,
         max_steps: u32,
-        dice: &mut Dice,
+        rng: &mut FastRng,
         totals: &mut Playouts,
     ) -> Result<(), RuleError> {
         self.values[1..=network.facts.len()].fill(Lanes::NONE);
@@ -52,7 +52,7 @@ impl Batch {
                         break;
                     }
                     for (seat, choice) in now.choices.iter().enumerate() {
-                        if (running & !self.choose(choice, &now.program, network, dice)).any() {
+                        if (running & !self.choose(choice, &now.program, network, rng)).any() {
                             return Err(sheet.no_legal_move(seat));
                         }
                     }
@@ -72,19 +72,19 @@ impl Batch {
     #[inline(always)]
     fn choose(
         &mut self,
-        choice: &Choice,
-        program: &Program,
+        choice: &SeatMoves,
+        program: &GateProgram,
         network: &Network,
-        dice: &mut Dice,
+        rng: &mut FastRng,
     ) -> Lanes {
         if choice.moves.len() == 1 {
             return program.output(choice.first_output, &self.values);
         }
-        let (has_move, picked) = self.lottery.draw(
+        let (has_move, picked) = self.move_picker.draw(
             choice.moves.len(),
             #[inline(always)]
             |place| program.output(choice.first_output + place, &self.values),
-            dice,
+            rng,
         );
         for (mv, lanes) in choice.moves.iter().zip(picked) {
             self.values[1 + network.input(*mv)] = *lanes;
@@ -94,7 +94,7 @@ impl Batch {
 
     /// Moves the `running` lanes on. The others keep their final state.
     #[inline(always)]
-    fn advance(&mut self, changing: &[u32], program: &Program, running: Lanes) {
+    fn advance(&mut self, changing: &[u32], program: &GateProgram, running: Lanes) {
         for fact in changing.iter().map(|fact| *fact as usize) {
             let next = program.output(fact, &self.values);
             self.values[1 + fact] = running.select(next, self.values[1 + fact]);

@@ -6,7 +6,7 @@ use super::circuit::Signal;
 use super::netlist::Netlist;
 
 /// Nodes are numbered anew: outputs, then gates, then inputs, each kind from a multiple of 64.
-pub struct Layout {
+pub struct CounterLayout {
     pub first_gate: usize,
     /// The counters when no input is true.
     pub resting: Vec<u8>,
@@ -14,9 +14,9 @@ pub struct Layout {
     pub readers: Vec<Vec<(usize, bool)>>,
 }
 
-impl Layout {
+impl CounterLayout {
     /// The inputs from `first_move` on are moves.
-    pub fn new(netlist: &Netlist, first_move: usize) -> Layout {
+    pub fn new(netlist: &Netlist, first_move: usize) -> CounterLayout {
         let mut uses = netlist.uses();
         // What each counter counts, and whether it stands for the negation of that conjunction.
         let mut counted: Vec<(&[Signal], bool)> = Vec::new();
@@ -59,6 +59,6 @@ impl Layout {
             }
             resting[node] = if is_negated { 0x7f + failing } else { 0x80 - failing };
         }
-        Layout { first_gate, resting, readers }
+        CounterLayout { first_gate, resting, readers }
     }
 }

@@ -1,19 +1,19 @@
 //! The fast path: the rules as networks of gates.
 //!
-//! The passes are `ground` (rule instances), `translate` (a simplified `circuit`), `rhythm` (whose
+//! The passes are `ground` (rule instances), `translate` (a simplified `circuit`), `periods` (whose
 //! turn it is), `translate` again for each `phase`, and `netlist`. A netlist is laid out twice: as
-//! `wiring` for a `single` state, and as a `program` for a `batch` of playouts.
+//! `wiring` for a `network_reasoner` state, and as a `program` for a `batch` of playouts.
 
 mod batch;
 mod circuit;
 mod ground;
 mod layout;
-mod lottery;
+mod move_picker;
 mod netlist;
+mod network_reasoner;
+mod periods;
 mod phase;
 mod program;
-mod rhythm;
-mod single;
 mod translate;
 mod vectors;
 mod wiring;
@@ -24,10 +24,10 @@ use agon_core::{Move, Seat, Value};
 pub use batch::Batch;
 use indexmap::IndexSet;
 use netlist::Netlist;
+pub use network_reasoner::NetworkReasoner;
 use phase::Phase;
-use program::Program;
+use program::GateProgram;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-pub use single::Single;
 use translate::Translator;
 pub use vectors::{LANES, Lanes};
 use wiring::{Wiring, bits};
@@ -47,7 +47,7 @@ pub struct Network {
     /// Each seat's possible goals, with their outputs in a network that runs only for scores.
     goals: Vec<Vec<(usize, Value)>>,
     goal_wiring: Wiring,
-    goal_program: Program,
+    goal_program: GateProgram,
     /// The [`Wiring::size`] of an average phase and of the goals.
     pub size: usize,
 }
@@ -66,7 +66,7 @@ impl Network {
         let general = translator.translate(&vec![None; facts.len()])?;
         let at_start = rustc_hash::FxHashSet::from_iter(&ground.initial);
         let initial: Vec<bool> = facts.iter().map(|fact| at_start.contains(fact)).collect();
-        let phases = rhythm::phases(&general, seats, &initial);
+        let phases = periods::phases(&general, seats, &initial);
         let phases: Vec<Phase> =
             phases.iter().map(|known| Phase::new(&translator, known)).collect::<Option<_>>()?;
 
@@ -90,7 +90,7 @@ impl Network {
             phases,
             goals: goals_by_seat,
             goal_wiring,
-            goal_program: Program::new(&goal_netlist, facts.len()),
+            goal_program: GateProgram::new(&goal_netlist, facts.len()),
             size,
         })
     }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::circuit::{Circuit, Signal};
 use super::netlist::Netlist;
-use super::program::Program;
-use super::translate::{Knowledge, Translator};
-use super::wiring::{Levels, Wiring, bits};
+use super::program::GateProgram;
+use super::translate::{KnownFacts, Translator};
+use super::wiring::{Wiring, WiringState, bits};
 
 /// A signal is a guard if this many of a seat's moves, and a quarter of them, require it.
 const FEWEST_GUARDED: usize = 16;
@@ -18,15 +18,15 @@ pub struct Phase {
     holding: Vec<u64>,
     /// The facts that a step may change.
     pub changing: Vec<u32>,
-    pub choices: Vec<Choice>,
+    pub choices: Vec<SeatMoves>,
     /// The output that says whether the game is over.
     pub terminal: usize,
     pub wiring: Wiring,
-    pub program: Program,
+    pub program: GateProgram,
 }
 
 /// The moves that a seat may have in a phase. Outputs in a row say which are legal.
-pub struct Choice {
+pub struct SeatMoves {
     pub moves: Vec<u32>,
     pub first_output: usize,
     /// The wiring leaves out conditions that many moves share, such as being on turn, since they
@@ -34,10 +34,10 @@ pub struct Choice {
     guards: Vec<(usize, Vec<u64>)>,
 }
 
-impl Choice {
+impl SeatMoves {
     /// Which of `moves` are legal, in the first words of `room`.
     #[inline(always)]
-    pub fn legal<'a>(&self, levels: &Levels, room: &'a mut [u64]) -> &'a [u64] {
+    pub fn legal<'a>(&self, levels: &WiringState, room: &'a mut [u64]) -> &'a [u64] {
         let legal = &mut room[..self.moves.len().div_ceil(64)];
         levels.outputs(self.first_output, legal);
         for (output, guarded) in &self.guards {
@@ -49,7 +49,7 @@ impl Choice {
 }
 
 impl Phase {
-    pub fn new(translator: &Translator, known: &Knowledge) -> Option<Phase> {
+    pub fn new(translator: &Translator, known: &KnownFacts) -> Option<Phase> {
         let mut logic = translator.translate(known)?;
         let mut outputs = logic.next.clone();
         let start_word = |outputs: &mut Vec<Signal>| {
@@ -62,11 +62,11 @@ impl Phase {
             let first_output = start_word(&mut outputs);
             outputs.extend(moves.clone().map(|mv| logic.legal[mv]));
             let moves = moves.map(|mv| mv as u32).collect();
-            choices.push(Choice { moves, first_output, guards: Vec::new() });
+            choices.push(SeatMoves { moves, first_output, guards: Vec::new() });
         }
         let terminal = start_word(&mut outputs);
         outputs.push(logic.terminal);
-        let program = Program::new(&Netlist::new(&logic.circuit, &outputs), known.len());
+        let program = GateProgram::new(&Netlist::new(&logic.circuit, &outputs), known.len());
         for choice in &mut choices {
             lift_guards(choice, &mut logic.circuit, &mut outputs);
         }
@@ -90,7 +90,7 @@ impl Phase {
     }
 }
 
-fn lift_guards(choice: &mut Choice, circuit: &mut Circuit, outputs: &mut Vec<Signal>) {
+fn lift_guards(choice: &mut SeatMoves, circuit: &mut Circuit, outputs: &mut Vec<Signal>) {
     let legal = choice.first_output..choice.first_output + choice.moves.len();
     let conditions: Vec<Vec<Signal>> =
         outputs[legal.clone()].iter().map(|legal| circuit.conditions(*legal)).collect();

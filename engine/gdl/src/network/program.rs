@@ -9,31 +9,31 @@ use super::vectors::Lanes;
 const KINDS: usize = 5;
 
 /// How many operands a gate has in terms of each kind.
-type Shape = [usize; KINDS];
+type GateArity = [usize; KINDS];
 
 /// The nodes that a gate reads, by the kind of their term.
 type Gate = [Vec<usize>; KINDS];
 
 /// Gates whose values go to consecutive nodes.
 #[derive(Default)]
-pub struct Stage {
+pub struct GateGroup {
     first: usize,
     /// How many gates in a row have each shape. They are sorted so that loops predict.
-    runs: Vec<(Shape, usize)>,
+    runs: Vec<(GateArity, usize)>,
     operands: Vec<u32>,
 }
 
-pub struct Program {
+pub struct GateProgram {
     pub nodes: usize,
     /// The gates that read the state alone, and those that also read moves.
-    pub stages: [Stage; 2],
+    pub stages: [GateGroup; 2],
     /// None reads another fact directly, so each fact can be overwritten with its own output.
     pub outputs: Vec<Signal>,
 }
 
-impl Program {
+impl GateProgram {
     /// The inputs from `first_move` on are moves.
-    pub fn new(netlist: &Netlist, first_move: usize) -> Program {
+    pub fn new(netlist: &Netlist, first_move: usize) -> GateProgram {
         let first_gate = netlist.first_gate();
         let mut gates = fuse(netlist);
         let mut outputs = netlist.outputs.clone();
@@ -53,7 +53,7 @@ impl Program {
         order.sort_by_cached_key(|(node, gate)| (places[*node], shape(gate)));
 
         let mut renamed: Vec<usize> = (0..places.len()).collect();
-        let mut stages = [Stage::default(), Stage::default()];
+        let mut stages = [GateGroup::default(), GateGroup::default()];
         for (node, (old, gate)) in (first_gate..).zip(&order) {
             renamed[*old] = node;
             let stage = &mut stages[usize::from(places[*old].0)];
@@ -68,7 +68,7 @@ impl Program {
         }
         let rename = |old: &Signal| Signal::of(renamed[old.node()]).negated_if(old.is_negated());
         let outputs = outputs.iter().map(rename).collect();
-        Program { nodes: first_gate + order.len(), stages, outputs }
+        GateProgram { nodes: first_gate + order.len(), stages, outputs }
     }
 
     #[inline(always)]
@@ -101,7 +101,7 @@ fn fuse(netlist: &Netlist) -> Vec<Option<Gate>> {
     gates
 }
 
-impl Stage {
+impl GateGroup {
     #[inline(always)]
     pub fn run(&self, values: &mut [Lanes]) {
         let (mut node, mut rest) = (self.first, &self.operands[..]);
@@ -128,7 +128,7 @@ impl Stage {
 }
 
 #[inline(always)]
-fn run_gates(shape: Shape, operands: &[u32], first: usize, values: &mut [Lanes]) {
+fn run_gates(shape: GateArity, operands: &[u32], first: usize, values: &mut [Lanes]) {
     for (node, operands) in (first..).zip(operands.chunks_exact(shape.iter().sum())) {
         let read = |operand: &u32| values[*operand as usize];
         let (plain, rest) = operands.split_at(shape[0]);

@@ -14,10 +14,10 @@ use crate::terms::Term;
 const MAX_WORK: usize = 20_000_000;
 
 /// For each fact, its value if that is certain.
-pub type Knowledge = Vec<Option<bool>>;
+pub type KnownFacts = Vec<Option<bool>>;
 
 /// A game as a circuit whose inputs are the facts, then the moves.
-pub struct Logic {
+pub struct GameCircuit {
     pub circuit: Circuit,
     /// The nodes from here on may depend on the moves.
     pub first_step_gate: usize,
@@ -87,7 +87,7 @@ impl<'a> Translator<'a> {
     }
 
     /// `None` if it takes too much work.
-    pub fn translate(&self, known: &[Option<bool>]) -> Option<Logic> {
+    pub fn translate(&self, known: &[Option<bool>]) -> Option<GameCircuit> {
         let mut circuit = Circuit::new(self.facts.len() + self.moves.len());
         let mut signals = vec![Signal::FALSE; self.ground.atoms.len()];
         let atom = |row: &[u32]| self.ground.atoms.find(row).map(|atom| atom as usize);
@@ -123,7 +123,7 @@ impl<'a> Translator<'a> {
             }
         }
         self.define(|scope| scope == Scope::Step, &mut circuit, &mut signals)?;
-        Some(Logic {
+        Some(GameCircuit {
             circuit,
             first_step_gate,
             terminal: read(&signals, &[TERMINAL as u32]),

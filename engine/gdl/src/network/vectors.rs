@@ -3,7 +3,7 @@
 use std::array;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use crate::reasoner::Dice;
+use crate::reasoner::FastRng;
 
 /// The games of one batch. It is the same on every processor, so that results are too.
 pub const LANES: usize = 512;
@@ -29,8 +29,8 @@ impl Lanes {
     }
 
     #[inline(always)]
-    pub fn random(dice: &mut Dice) -> Lanes {
-        Lanes(array::from_fn(|_| dice.word()))
+    pub fn random(rng: &mut FastRng) -> Lanes {
+        Lanes(array::from_fn(|_| rng.word()))
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use wide::{bytemuck, u8x16};
 
-use super::layout::Layout;
+use super::layout::CounterLayout;
 use super::netlist::Netlist;
 
 /// The counters of 64 nodes. None ever leaves its byte, so eight are added as one number.
@@ -29,13 +29,13 @@ impl Counters {
 
 /// What a node's rise does to one block of counters.
 #[derive(Clone, Copy)]
-struct Pulse {
+struct CounterChange {
     block: u32,
     pattern: u32,
 }
 
 /// A node's readers.
-struct Fan {
+struct FanOut {
     pulses: [u32; 2],
     reaches: Changes,
 }
@@ -43,30 +43,30 @@ struct Fan {
 /// A bit for each of 64 equal groups of gates, in which some may have flipped.
 pub type Changes = u64;
 
-/// Nodes are numbered as in the [`Layout`].
+/// Nodes are numbered as in the [`CounterLayout`].
 pub struct Wiring {
     /// The first gate and the first input, and the size of a group of gates, in words of 64 nodes.
     gates: usize,
     inputs: usize,
     group: usize,
-    fans: Vec<Fan>,
-    pulses: Vec<Pulse>,
+    fans: Vec<FanOut>,
+    pulses: Vec<CounterChange>,
     patterns: Vec<Counters>,
     /// The state in which no input is true.
-    pub resting: Levels,
+    pub resting: WiringState,
 }
 
 /// The state of one [`Wiring`].
 #[derive(Clone, Default)]
-pub struct Levels {
+pub struct WiringState {
     counters: Vec<Counters>,
     /// A bit for each gate and input: its value as its readers know it.
     known: Vec<u64>,
 }
 
-impl Levels {
+impl WiringState {
     #[inline(always)]
-    pub fn copy_from(&mut self, other: &Levels) {
+    pub fn copy_from(&mut self, other: &WiringState) {
         copy(&mut self.counters, &other.counters);
         copy(&mut self.known, &other.known);
     }
@@ -124,7 +124,8 @@ pub fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
 impl Wiring {
     /// The inputs from `first_move` on are moves.
     pub fn new(netlist: &Netlist, first_move: usize) -> Wiring {
-        let Layout { first_gate, resting, readers } = Layout::new(netlist, first_move);
+        let CounterLayout { first_gate, resting, readers } =
+            CounterLayout::new(netlist, first_move);
         let counters = resting.as_chunks::<64>().0.iter();
         let counters = Vec::from_iter(counters.map(|bytes| Counters(bytemuck::cast(*bytes))));
         let mut known = Vec::from_iter(counters.iter().map(Counters::values));
@@ -145,12 +146,20 @@ impl Wiring {
             for (block, pattern) in blocks {
                 reaches |= block.checked_sub(gates).map_or(0, |word| 1 << (word / group));
                 let pattern = patterns.insert_full(pattern).0 as u32;
-                pulses.push(Pulse { block: block as u32, pattern });
+                pulses.push(CounterChange { block: block as u32, pattern });
             }
-            fans.push(Fan { pulses: [start, pulses.len() as u32], reaches });
+            fans.push(FanOut { pulses: [start, pulses.len() as u32], reaches });
         }
         let patterns = patterns.into_iter().map(Counters).collect();
-        Wiring { gates, inputs, group, fans, pulses, patterns, resting: Levels { counters, known } }
+        Wiring {
+            gates,
+            inputs,
+            group,
+            fans,
+            pulses,
+            patterns,
+            resting: WiringState { counters, known },
+        }
     }
 
     /// The most pulses that one change of state sends, if no gate flips twice.
@@ -160,7 +169,7 @@ impl Wiring {
 
     /// Flips an input. [`Wiring::settle`] must follow.
     #[inline(always)]
-    pub fn flip(&self, input: usize, levels: &mut Levels) -> Changes {
+    pub fn flip(&self, input: usize, levels: &mut WiringState) -> Changes {
         let word = self.inputs + input / 64;
         let values = levels.known[word] ^ 1 << (input % 64);
         self.pass_on(word, values, &mut levels.known[word], &mut levels.counters)
@@ -168,7 +177,7 @@ impl Wiring {
 
     /// Makes `inputs` the first inputs, and all others false.
     #[inline(always)]
-    pub fn set(&self, inputs: &[u64], levels: &mut Levels) {
+    pub fn set(&self, inputs: &[u64], levels: &mut WiringState) {
         let (mut changes, counters) = (0, &mut levels.counters[..]);
         for (word, known) in levels.known[self.inputs..].iter_mut().enumerate() {
             let values = inputs.get(word).copied().unwrap_or(0);
@@ -178,7 +187,7 @@ impl Wiring {
     }
 
     #[inline(always)]
-    pub fn settle(&self, mut changes: Changes, levels: &mut Levels) {
+    pub fn settle(&self, mut changes: Changes, levels: &mut WiringState) {
         let (counters, known) = (&mut levels.counters[..], &mut levels.known[..]);
         while changes != 0 {
             let group = changes.trailing_zeros() as usize;
@@ -205,7 +214,7 @@ impl Wiring {
         while flipped != 0 {
             let bit = flipped.trailing_zeros() as usize;
             flipped &= flipped - 1;
-            let Fan { pulses: [start, end], reaches } = fans[64 * word + bit];
+            let FanOut { pulses: [start, end], reaches } = fans[64 * word + bit];
             reached |= reaches;
             // All ones if the node fell, which negates the patterns.
             let fell = (values >> bit & 1).wrapping_sub(1);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Explainer, Proof, Reason, Sentence};
 use crate::prover::proving_order;
-use crate::rules::{Key, Literal, RelationId};
+use crate::rules::{Literal, RelationId, RelationKey};
 use crate::terms::Term;
 
 /// A proof leaves out what lies deeper, or beyond this many sentences.
@@ -61,8 +61,8 @@ impl Explainer<'_> {
         let text = rules.show(sentence.0, &sentence.1, self.prover.terms());
         let Some((clause, values)) = self.chosen.get(sentence).cloned() else {
             let reason = match rules.key(sentence.0) {
-                Key::Fact(_) | Key::AnyFact => Reason::InState,
-                Key::Does => Reason::Played,
+                RelationKey::Fact(_) | RelationKey::AnyFact => Reason::InState,
+                RelationKey::Does => Reason::Played,
                 _ => Reason::Omitted,
             };
             return Proof::leaf(text, reason);
@@ -85,7 +85,7 @@ impl Explainer<'_> {
             let row = terms.build_all(&atom.arguments, &values);
             let proof = self.unfold(&(atom.relation, row), depth + 1, shown);
             match rules.key(atom.relation) {
-                Key::Link(_) => premises.extend(proof.premises),
+                RelationKey::Link(_) => premises.extend(proof.premises),
                 _ => premises.push(proof),
             }
         }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{Explainer, Proof, Reason};
 use crate::game::value_of;
 use crate::kif;
-use crate::rules::{DOES, INIT, Key, LEGAL, NEXT, RelationId, Scope, TRUE};
+use crate::rules::{DOES, INIT, LEGAL, NEXT, RelationId, RelationKey, Scope, TRUE};
 use crate::terms::{Row, Term};
 
 /// The most answers to a question with variables.
@@ -70,11 +70,12 @@ impl Explainer<'_> {
             let mut made = clauses.filter_map(|id| rules.clauses[id].head.arguments.last());
             functor.is_some() && made.any(|pattern| rules.functor(pattern) == functor)
         };
-        let is_read = functor.is_some_and(|fact| rules.relations.contains_key(&Key::Fact(fact)));
+        let is_read =
+            functor.is_some_and(|fact| rules.relations.contains_key(&RelationKey::Fact(fact)));
         if is_read || made_by(&[INIT, NEXT]) {
             return Some((TRUE, vec![asked.clone()]));
         }
-        match rules.relations.get_index_of(&Key::Named(name, arity)) {
+        match rules.relations.get_index_of(&RelationKey::Named(name, arity)) {
             Some(relation) if !made_by(&[LEGAL]) => Some((relation, arguments)),
             _ => functor.map(|_| (LEGAL, vec![Value::symbol("?role"), asked.clone()])),
         }

@@ -2,23 +2,23 @@
 
 use agon_core::RuleError;
 
-use super::plan::{Ask, Mode, ModeId, Modes, Plan, Question, Step};
-use super::tables::{Cursor, Progress, TableId, Tables};
-use crate::rules::{Key, Rules, Scope, negation_cycle};
+use super::plan::{Ask, CallKind, JoinPlan, JoinStep, Mode, ModeId, Modes};
+use super::tables::{AnswerTables, Cursor, TableId, TableStatus};
+use crate::rules::{RelationKey, Rules, Scope, negation_cycle};
 use crate::terms::{NONE, Pattern, Term, Terms};
 
 /// What a new table or answer counts for, in steps: it mostly misses the cache.
 pub const GROWTH_WORK: u64 = 10;
 
 /// A call in progress.
-pub struct Frame {
+pub struct CallFrame {
     pub mode: ModeId,
     pub scope: Scope,
     pub table: TableId,
     /// Its place among the open tables, and the lowest such place whose answers it has read.
     pub height: u32,
     pub reaches: u32,
-    /// [`Memory::found`] at its start.
+    /// [`ProverMemory::found`] at its start.
     pub found: u64,
     plan: usize,
     /// The step to take up again, once the plan has begun.
@@ -38,9 +38,9 @@ pub enum Pause {
 }
 
 #[derive(Default)]
-pub struct Memory {
+pub struct ProverMemory {
     pub terms: Terms,
-    pub scopes: [Tables; 3],
+    pub scopes: [AnswerTables; 3],
     pub state: Vec<Term>,
     pub moves: Vec<Term>,
     /// The variables of all frames, and a cursor for each of their steps.
@@ -54,18 +54,18 @@ pub struct Memory {
     row: Vec<u32>,
 }
 
-impl Memory {
-    pub fn new(terms: Terms) -> Memory {
-        Memory { terms, ..Memory::default() }
+impl ProverMemory {
+    pub fn new(terms: Terms) -> ProverMemory {
+        ProverMemory { terms, ..ProverMemory::default() }
     }
 
-    pub fn progress(&mut self, scope: Scope, table: TableId) -> &mut Progress {
+    pub fn progress(&mut self, scope: Scope, table: TableId) -> &mut TableStatus {
         &mut self.scopes[scope as usize].tables[table as usize].progress
     }
 
-    pub fn frame(&self, mode: ModeId, scope: Scope, table: TableId, height: u32) -> Frame {
+    pub fn frame(&self, mode: ModeId, scope: Scope, table: TableId, height: u32) -> CallFrame {
         let (values, cursors, found) = (self.values.len(), self.cursors.len(), self.found);
-        Frame {
+        CallFrame {
             mode,
             scope,
             table,
@@ -79,14 +79,14 @@ impl Memory {
         }
     }
 
-    pub fn release(&mut self, frame: &Frame) {
+    pub fn release(&mut self, frame: &CallFrame) {
         self.values.truncate(frame.values);
         self.cursors.truncate(frame.cursors);
     }
 
     pub fn run(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut CallFrame,
         modes: &Modes,
         rules: &Rules,
     ) -> Result<Pause, RuleError> {
@@ -116,7 +116,7 @@ impl Memory {
     }
 
     /// Whether the plan's head fits the call.
-    fn begin(&mut self, frame: &Frame, plan: &Plan) -> bool {
+    fn begin(&mut self, frame: &CallFrame, plan: &JoinPlan) -> bool {
         self.work += 1;
         self.values.truncate(frame.values);
         self.values.resize(frame.values + plan.variables, NONE);
@@ -131,8 +131,8 @@ impl Memory {
     /// Finds the plan's answers. `None` when there are no more.
     fn join(
         &mut self,
-        frame: &mut Frame,
-        plan: &Plan,
+        frame: &mut CallFrame,
+        plan: &JoinPlan,
         modes: &Modes,
         rules: &Rules,
     ) -> Result<Option<Pause>, RuleError> {
@@ -144,10 +144,10 @@ impl Memory {
                 return Ok(Some(Pause::Checkpoint));
             }
             let succeeded = match plan.steps.get(at) {
-                Some(Step::Compare(test)) => {
+                Some(JoinStep::Compare(test)) => {
                     test.compare(&mut self.terms, &self.values[frame.values..]) == Some(true)
                 }
-                Some(Step::Ask(ask)) => match self.table_of(ask, frame, modes, rules)? {
+                Some(JoinStep::Ask(ask)) => match self.table_of(ask, frame, modes, rules)? {
                     Err(due) => return Ok(Some(Pause::Needs(ask.mode, due))),
                     Ok(None) => ask.negated.is_some(),
                     Ok(Some(_)) if ask.outputs.is_empty() => ask.negated.is_none(),
@@ -174,8 +174,8 @@ impl Memory {
             };
             if !succeeded {
                 let retry = (0..at).rev().find(|earlier| match &plan.steps[*earlier] {
-                    Step::Ask(ask) => !ask.once && self.next_answer(ask, frame, *earlier),
-                    Step::Compare(_) => false,
+                    JoinStep::Ask(ask) => !ask.once && self.next_answer(ask, frame, *earlier),
+                    JoinStep::Compare(_) => false,
                 });
                 let Some(earlier) = retry else { return Ok(None) };
                 at = earlier;
@@ -185,7 +185,7 @@ impl Memory {
     }
 
     #[inline]
-    fn fill_row(&mut self, first: u32, patterns: &[Pattern], frame: &Frame) {
+    fn fill_row(&mut self, first: u32, patterns: &[Pattern], frame: &CallFrame) {
         let values = &self.values[frame.values..];
         self.row.clear();
         self.row.push(first);
@@ -198,7 +198,7 @@ impl Memory {
     fn table_of(
         &mut self,
         ask: &Ask,
-        frame: &mut Frame,
+        frame: &mut CallFrame,
         modes: &Modes,
         rules: &Rules,
     ) -> Result<Result<Option<TableId>, TableId>, RuleError> {
@@ -210,19 +210,19 @@ impl Memory {
         let tables = &mut self.scopes[ask.scope as usize];
         let table = tables.table(&self.row);
         match (tables.tables[table as usize].progress, &ask.negated) {
-            (Progress::Due, _) => return Ok(Err(table)),
-            (Progress::Open(_), Some(atom)) => {
+            (TableStatus::Due, _) => return Ok(Err(table)),
+            (TableStatus::Open(_), Some(atom)) => {
                 let sentence = rules.show(atom.relation, &self.row[1..], &self.terms);
                 return Err(negation_cycle(&sentence, atom.span).into());
             }
-            (Progress::Open(height), None) => frame.reaches = frame.reaches.min(height),
-            (Progress::Complete, _) => {}
+            (TableStatus::Open(height), None) => frame.reaches = frame.reaches.min(height),
+            (TableStatus::Complete, _) => {}
         }
         Ok(Ok((!tables.is_empty(table)).then_some(table)))
     }
 
     #[inline]
-    fn next_answer(&mut self, ask: &Ask, frame: &Frame, step: usize) -> bool {
+    fn next_answer(&mut self, ask: &Ask, frame: &CallFrame, step: usize) -> bool {
         let cursor = &mut self.cursors[frame.cursors + step];
         let values = &mut self.values[frame.values..];
         while let Some(answer) = self.scopes[ask.scope as usize].next(cursor) {
@@ -253,12 +253,12 @@ impl Memory {
     }
 
     fn index(&mut self, mode: ModeId, scope: Scope, modes: &Modes, rules: &Rules) {
-        let Question::Lookup(relation, given) = modes.question(mode) else { return };
+        let CallKind::Lookup(relation, given) = modes.question(mode) else { return };
         let tables = &mut self.scopes[scope as usize];
         tables.mark_indexed(mode);
         let mut add = |row: &[Term]| tables.index(mode, given, row);
         match rules.key(*relation) {
-            Key::Fact(functor) => {
+            RelationKey::Fact(functor) => {
                 let rank = |fact: &Term| rules.vocabulary.rank(self.terms.functor(*fact));
                 let wanted = rules.vocabulary.rank(functor);
                 let rest = &self.state[self.state.partition_point(|fact| rank(fact) < wanted)..];
@@ -266,9 +266,13 @@ impl Memory {
                 let facts = facts.filter(|fact| self.terms.functor(**fact) == functor);
                 facts.for_each(|fact| add(self.terms.arguments(*fact)));
             }
-            Key::AnyFact => self.state.iter().for_each(|fact| add(&[*fact])),
-            Key::Does => rules.roles.iter().zip(&self.moves).for_each(|(r, m)| add(&[*r, *m])),
-            Key::Named(..) | Key::Link(_) => rules.fact_rows(*relation).for_each(|row| add(&row)),
+            RelationKey::AnyFact => self.state.iter().for_each(|fact| add(&[*fact])),
+            RelationKey::Does => {
+                rules.roles.iter().zip(&self.moves).for_each(|(r, m)| add(&[*r, *m]))
+            }
+            RelationKey::Named(..) | RelationKey::Link(_) => {
+                rules.fact_rows(*relation).for_each(|row| add(&row))
+            }
         }
     }
 }

@@ -10,11 +10,11 @@ mod tables;
 use std::sync::Arc;
 
 use agon_core::{Diagnostic, RuleError};
-use join::{Frame, GROWTH_WORK, Memory, Pause};
+use join::{CallFrame, GROWTH_WORK, Pause, ProverMemory};
 pub use plan::{Ask, ModeId, proving_order};
-use plan::{Mode, Modes, Question};
-pub use tables::{Cursor, Tables};
-use tables::{Progress, TableId};
+use plan::{CallKind, Mode, Modes};
+pub use tables::{AnswerTables, Cursor};
+use tables::{TableId, TableStatus};
 
 use crate::rules::{Atom, ClauseId, RelationId, Rules, Scope};
 use crate::terms::{MAX_DEPTH, MAX_NAMES, Pattern, Row, Term, Terms};
@@ -29,8 +29,8 @@ const KEPT_SIZE: usize = 16 << 20;
 pub struct Prover {
     rules: Arc<Rules>,
     modes: Modes,
-    memory: Memory,
-    frames: Vec<Frame>,
+    memory: ProverMemory,
+    frames: Vec<CallFrame>,
     /// The tables that may still grow, oldest first.
     open: Vec<(Scope, TableId)>,
     /// Questions fail once [`Prover::work`] has passed this.
@@ -39,7 +39,7 @@ pub struct Prover {
 
 impl Prover {
     pub fn new(rules: Arc<Rules>) -> Prover {
-        let memory = Memory::new(rules.terms.clone());
+        let memory = ProverMemory::new(rules.terms.clone());
         let (frames, open) = (Vec::new(), Vec::new());
         Prover { rules, modes: Modes::default(), memory, frames, open, deadline: u64::MAX }
     }
@@ -59,16 +59,16 @@ impl Prover {
     }
 
     /// Forgets the state and all terms if they have grown large, to bound memory over a long run.
-    pub fn renew_if_worn(&mut self) {
-        if self.is_worn() {
+    pub fn drop_excess_terms(&mut self) {
+        if self.has_too_many_terms() {
             let work = self.work();
-            self.memory = Memory::new(self.rules.terms.clone());
+            self.memory = ProverMemory::new(self.rules.terms.clone());
             self.memory.work = work;
         }
     }
 
-    fn is_worn(&self) -> bool {
-        let Memory { terms, scopes, .. } = &self.memory;
+    fn has_too_many_terms(&self) -> bool {
+        let ProverMemory { terms, scopes, .. } = &self.memory;
         terms.has_outsize() || terms.size() + scopes[Scope::Game as usize].size() > KEPT_SIZE
     }
 
@@ -141,7 +141,7 @@ impl Prover {
         if !pairs.all(|(own, term)| self.memory.terms.may_unify(own, &Pattern::Ground(*term))) {
             return Ok(Vec::new());
         }
-        let mode = self.modes.add(Question::Witness(clause, steps), &self.rules);
+        let mode = self.modes.add(CallKind::Witness(clause, steps), &self.rules);
         let mut rows = self.answers(mode, head)?;
         rows.sort_by(|a, b| self.memory.terms.compare_all(a, b, &self.rules.vocabulary));
         Ok(rows)
@@ -149,7 +149,7 @@ impl Prover {
 
     fn complete(&mut self, mode: ModeId, table: TableId) -> Result<(), RuleError> {
         let scope = self.modes.all[mode as usize].scope;
-        if *self.memory.progress(scope, table) == Progress::Complete {
+        if *self.memory.progress(scope, table) == TableStatus::Complete {
             return Ok(());
         }
         let deadline = self.deadline.min(self.work() + MAX_WORK);
@@ -163,14 +163,14 @@ impl Prover {
                 Pause::Checkpoint => self.check(deadline)?,
             }
         }
-        self.check(u64::MAX).map_err(|error| self.blame(*error, mode))
+        self.check(u64::MAX).map_err(|error| self.point_at_rule(*error, mode))
     }
 
     fn check(&mut self, deadline: u64) -> Result<(), RuleError> {
         let memory = &mut self.memory;
         memory.pause_at = memory.work + 500;
         let stacks = 16 * self.frames.len() + memory.values.len() + 2 * memory.cursors.len();
-        let tables: usize = memory.scopes.iter().map(Tables::size).sum();
+        let tables: usize = memory.scopes.iter().map(AnswerTables::size).sum();
         let problem = if memory.terms.has_outsize() {
             format!("the rules build a term more than {MAX_DEPTH} deep or {MAX_NAMES} names long")
         } else if memory.work > deadline || memory.terms.size() + tables + stacks > MAX_SIZE {
@@ -181,17 +181,17 @@ impl Prover {
         let error = Diagnostic::error(problem)
             .hint("look for endless recursion, and put conditions with few answers first");
         Err(match self.frames.last() {
-            Some(frame) => self.blame(error, frame.mode),
+            Some(frame) => self.point_at_rule(error, frame.mode),
             None => error.into(),
         })
     }
 
     /// Points at the first rule of the relation that was asked.
-    fn blame(&self, error: Diagnostic, mode: ModeId) -> RuleError {
+    fn point_at_rule(&self, error: Diagnostic, mode: ModeId) -> RuleError {
         let clause = match self.modes.question(mode) {
-            Question::Derive(_, _, rules) => rules[0],
-            Question::Witness(clause, _) => *clause,
-            Question::Lookup(..) => return error.into(),
+            CallKind::Derive(_, _, rules) => rules[0],
+            CallKind::Witness(clause, _) => *clause,
+            CallKind::Lookup(..) => return error.into(),
         };
         error.label(self.rules.clauses[clause].head.span, "while deriving this").into()
     }
@@ -200,7 +200,7 @@ impl Prover {
         self.modes.compile(mode, &self.rules);
         let scope = self.modes.all[mode as usize].scope;
         let height = self.open.len() as u32;
-        *self.memory.progress(scope, table) = Progress::Open(height);
+        *self.memory.progress(scope, table) = TableStatus::Open(height);
         self.open.push((scope, table));
         self.memory.work += GROWTH_WORK;
         self.frames.push(self.memory.frame(mode, scope, table, height));
@@ -211,16 +211,17 @@ impl Prover {
         let frame = self.frames.pop().expect("a frame is running");
         self.memory.release(&frame);
         if !is_proved && frame.reaches < frame.height {
-            *self.memory.progress(frame.scope, frame.table) = Progress::Open(frame.reaches);
+            *self.memory.progress(frame.scope, frame.table) = TableStatus::Open(frame.reaches);
             return;
         }
         let is_unsettled = frame.reaches == frame.height && self.memory.found != frame.found;
-        let progress = if is_proved || is_unsettled { Progress::Due } else { Progress::Complete };
+        let progress =
+            if is_proved || is_unsettled { TableStatus::Due } else { TableStatus::Complete };
         for (scope, table) in self.open.drain(frame.height as usize..) {
             *self.memory.progress(scope, table) = progress;
         }
         if is_proved {
-            *self.memory.progress(frame.scope, frame.table) = Progress::Complete;
+            *self.memory.progress(frame.scope, frame.table) = TableStatus::Complete;
         } else if is_unsettled {
             self.enter(frame.mode, frame.table);
         }
@@ -233,9 +234,9 @@ impl Prover {
         self.frames.clear();
         // What is complete stays, so a bot whose fuel ran out here need not pay for it again.
         for (scope, table) in self.open.drain(..) {
-            *self.memory.progress(scope, table) = Progress::Due;
+            *self.memory.progress(scope, table) = TableStatus::Due;
         }
-        if self.is_worn() {
+        if self.has_too_many_terms() {
             self.memory.scopes = Default::default();
         }
     }

@@ -13,7 +13,7 @@ const FEW_PLANS: usize = 32;
 
 /// A way to ask. `Vec<bool>` says which arguments are given; an answer holds the others.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Question {
+pub enum CallKind {
     /// Of the listed rows: the sheet's facts, the state or the joint move.
     Lookup(RelationId, Vec<bool>),
     /// By the relation's facts and these of its rules.
@@ -26,22 +26,22 @@ pub struct Mode {
     pub scope: Scope,
     pub is_lookup: bool,
     /// Compiled when first needed, because the modes that could arise are exponentially many.
-    pub plans: Option<Vec<Plan>>,
+    pub plans: Option<Vec<JoinPlan>>,
     /// The given arguments that each of the last plans requires, in ascending order.
     pub keys: Vec<Vec<Term>>,
 }
 
-pub struct Plan {
+pub struct JoinPlan {
     /// The head's given arguments, and the others.
     pub inputs: Vec<Pattern>,
     pub outputs: Vec<Pattern>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<JoinStep>,
     pub variables: usize,
     /// After an answer, only this many steps can lead to a different one.
     pub deciding: usize,
 }
 
-impl Plan {
+impl JoinPlan {
     fn key(&self) -> Option<Vec<Term>> {
         let term =
             |input: &Pattern| if let Pattern::Ground(term) = input { Some(*term) } else { None };
@@ -49,7 +49,7 @@ impl Plan {
     }
 }
 
-pub enum Step {
+pub enum JoinStep {
     Compare(Literal),
     Ask(Ask),
 }
@@ -68,23 +68,23 @@ pub struct Ask {
 
 #[derive(Default)]
 pub struct Modes {
-    pub all: IndexMap<Question, Mode, FxBuildHasher>,
+    pub all: IndexMap<CallKind, Mode, FxBuildHasher>,
     /// The mode for a relation, its given arguments and the patterns of the others.
     asked: FxHashMap<(RelationId, Vec<bool>, Vec<Pattern>), ModeId>,
 }
 
 impl Modes {
-    pub fn add(&mut self, question: Question, rules: &Rules) -> ModeId {
+    pub fn add(&mut self, question: CallKind, rules: &Rules) -> ModeId {
         let scope = match question {
-            Question::Lookup(relation, _) if !rules.relations[relation].facts.is_empty() => {
+            CallKind::Lookup(relation, _) if !rules.relations[relation].facts.is_empty() => {
                 Scope::Game
             }
-            Question::Lookup(id, _) | Question::Derive(id, ..) => rules.relations[id].scope,
-            Question::Witness(clause, _) => {
+            CallKind::Lookup(id, _) | CallKind::Derive(id, ..) => rules.relations[id].scope,
+            CallKind::Witness(clause, _) => {
                 rules.relations[rules.clauses[clause].head.relation].scope
             }
         };
-        let is_lookup = matches!(question, Question::Lookup(..));
+        let is_lookup = matches!(question, CallKind::Lookup(..));
         let entry = self.all.entry(question);
         let id = entry.index();
         entry.or_insert(Mode { scope, is_lookup, plans: None, keys: Vec::new() });
@@ -110,15 +110,15 @@ impl Modes {
         };
         let fitting = Vec::from_iter(rules.relations[relation].rules.iter().copied().filter(fits));
         let question = match fitting.is_empty() {
-            true => Question::Lookup(relation, given),
-            false => Question::Derive(relation, given, fitting),
+            true => CallKind::Lookup(relation, given),
+            false => CallKind::Derive(relation, given, fitting),
         };
         let mode = self.add(question, rules);
         self.asked.insert(key, mode);
         mode
     }
 
-    pub fn question(&self, mode: ModeId) -> &Question {
+    pub fn question(&self, mode: ModeId) -> &CallKind {
         self.all.get_index(mode as usize).expect("modes are never removed").0
     }
 
@@ -128,8 +128,8 @@ impl Modes {
         }
         let mut plans = Vec::new();
         match self.question(mode).clone() {
-            Question::Lookup(..) => {}
-            Question::Derive(relation, given, fitting) => {
+            CallKind::Lookup(..) => {}
+            CallKind::Derive(relation, given, fitting) => {
                 if !rules.relations[relation].facts.is_empty() {
                     plans.push(self.plan_facts(relation, &given, rules));
                 }
@@ -139,27 +139,27 @@ impl Modes {
                     plans.push(self.plan(clause, &inputs, Some(outputs), usize::MAX, rules));
                 }
             }
-            Question::Witness(clause, steps) => {
+            CallKind::Witness(clause, steps) => {
                 let clause = &rules.clauses[clause];
                 plans.push(self.plan(clause, &clause.head.arguments, None, steps, rules));
             }
         }
         let mode = &mut self.all[mode as usize];
         if plans.len() > FEW_PLANS {
-            plans.sort_by_cached_key(Plan::key);
-            mode.keys = plans.iter().filter_map(Plan::key).collect();
+            plans.sort_by_cached_key(JoinPlan::key);
+            mode.keys = plans.iter().filter_map(JoinPlan::key).collect();
         }
         mode.plans = Some(plans);
     }
 
     /// Passes a question on to the facts of a relation that also has rules.
-    fn plan_facts(&mut self, relation: RelationId, given: &[bool], rules: &Rules) -> Plan {
+    fn plan_facts(&mut self, relation: RelationId, given: &[bool], rules: &Rules) -> JoinPlan {
         let variables = given.len();
         let all = |kind: fn(usize) -> Pattern| Vec::from_iter((0..variables).map(kind));
         let (inputs, bound_outputs) = split(&all(Pattern::Binds), given);
         let (bound_inputs, outputs) = split(&all(Pattern::Variable), given);
         let ask = Ask {
-            mode: self.add(Question::Lookup(relation, given.to_vec()), rules),
+            mode: self.add(CallKind::Lookup(relation, given.to_vec()), rules),
             scope: Scope::Game,
             is_lookup: true,
             inputs: bound_inputs,
@@ -167,7 +167,7 @@ impl Modes {
             negated: None,
             once: false,
         };
-        Plan { inputs, outputs, steps: vec![Step::Ask(ask)], variables, deciding: 1 }
+        JoinPlan { inputs, outputs, steps: vec![JoinStep::Ask(ask)], variables, deciding: 1 }
     }
 
     /// Without `outputs`, an answer is the value of every variable.
@@ -178,7 +178,7 @@ impl Modes {
         outputs: Option<Vec<Pattern>>,
         most_steps: usize,
         rules: &Rules,
-    ) -> Plan {
+    ) -> JoinPlan {
         let variables = clause.variables.len();
         let mut bound = vec![false; variables];
         let inputs = inputs.iter().map(|input| input.binding(&mut bound)).collect();
@@ -200,7 +200,7 @@ impl Modes {
         let (mut steps, mut deciding) = (Vec::new(), 0);
         for (step, literal) in literals.iter().map(|index| &clause.body[*index]).enumerate() {
             let Some(atom) = literal.atom() else {
-                steps.push(Step::Compare(literal.clone()));
+                steps.push(JoinStep::Compare(literal.clone()));
                 continue;
             };
             let mut needed_until = 0;
@@ -213,9 +213,9 @@ impl Modes {
             }
             let ask = self.ask(atom, &mut bound, rules);
             let negated = matches!(literal, Literal::Not(_)).then(|| atom.clone());
-            steps.push(Step::Ask(Ask { negated, once: needed_until <= step, ..ask }));
+            steps.push(JoinStep::Ask(Ask { negated, once: needed_until <= step, ..ask }));
         }
-        Plan { inputs, outputs, steps, variables, deciding }
+        JoinPlan { inputs, outputs, steps, variables, deciding }
     }
 
     /// Asks for `atom` with what is `bound`, and marks the rest of its variables.

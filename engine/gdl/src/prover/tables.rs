@@ -7,7 +7,7 @@ use crate::terms::{NONE, Row, Term};
 pub type TableId = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
+pub enum TableStatus {
     /// Its rules must run, or run again.
     Due,
     /// It is part of a recursion that began at this height of the open tables, and may still grow.
@@ -15,8 +15,8 @@ pub enum Progress {
     Complete,
 }
 
-pub struct Table {
-    pub progress: Progress,
+pub struct AnswerTable {
+    pub progress: TableStatus,
     first: u32,
     last: u32,
 }
@@ -35,10 +35,10 @@ impl Cursor {
 }
 
 #[derive(Default)]
-pub struct Tables {
+pub struct AnswerTables {
     /// Each table's mode and given arguments.
     pub calls: Rows,
-    pub tables: Vec<Table>,
+    pub tables: Vec<AnswerTable>,
     /// Each answer's table and terms.
     answers: Rows,
     /// The following answer of the same table.
@@ -47,7 +47,7 @@ pub struct Tables {
     indexed: Vec<bool>,
 }
 
-impl Tables {
+impl AnswerTables {
     pub fn size(&self) -> usize {
         self.calls.size() + self.answers.size() + 4 * self.tables.len() + self.links.len()
     }
@@ -64,7 +64,7 @@ impl Tables {
     pub fn table(&mut self, call: &[u32]) -> TableId {
         let (table, is_new) = self.calls.intern(call);
         if is_new {
-            self.tables.push(Table { progress: Progress::Due, first: NONE, last: NONE });
+            self.tables.push(AnswerTable { progress: TableStatus::Due, first: NONE, last: NONE });
         }
         table
     }

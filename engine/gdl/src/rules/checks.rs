@@ -4,8 +4,8 @@ use agon_core::{Diagnostic, MAX_SEATS};
 
 use super::lower::MAX_ERRORS;
 use super::{
-    Clause, DOES, GOAL, INIT, Key, LEGAL, Literal, ROLE, RelationId, Rules, Scope, Statistics,
-    TERMINAL, cycles,
+    Clause, DOES, GOAL, INIT, LEGAL, Literal, ROLE, RelationId, RelationKey, Rules, Scope,
+    Statistics, TERMINAL, cycles,
 };
 
 /// Checks `rules`, and fills in their roles, scopes and statistics.
@@ -40,7 +40,8 @@ pub fn finish(rules: &mut Rules) -> Result<(), Vec<Diagnostic>> {
 
 /// GDL-II defines `sees` for the game's manager. A sheet that reads it has merely used the word.
 fn incomplete_information(rules: &Rules) -> Option<Diagnostic> {
-    let sees = rules.relations.get_index_of(&Key::Named(rules.vocabulary.name("sees")?, 2))?;
+    let sees =
+        rules.relations.get_index_of(&RelationKey::Named(rules.vocabulary.name("sees")?, 2))?;
     if rules.clauses.iter().flat_map(Clause::atoms).any(|atom| atom.relation == sees) {
         return None;
     }

@@ -97,20 +97,20 @@ impl Rules {
 
 /// The first cycle that is there whatever the state.
 pub fn certain(rules: &Rules) -> Option<Diagnostic> {
-    let mut search = Search { rules, terms: rules.terms.clone(), budget: BUDGET };
+    let mut search = CycleSearch { rules, terms: rules.terms.clone(), budget: BUDGET };
     rules
         .clauses
         .iter()
         .find_map(|clause| clause.body.iter().find_map(|literal| search.cycle(clause, literal)))
 }
 
-struct Search<'a> {
+struct CycleSearch<'a> {
     rules: &'a Rules,
     terms: Terms,
     budget: usize,
 }
 
-impl Search<'_> {
+impl CycleSearch<'_> {
     fn cycle(&mut self, clause: &Clause, literal: &Literal) -> Option<Diagnostic> {
         let Literal::Not(negated) = literal else { return None };
         if !self.rules.are_mutual(negated.relation, clause.head.relation) {

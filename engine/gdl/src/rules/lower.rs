@@ -5,7 +5,7 @@ use std::sync::Arc;
 use agon_core::{Diagnostic, RuleError, Span};
 use indexmap::IndexMap;
 
-use super::{Atom, Clause, KEYWORDS, Key, Literal, Rules, Scope, TRUE};
+use super::{Atom, Clause, KEYWORDS, Literal, RelationKey, Rules, Scope, TRUE};
 use crate::kif::{Expr, Form};
 use crate::terms::Pattern;
 
@@ -19,7 +19,7 @@ const MAX_CONDITIONS: usize = 10_000;
 const MAX_VARIABLES: usize = 1000;
 
 /// Alternative lists of conditions.
-type Choice = Vec<Vec<Literal>>;
+type Alternatives = Vec<Vec<Literal>>;
 
 #[derive(Default)]
 struct Lowering {
@@ -33,10 +33,10 @@ pub fn lower(sentences: &[Expr]) -> Result<Rules, Vec<Diagnostic>> {
     let mut lowering = Lowering::default();
     for (name, arity) in KEYWORDS {
         let name = lowering.rules.vocabulary.add_name(name);
-        lowering.relation(Key::Named(name, arity));
+        lowering.relation(RelationKey::Named(name, arity));
     }
-    lowering.relation(Key::Does);
-    lowering.relation(Key::AnyFact);
+    lowering.relation(RelationKey::Does);
+    lowering.relation(RelationKey::AnyFact);
     let failures = sentences.iter().filter_map(|sentence| lowering.sentence(sentence).err());
     let errors: Vec<Diagnostic> = failures.map(|error| *error).take(MAX_ERRORS).collect();
     if errors.is_empty() { Ok(lowering.rules) } else { Err(errors) }
@@ -74,12 +74,12 @@ fn size(conditions: &[Literal]) -> usize {
 }
 
 impl Lowering {
-    fn relation(&mut self, key: Key) -> usize {
+    fn relation(&mut self, key: RelationKey) -> usize {
         let entry = self.rules.relations.entry(key);
         let id = entry.index();
         entry.or_default().scope = match key {
-            Key::Fact(_) | Key::AnyFact => Scope::State,
-            Key::Does => Scope::Step,
+            RelationKey::Fact(_) | RelationKey::AnyFact => Scope::State,
+            RelationKey::Does => Scope::Step,
             _ => Scope::Game,
         };
         id
@@ -94,7 +94,7 @@ impl Lowering {
         };
         let head = self.head(head)?;
         let body = conditions.iter().map(|condition| self.condition(condition, true));
-        let mut body: Vec<Choice> = body.collect::<Result<_, _>>()?;
+        let mut body: Vec<Alternatives> = body.collect::<Result<_, _>>()?;
         if self.variables.len() > MAX_VARIABLES {
             let message = format!("this rule has more than {MAX_VARIABLES} variables");
             return refuse(span, message, "split it into smaller rules");
@@ -107,20 +107,25 @@ impl Lowering {
     }
 
     /// Moves each `or` that only tests into a rule of its own, which continues the one before.
-    fn chain(&mut self, body: Vec<Choice>, span: Span) -> Result<Vec<Choice>, RuleError> {
+    fn chain(
+        &mut self,
+        body: Vec<Alternatives>,
+        span: Span,
+    ) -> Result<Vec<Alternatives>, RuleError> {
         let mut bound = vec![false; self.variables.len()];
         let certain = body.iter().filter(|choice| choice.len() == 1).flatten().flatten();
         for literal in certain.filter(|literal| matches!(literal, Literal::Holds(_))) {
             literal.each_variable(|variable| bound[variable] = true);
         }
-        let (early, mut late): (Vec<Choice>, _) = body
+        let (early, mut late): (Vec<Alternatives>, _) = body
             .into_iter()
             .partition(|choice| choice.iter().flatten().all(|literal| literal.is_bound(&bound)));
-        let (mut so_far, tests): (Vec<Choice>, _) = early.into_iter().partition(|c| c.len() == 1);
+        let (mut so_far, tests): (Vec<Alternatives>, _) =
+            early.into_iter().partition(|c| c.len() == 1);
         let arguments: Vec<Pattern> =
             (0..bound.len()).filter(|variable| bound[*variable]).map(Pattern::Variable).collect();
         for test in tests {
-            let relation = self.relation(Key::Link(self.rules.relations.len()));
+            let relation = self.relation(RelationKey::Link(self.rules.relations.len()));
             let link = Atom { relation, arguments: arguments.clone(), span };
             self.copy(arguments.len(), span)?;
             so_far.push(test);
@@ -131,7 +136,7 @@ impl Lowering {
         Ok(so_far)
     }
 
-    fn add(&mut self, head: Atom, body: Vec<Choice>, span: Span) -> Result<(), RuleError> {
+    fn add(&mut self, head: Atom, body: Vec<Alternatives>, span: Span) -> Result<(), RuleError> {
         let variables: Arc<[_]> = self.variables.values().cloned().collect();
         let bodies = self.multiply(body, span)?;
         self.copy(bodies.len().saturating_sub(1) * parts(&head.arguments), span)?;
@@ -146,7 +151,11 @@ impl Lowering {
     }
 
     /// Every way to take one alternative from each choice.
-    fn multiply(&mut self, choices: Vec<Choice>, span: Span) -> Result<Choice, RuleError> {
+    fn multiply(
+        &mut self,
+        choices: Vec<Alternatives>,
+        span: Span,
+    ) -> Result<Alternatives, RuleError> {
         let mut product = vec![Vec::new()];
         for choice in choices {
             if let [only] = &choice[..] {
@@ -190,7 +199,7 @@ impl Lowering {
     }
 
     /// The ways in which `expr` can hold, or else fail.
-    fn condition(&mut self, expr: &Expr, holds: bool) -> Result<Choice, RuleError> {
+    fn condition(&mut self, expr: &Expr, holds: bool) -> Result<Alternatives, RuleError> {
         let (name, arguments) = expr.split()?;
         let name = name.to_lowercase();
         let literal = match &name[..] {
@@ -200,7 +209,7 @@ impl Lowering {
             }
             "or" | "and" => {
                 let parts = arguments.iter().map(|part| self.condition(part, holds));
-                let parts: Vec<Choice> = parts.collect::<Result<_, _>>()?;
+                let parts: Vec<Alternatives> = parts.collect::<Result<_, _>>()?;
                 return match (name == "or") == holds {
                     true => Ok(merge_distincts(parts.into_iter().flatten())),
                     false => self.multiply(parts, expr.span),
@@ -233,12 +242,12 @@ impl Lowering {
                 let message = format!("the variable `{name}` cannot stand for a sentence");
                 return refuse(span, message, "to test a fact, write `(true ?fact)`");
             }
-            "does" => expect_arity(expr, 2).map(|()| Key::Does)?,
+            "does" => expect_arity(expr, 2).map(|()| RelationKey::Does)?,
             "true" => match expect_arity(expr, 1).and_then(|()| arguments[0].term())? {
                 (fact, _) if fact.starts_with('?') => self.rules.key(TRUE),
                 (fact, parts) => {
                     arguments = parts;
-                    Key::Fact(self.rules.vocabulary.add_functor(&fact, parts.len()))
+                    RelationKey::Fact(self.rules.vocabulary.add_functor(&fact, parts.len()))
                 }
             },
             lower => {
@@ -247,7 +256,7 @@ impl Lowering {
                     Some((_, arity)) => expect_arity(expr, *arity).map(|()| name.into())?,
                     None => expr.term()?.0,
                 };
-                Key::Named(self.rules.vocabulary.add_name(&name), arguments.len())
+                RelationKey::Named(self.rules.vocabulary.add_name(&name), arguments.len())
             }
         };
         Ok(Atom { relation: self.relation(key), arguments: self.patterns(arguments)?, span })
@@ -278,7 +287,7 @@ impl Lowering {
 }
 
 /// Makes one test of the alternatives that are a lone `distinct`, the commonest use of `or`.
-fn merge_distincts(alternatives: impl Iterator<Item = Vec<Literal>>) -> Choice {
+fn merge_distincts(alternatives: impl Iterator<Item = Vec<Literal>>) -> Alternatives {
     let (mut choice, mut pairs) = (Vec::new(), Vec::new());
     for mut alternative in alternatives {
         match &mut alternative[..] {

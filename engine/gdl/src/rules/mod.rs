@@ -37,7 +37,7 @@ pub const TRUE: RelationId = 7;
 
 /// What tells one relation from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Key {
+pub enum RelationKey {
     /// A name and an arity, which the sheet defines.
     Named(Name, usize),
     /// `(true (f …))`, over the arguments of `f`, so that they can be indexed.
@@ -144,7 +144,7 @@ pub struct Rules {
     pub vocabulary: Vocabulary,
     /// The ground terms of the text. Every evaluator continues from a copy.
     pub terms: Terms,
-    pub relations: IndexMap<Key, Relation, FxBuildHasher>,
+    pub relations: IndexMap<RelationKey, Relation, FxBuildHasher>,
     pub clauses: Vec<Clause>,
     pub roles: Vec<Term>,
 }
@@ -158,7 +158,7 @@ impl Rules {
         Ok(rules)
     }
 
-    pub fn key(&self, relation: RelationId) -> Key {
+    pub fn key(&self, relation: RelationId) -> RelationKey {
         *self.relations.get_index(relation).expect("relations are never removed").0
     }
 

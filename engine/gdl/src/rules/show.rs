@@ -1,6 +1,6 @@
 //! Writes parts of clauses as KIF again.
 
-use super::{Atom, Clause, Key, Literal, RelationId, Rules};
+use super::{Atom, Clause, Literal, RelationId, RelationKey, Rules};
 use crate::terms::{NONE, Pattern, Term, Terms};
 
 fn apply(name: &str, arguments: &[String]) -> String {
@@ -10,19 +10,19 @@ fn apply(name: &str, arguments: &[String]) -> String {
 impl Rules {
     pub fn relation_name(&self, relation: RelationId) -> &str {
         match self.key(relation) {
-            Key::Named(name, _) => self.vocabulary.spelling(name),
-            Key::Fact(_) | Key::AnyFact => "true",
-            Key::Does => "does",
-            Key::Link(_) => "or",
+            RelationKey::Named(name, _) => self.vocabulary.spelling(name),
+            RelationKey::Fact(_) | RelationKey::AnyFact => "true",
+            RelationKey::Does => "does",
+            RelationKey::Link(_) => "or",
         }
     }
 
     fn sentence(&self, relation: RelationId, arguments: &[String]) -> String {
         match self.key(relation) {
-            Key::Fact(name) => {
+            RelationKey::Fact(name) => {
                 apply("true", &[apply(self.vocabulary.functor_name(name), arguments)])
             }
-            Key::Link(_) => "(or …)".to_owned(),
+            RelationKey::Link(_) => "(or …)".to_owned(),
             _ => apply(self.relation_name(relation), arguments),
         }
     }

@@ -3,7 +3,7 @@
 //! A clause has an instance for every combination of its variables. The conditions that alone use
 //! some variable can become a relation without it, which turns a product into a sum.
 
-use super::{Atom, Clause, Key, Literal, Relation, Rules, Scope};
+use super::{Atom, Clause, Literal, Relation, RelationKey, Rules, Scope};
 use crate::terms::{Pattern, Variable};
 
 /// Clauses with fewer variables have few instances anyway, and longer ones are not grounded.
@@ -11,7 +11,7 @@ const FEWEST_VARIABLES: usize = 4;
 const MOST_CONDITIONS: usize = 64;
 
 /// Some of a clause's conditions, and their variables that the rest of it needs.
-struct Part {
+struct ClausePart {
     conditions: Vec<bool>,
     variables: usize,
     shared: Vec<Variable>,
@@ -36,7 +36,7 @@ impl Rules {
         literal.atom().map_or(Scope::Game, |atom| self.relations[atom.relation].scope)
     }
 
-    fn best_part(&self, clause: &Clause) -> Option<Part> {
+    fn best_part(&self, clause: &Clause) -> Option<ClausePart> {
         let all = count(&used(clause, |_| true));
         if all < FEWEST_VARIABLES || clause.body.len() > MOST_CONDITIONS {
             return None;
@@ -48,7 +48,7 @@ impl Rules {
     }
 
     /// The conditions that use `variable`, and those that need no further variable.
-    fn part(&self, clause: &Clause, variable: Variable) -> Option<Part> {
+    fn part(&self, clause: &Clause, variable: Variable) -> Option<ClausePart> {
         let mentions = |index: usize| {
             let mut does = false;
             clause.body[index].each_variable(|other| does |= other == variable);
@@ -77,10 +77,10 @@ impl Rules {
             return None;
         }
         let shared = (0..inside.len()).filter(|v| inside[*v] && outside[*v]).collect();
-        Some(Part { conditions, variables: count(&inside), shared })
+        Some(ClausePart { conditions, variables: count(&inside), shared })
     }
 
-    fn move_out(&mut self, id: usize, part: &Part) {
+    fn move_out(&mut self, id: usize, part: &ClausePart) {
         let clause = &mut self.clauses[id];
         let arguments = part.shared.iter().copied().map(Pattern::Variable).collect();
         let head = Atom { relation: self.relations.len(), arguments, span: clause.span };
@@ -93,7 +93,7 @@ impl Rules {
         let scope =
             link.body.iter().map(|literal| self.scope_of(literal)).max().unwrap_or_default();
         let relation = Relation { rules: vec![self.clauses.len()], scope, ..Relation::default() };
-        self.relations.insert(Key::Link(self.relations.len()), relation);
+        self.relations.insert(RelationKey::Link(self.relations.len()), relation);
         self.clauses.push(link);
     }
 }

@@ -4,7 +4,7 @@ use agon_core::{Diagnostic, Value};
 use rustc_hash::FxHashSet;
 
 use super::{
-    Atom, Clause, DOES, GOAL, INIT, KEYWORDS, Key, LEGAL, NEXT, RelationId, Rules, TERMINAL,
+    Atom, Clause, DOES, GOAL, INIT, KEYWORDS, LEGAL, NEXT, RelationId, RelationKey, Rules, TERMINAL,
 };
 use crate::terms::Pattern;
 use crate::vocabulary::Functor;
@@ -67,11 +67,11 @@ impl Rules {
         let signature =
             |f: &Functor| (&**self.vocabulary.functor_name(*f), self.vocabulary.arity(*f));
         let (wanted, known, problem): (_, Vec<_>, _) = match self.key(atom.relation) {
-            Key::Fact(fact) if !facts?.contains(&fact) => {
+            RelationKey::Fact(fact) if !facts?.contains(&fact) => {
                 let known = facts?.iter().map(signature).collect();
                 (signature(&fact), known, "no `init` or `next` makes the fact")
             }
-            Key::Does => {
+            RelationKey::Does => {
                 let made = self.functor(&atom.arguments[1])?;
                 let moves = moves.filter(|moves| !moves.contains(&made))?;
                 (
@@ -80,7 +80,7 @@ impl Rules {
                     "no `legal` allows the move",
                 )
             }
-            Key::Named(name, arity) if self.definition(atom.relation).next().is_none() => {
+            RelationKey::Named(name, arity) if self.definition(atom.relation).next().is_none() => {
                 let defined = self.clauses.iter().map(|clause| &clause.head);
                 let known = defined.map(|h| (self.relation_name(h.relation), h.arguments.len()));
                 ((&**self.vocabulary.spelling(name), arity), known.collect(), "nothing defines")

@@ -11,10 +11,10 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use agon_core::Playouts;
-use agon_gdl::Path;
+use agon_gdl::Evaluation;
 use serde_json::Value as Json;
 
-use crate::{Table, source};
+use crate::{TestMatch, source};
 
 fn folder(name: &str) -> PathBuf {
     PathBuf::from(std::env::var("AGON_SHARED").expect("AGON_SHARED is set")).join("gdl").join(name)
@@ -46,7 +46,7 @@ fn folded(facts: Vec<String>) -> BTreeSet<String> {
     facts.iter().map(|fact| fact.to_lowercase()).collect()
 }
 
-fn compare(table: &mut Table, expected: &Json) {
+fn compare(table: &mut TestMatch, expected: &Json) {
     let roles: Vec<String> = table.game.info().seats.iter().map(|s| s.to_lowercase()).collect();
     assert_eq!(roles, texts(&expected["roles"]));
     assert_eq!(folded(table.facts()), folded(texts(&expected["init"])));
@@ -86,7 +86,7 @@ fn each_game(check: impl Fn(&str, &Json)) -> usize {
 }
 
 /// Batches cannot be told their moves, so they are held to the statistics of single playouts.
-fn compare_batches(table: &mut Table) {
+fn compare_batches(table: &mut TestMatch) {
     const SINGLES: u128 = 64;
     const STEPS: u32 = 300;
     let figures = |totals: Playouts| [totals.steps as i64].into_iter().chain(totals.points);
@@ -108,7 +108,7 @@ fn compare_batches(table: &mut Table) {
 #[test]
 #[ignore = "needs AGON_SHARED"]
 fn the_prover_agrees_on_every_game() {
-    each_game(|text, expected| compare(&mut Table::on(Path::Prover, text), expected));
+    each_game(|text, expected| compare(&mut TestMatch::on(Evaluation::Prover, text), expected));
 }
 
 #[test]
@@ -116,14 +116,14 @@ fn the_prover_agrees_on_every_game() {
 fn the_network_agrees_on_every_game_that_has_one() {
     let grounded = AtomicUsize::new(0);
     let games = each_game(|text, expected| {
-        let Ok(game) = agon_gdl::compile_for(source(text), Path::Network) else {
+        let Ok(game) = agon_gdl::compile_for(source(text), Evaluation::Network) else {
             return println!("no network");
         };
         grounded.fetch_add(1, Ordering::Relaxed);
-        let mut table = Table::new(game);
+        let mut table = TestMatch::new(game);
         compare(&mut table, expected);
         table.restart();
-        let proved = Table::on(Path::Prover, text).playouts(2, 300, false, 1);
+        let proved = TestMatch::on(Evaluation::Prover, text).playouts(2, 300, false, 1);
         assert_eq!(table.playouts(2, 300, false, 1), proved);
         compare_batches(&mut table);
     });
@@ -134,7 +134,7 @@ fn the_network_agrees_on_every_game_that_has_one() {
 #[ignore = "needs AGON_SHARED"]
 fn a_step_on_a_very_large_network_costs_more_than_the_weight() {
     let (_, text) = sheets("games").into_iter().find(|(name, _)| name == "racer").unwrap();
-    let mut table = Table::on(Path::Adaptive, &text);
+    let mut table = TestMatch::on(Evaluation::Adaptive, &text);
     table.machine.allow_loop_fuel(u64::MAX);
     let steps = table.playouts(3, 100, false, 0).unwrap().steps;
     let (weight, snapshot) = (table.game.info().weight, table.snapshot());

@@ -1,9 +1,9 @@
 //! Answers to "why".
 
-use agon_gdl::Path;
+use agon_gdl::Evaluation;
 use insta::assert_snapshot;
 
-use crate::{Table, source};
+use crate::{TestMatch, source};
 
 const SHEET: &str = "(role a) (init (at 1))
 (road 1 2) (road 2 1) (road 2 3)
@@ -21,7 +21,7 @@ fn why(mv: Option<&str>, question: &str) -> String {
 }
 
 fn why_in(sheet: &str, mv: Option<&str>, question: &str) -> String {
-    let mut table = Table::on(Path::Adaptive, sheet);
+    let mut table = TestMatch::on(Evaluation::Adaptive, sheet);
     let before = table.machine.facts(None).unwrap();
     let moves = mv.map(|text| [table.game.move_value(table.read(text)[0])]);
     mv.inspect(|text| table.play(text));

@@ -9,7 +9,7 @@ mod random_sheets;
 use std::sync::Arc;
 
 use agon_core::{Chance, Game, Language, Machine, Move, Playouts, RuleError, Seats, Seed, Source};
-use agon_gdl::Path;
+use agon_gdl::Evaluation;
 
 fn source(text: &str) -> Source {
     Source::new(Language::Gdl, "game.kif", text)
@@ -20,26 +20,26 @@ fn bundled(name: &str) -> &'static str {
 }
 
 /// The sheet's initial state on each path.
-fn tables(text: &str) -> [Table; 2] {
-    [Path::Prover, Path::Network].map(|path| Table::on(path, text))
+fn tables(text: &str) -> [TestMatch; 2] {
+    [Evaluation::Prover, Evaluation::Network].map(|path| TestMatch::on(path, text))
 }
 
 /// A game and one of its machines, with moves and facts as text.
-struct Table {
+struct TestMatch {
     game: Arc<dyn Game>,
     machine: Box<dyn Machine>,
 }
 
-impl Table {
-    fn new(game: Arc<dyn Game>) -> Table {
-        let mut table = Table { machine: game.machine(), game };
+impl TestMatch {
+    fn new(game: Arc<dyn Game>) -> TestMatch {
+        let mut table = TestMatch { machine: game.machine(), game };
         table.restart();
         table
     }
 
-    fn on(path: Path, text: &str) -> Table {
+    fn on(path: Evaluation, text: &str) -> TestMatch {
         let game = agon_gdl::compile_for(source(text), path);
-        Table::new(game.unwrap_or_else(|errors| panic!("{errors}")))
+        TestMatch::new(game.unwrap_or_else(|errors| panic!("{errors}")))
     }
 
     fn playouts(

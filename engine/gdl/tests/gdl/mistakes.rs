@@ -1,10 +1,10 @@
 //! Faulty sheets get a message with a line, at compile time where that is possible.
 
 use agon_core::{Chance, Diagnostic, Seats};
-use agon_gdl::Path;
+use agon_gdl::Evaluation;
 use proptest::prelude::*;
 
-use crate::{Table, bundled, source, tables};
+use crate::{TestMatch, bundled, source, tables};
 
 /// A valid game on one line. What a test adds starts on line 2.
 const BASE: &str = "(role a) (init on) (legal a go) (<= terminal (not (true on))) (goal a 100)\n";
@@ -170,7 +170,7 @@ fn a_negation_cycle_that_depends_on_the_state_is_reported_when_it_arises() {
     let text = "(role a) (init (edge 1 2)) (legal a go) (next (edge 1 2)) (next (edge 2 1))
         (<= (wins ?x) (true (edge ?x ?y)) (not (wins ?y)))
         (<= terminal (not (wins 1)))";
-    let fault = Table::on(Path::Adaptive, text).playouts(1, 5, false, 0).unwrap_err();
+    let fault = TestMatch::on(Evaluation::Adaptive, text).playouts(1, 5, false, 0).unwrap_err();
     assert_eq!(brief(&fault, text), "2: `(wins 1)` depends on its own negation");
 }
 
@@ -179,7 +179,7 @@ fn a_static_relation_that_negates_itself_has_a_network_only_if_it_has_no_cycle()
     let circular = "(role a) (legal a go) (<= (legal a win) stuck) (<= stuck (not free))
         (<= free (legal a ?move)) (<= terminal (not free))";
     assert!(agon_gdl::compile(source(circular)).is_ok());
-    assert!(agon_gdl::compile_for(source(circular), Path::Network).is_err());
+    assert!(agon_gdl::compile_for(source(circular), Evaluation::Network).is_err());
 
     let parity = "(role a) (succ 0 1) (succ 1 2) (succ 2 3) (even 0)
         (<= (even ?n) (succ ?m ?n) (not (even ?m)))
@@ -199,7 +199,8 @@ fn a_search_through_a_negation_is_judged_alike_on_every_path() {
     };
     for search in ["(legal a ?move) (distinct ?move pass)", "(legal ?same ?same)"] {
         let text = sheet(search);
-        let fault = Table::on(Path::Adaptive, &text).playouts(1, 1, false, 0).unwrap_err();
+        let fault =
+            TestMatch::on(Evaluation::Adaptive, &text).playouts(1, 1, false, 0).unwrap_err();
         assert_eq!(brief(&fault, &text), "2: `free` depends on its own negation");
     }
     for mut table in tables(&sheet("(legal a (go ?place))")) {
@@ -214,7 +215,8 @@ fn terms_cannot_grow_for_ever() {
         "(init (n 0)) (<= (next (n (pair ?x ?x))) (true (n ?x)))",
         "(n 0) (<= (n (s ?x)) (n ?x)) (<= (next (n ?x)) (n ?x))",
     ] {
-        let mut table = Table::on(Path::Adaptive, &format!("(role a) (legal a go) {growth}"));
+        let mut table =
+            TestMatch::on(Evaluation::Adaptive, &format!("(role a) (legal a go) {growth}"));
         let fault = table.playouts(1, 10_000, false, 0).unwrap_err();
         assert!(
             fault.message.starts_with("the rules build a term more than 500 deep"),

@@ -1,9 +1,9 @@
 //! What valid sheets mean, on every path.
 
 use agon_core::{Chance, Seats, Value};
-use agon_gdl::Path;
+use agon_gdl::Evaluation;
 
-use crate::{Table, bundled, source, tables};
+use crate::{TestMatch, bundled, source, tables};
 
 #[test]
 fn tic_tac_toe_has_its_known_game_tree() {
@@ -69,7 +69,7 @@ fn conditions_mean_what_gdl_says() {
 #[test]
 fn names_keep_their_first_spelling_and_numbers_their_digits() {
     let text = "\u{feff}; Title\r\n(ROLE Ann) (init (Cell 7 07 ++)) (init (cell 10 x x)) ; end\r(legal ann go)";
-    let mut table = Table::on(Path::Adaptive, text);
+    let mut table = TestMatch::on(Evaluation::Adaptive, text);
     assert_eq!((&table.game.info().seats[0][..], &table.game.info().doc[..]), ("Ann", "Title"));
     assert_eq!(table.facts(), ["(Cell 7 07 ++)", "(Cell 10 x x)"]);
     let arguments = &table.machine.facts(None).unwrap()[0].arguments;
@@ -96,7 +96,7 @@ fn many_ground_rules_of_one_relation_take_work_in_proportion() {
             "(role a) (init (on {length})) (n 0) (n 1) (n 3) {chain} (<= (p ?x) (true (on ?x)))
             (<= (p 3) (n 3)) (<= (legal a ?x) (n ?x) (p ?x))"
         );
-        let mut table = Table::on(Path::Prover, &text);
+        let mut table = TestMatch::on(Evaluation::Prover, &text);
         assert_eq!(table.legal_texts(0), ["1", "3"]);
         table.machine.proof_work()
     };
@@ -107,13 +107,13 @@ fn many_ground_rules_of_one_relation_take_work_in_proportion() {
 fn moves_and_snapshots_pass_between_machines_threads_and_paths() {
     let text = "(role a) (d 0) (d 1) (init (last none)) (<= (next (last ?m)) (does a ?m))
         (<= (legal a (long 0 0 0 0 0 0 0 0 ?x ?y)) (d ?x) (d ?y) (not (true (last (long 0 0 0 0 0 0 0 0 ?x ?y)))))";
-    let mut first = Table::on(Path::Adaptive, text);
+    let mut first = TestMatch::on(Evaluation::Adaptive, text);
     first.play("(long 0 0 0 0 0 0 0 0 1 0)");
     let (early, moves) = (first.snapshot(), first.legal());
     let game = first.game.clone();
     let walk = move || {
         // It goes on for long enough to change over to the network.
-        let mut table = Table::new(game);
+        let mut table = TestMatch::new(game);
         for _ in 0..1500 {
             let mv = table.legal()[0][0];
             table.step(&[mv]);
@@ -122,7 +122,7 @@ fn moves_and_snapshots_pass_between_machines_threads_and_paths() {
         (table.snapshot(), table.legal())
     };
     assert_eq!(std::thread::spawn(walk).join().unwrap(), (early.clone(), moves.clone()));
-    let mut late = Table::new(first.game.clone());
+    let mut late = TestMatch::new(first.game.clone());
     late.machine.load(&early);
     assert_eq!((late.facts(), late.legal()), (first.facts(), moves));
 }
@@ -143,7 +143,7 @@ fn playouts_keep_the_state_and_do_not_depend_on_the_path() {
 
 #[test]
 fn random_play_has_the_exact_odds_of_tic_tac_toe() {
-    let mut table = Table::on(Path::Network, bundled("tictactoe_gdl"));
+    let mut table = TestMatch::on(Evaluation::Network, bundled("tictactoe_gdl"));
     for (count, batched) in [(30_000, false), (100_100, true)] {
         let totals = table.playouts(count, 100, batched, 1).unwrap();
         // The first player wins 737 of 1260 random games, and draws 160.
@@ -171,7 +171,7 @@ fn every_legal_move_is_equally_likely() {
             (<= (goal r{role} 0) (not (true (picked {n} {k}))))"
         );
     }
-    let mut table = Table::on(Path::Network, &text);
+    let mut table = TestMatch::on(Evaluation::Network, &text);
     for (count, batched) in [(20_000, false), (100_000, true)] {
         let totals = table.playouts(count, 10, batched, 3).unwrap();
         assert_eq!(totals.steps, 2 * count);
@@ -184,7 +184,7 @@ fn every_legal_move_is_equally_likely() {
 
 #[test]
 fn seeded_playouts_are_the_same_on_every_processor() {
-    let mut table = Table::on(Path::Adaptive, bundled("tictactoe_gdl"));
+    let mut table = TestMatch::on(Evaluation::Adaptive, bundled("tictactoe_gdl"));
     let totals = table.playouts(1030, 100, true, 1).unwrap();
     // Bots see these totals, so they must not change with the vector width, or between releases.
     assert_eq!((totals.steps, totals.points), (7869, vec![66_300, 36_700]));
@@ -219,17 +219,17 @@ fn the_same_rules_on_a_larger_board_cost_more_fuel() {
         let cells: String = (0..size).map(|cell| format!("(cell {cell})")).collect();
         let rules =
             "(role a) (init on) (next on) (<= (legal a (m ?x ?y)) (true on) (cell ?x) (cell ?y))";
-        Table::on(path, &format!("{cells} {rules}")).game.info().weight
+        TestMatch::on(path, &format!("{cells} {rules}")).game.info().weight
     };
-    assert!(weight(100, Path::Prover) > 20 * weight(3, Path::Prover));
-    assert_eq!(weight(100, Path::Prover), weight(100, Path::Network));
+    assert!(weight(100, Evaluation::Prover) > 20 * weight(3, Evaluation::Prover));
+    assert_eq!(weight(100, Evaluation::Prover), weight(100, Evaluation::Network));
 }
 
 #[test]
 fn a_move_as_deep_as_rules_can_build_is_read_back() {
     let text = "(role a) (init (n 0)) (<= (next (n (s ?x))) (true (n ?x)))
         (<= (legal a (m ?x)) (true (n ?x)))";
-    let mut table = Table::on(Path::Prover, text);
+    let mut table = TestMatch::on(Evaluation::Prover, text);
     for _ in 0..499 {
         let mv = table.legal_texts(0).remove(0);
         table.play(&mv);
@@ -250,11 +250,12 @@ fn dearer_later(size: u32) -> String {
 
 #[test]
 fn the_provers_work_is_fuel_and_stops_with_it() {
-    let playout = |table: &mut Table, fuel| {
+    let playout = |table: &mut TestMatch, fuel| {
         table.machine.allow_loop_fuel(fuel);
         (table.playouts(1, 12, false, 0).is_ok(), table.machine.take_loop_fuel())
     };
-    let [mut small, mut large] = [5, 20].map(|size| Table::on(Path::Prover, &dearer_later(size)));
+    let [mut small, mut large] =
+        [5, 20].map(|size| TestMatch::on(Evaluation::Prover, &dearer_later(size)));
     let (is_done, spent) = playout(&mut large, 1000);
     assert!(!is_done && (1001..2000).contains(&spent), "{spent}");
     let [(_, little), (is_done, much)] = [&mut small, &mut large].map(|t| playout(t, u64::MAX));
@@ -267,7 +268,7 @@ fn the_provers_work_is_fuel_and_stops_with_it() {
 
 #[test]
 fn a_game_that_can_have_a_network_never_charges_for_the_prover() {
-    let mut table = Table::on(Path::Adaptive, bundled("tictactoe_gdl"));
+    let mut table = TestMatch::on(Evaluation::Adaptive, bundled("tictactoe_gdl"));
     table.machine.allow_loop_fuel(0);
     table.play("(mark 1 1) noop");
     assert_eq!(table.machine.take_loop_fuel(), 0);
@@ -275,10 +276,10 @@ fn a_game_that_can_have_a_network_never_charges_for_the_prover() {
 
 #[test]
 fn a_prepared_game_starts_on_its_network() {
-    let game = Table::on(Path::Adaptive, bundled("river")).game;
-    assert!(Table::new(game.clone()).machine.proof_work() > 0);
+    let game = TestMatch::on(Evaluation::Adaptive, bundled("river")).game;
+    assert!(TestMatch::new(game.clone()).machine.proof_work() > 0);
     game.prepare();
-    assert_eq!(Table::new(game).machine.proof_work(), 0);
+    assert_eq!(TestMatch::new(game).machine.proof_work(), 0);
 }
 
 #[test]
@@ -289,7 +290,7 @@ fn a_question_that_was_cut_short_gives_the_same_answer_later() {
         (<= (legal a ?to) (way 0 ?to))"
     );
     for fuel in (0..5000).step_by(330) {
-        let mut table = Table::on(Path::Prover, &text);
+        let mut table = TestMatch::on(Evaluation::Prover, &text);
         table.machine.allow_loop_fuel(fuel);
         assert!(table.machine.legal(0, &mut Vec::new()).is_err(), "{fuel}");
         table.machine.take_loop_fuel();

@@ -5,8 +5,8 @@ use agon_core::Type;
 use super::masks::{Active, Lanes, Mask};
 use crate::hir::{Expr, ExprKind, StoredId};
 use crate::ir::{Binary, FALSE, Load, MATCHED_BYTES, Op, Pure};
-use crate::lower::values::{Shape, Val};
-use crate::lower::{Lower, Step, Stop};
+use crate::lower::values::{Val, WordRanges};
+use crate::lower::{Lower, Lowering, NoValue};
 
 /// The most different constants that are compared with a value one by one.
 const MAX_CONSTANTS: usize = 4;
@@ -21,7 +21,7 @@ impl<'a> Lower<'a> {
         goal: &Val,
         lanes: &Lanes,
         active: &Active,
-    ) -> Step<Mask> {
+    ) -> Lowering<Mask> {
         self.within_budget(lanes)?;
         if active.is_empty() {
             return Ok(lanes.certain(Vec::new()));
@@ -50,7 +50,7 @@ impl<'a> Lower<'a> {
         mut values: Vec<(usize, Val)>,
         goal: &Val,
         lanes: &Lanes,
-    ) -> Step<Mask> {
+    ) -> Lowering<Mask> {
         let mut mask = lanes.certain(Vec::new());
         for _ in 0..MAX_CONSTANTS {
             let Some((_, value)) = values.first().cloned() else { break };
@@ -60,7 +60,7 @@ impl<'a> Lower<'a> {
             let more = self.spread(truth, lanes, &alike);
             mask = self.any_of(&mask, &more);
         }
-        if values.is_empty() { Ok(mask) } else { Err(Stop::Tired) }
+        if values.is_empty() { Ok(mask) } else { Err(NoValue::GaveUp) }
     }
 
     fn locations_equal(
@@ -69,11 +69,11 @@ impl<'a> Lower<'a> {
         goal: &Val,
         lanes: &Lanes,
         active: &Active,
-    ) -> Step<Mask> {
+    ) -> Lowering<Mask> {
         let stored = &self.definitions.stored[id];
-        let shape = Shape::of(&stored.ty);
+        let shape = WordRanges::of(&stored.ty);
         if matches!(stored.ty, Type::Set(_)) || shape.count() >= NO_VALUE {
-            return Err(Stop::Tired);
+            return Err(NoValue::GaveUp);
         }
         // A location lies at a base that all lanes share, plus a constant of the lane's own.
         let mut shared = Vec::new();
@@ -90,7 +90,8 @@ impl<'a> Lower<'a> {
         }
         let mut positions = Vec::new();
         for (lane, codes) in active.iter().zip(&own) {
-            positions.push((*lane, self.place(id, codes).address.constant().ok_or(Stop::Tired)?));
+            positions
+                .push((*lane, self.place(id, codes).address.constant().ok_or(NoValue::GaveUp)?));
         }
         let (base, byte) =
             (self.place(id, &shared), self.harmless(|this| this.byte(goal, &shape))?);
@@ -112,7 +113,7 @@ impl<'a> Lower<'a> {
     }
 
     /// The byte that a location of this shape has if it holds `value`.
-    fn byte(&mut self, value: &Val, shape: &Shape) -> Step<Op> {
+    fn byte(&mut self, value: &Val, shape: &WordRanges) -> Lowering<Op> {
         let defined = self.defined(value);
         let byte = self.provided(defined, vec![Op::Const(shape.count())], |this, _| {
             let fits = this.fits(value, shape);

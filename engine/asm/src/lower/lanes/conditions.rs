@@ -7,12 +7,12 @@ use crate::hir::{Binders, Expr, ExprKind, Quantifier, SetOperator, Variable};
 use crate::ir::TRUE;
 use crate::lower::loops::Fold;
 use crate::lower::values::Val;
-use crate::lower::{Lower, Step, Stop};
+use crate::lower::{Lower, Lowering, NoValue};
 
 /// The most elements of a set that a condition goes through.
 const MAX_ELEMENTS: usize = 64;
 
-type Question<'f, 'a> = &'f dyn Fn(&mut Lower<'a>, &'a Expr, &Lanes, &Active) -> Step<Mask>;
+type MaskBuilder<'f, 'a> = &'f dyn Fn(&mut Lower<'a>, &'a Expr, &Lanes, &Active) -> Lowering<Mask>;
 
 enum Argument {
     Uniform(Val),
@@ -46,10 +46,10 @@ impl<'a> Lower<'a> {
         expr: &Expr,
         lanes: &Lanes,
         active: &Active,
-        mut lower: impl FnMut(&mut Self) -> Step<T>,
-    ) -> Step<Vec<T>> {
+        mut lower: impl FnMut(&mut Self) -> Lowering<T>,
+    ) -> Lowering<Vec<T>> {
         if !self.is_static_per_lane(expr, lanes) {
-            return Err(Stop::Tired);
+            return Err(NoValue::GaveUp);
         }
         let all = self.fold_constant(|this| {
             let each = |lane: &usize| {
@@ -60,7 +60,7 @@ impl<'a> Lower<'a> {
             };
             active.iter().map(each).collect()
         });
-        all?.ok_or(Stop::Tired)
+        all?.ok_or(NoValue::GaveUp)
     }
 
     fn column(lanes: &Lanes, active: &Active, values: impl IntoIterator<Item = Val>) -> Column {
@@ -69,7 +69,7 @@ impl<'a> Lower<'a> {
         column.into()
     }
 
-    fn argument(&mut self, expr: &'a Expr, lanes: &Lanes, active: &Active) -> Step<Argument> {
+    fn argument(&mut self, expr: &'a Expr, lanes: &Lanes, active: &Active) -> Lowering<Argument> {
         if !lanes.affect(expr) {
             return self.harmless(|this| this.kept(expr)).map(Argument::Uniform);
         }
@@ -84,7 +84,12 @@ impl<'a> Lower<'a> {
         }
     }
 
-    pub(super) fn mask(&mut self, expr: &'a Expr, lanes: &Lanes, active: &Active) -> Step<Mask> {
+    pub(super) fn mask(
+        &mut self,
+        expr: &'a Expr,
+        lanes: &Lanes,
+        active: &Active,
+    ) -> Lowering<Mask> {
         self.within_budget(lanes)?;
         if active.is_empty() {
             return Ok(lanes.certain(Vec::new()));
@@ -107,7 +112,7 @@ impl<'a> Lower<'a> {
         self.descend(expr.span, |this| this.mask_of_parts(expr, lanes, active))
     }
 
-    fn mask_of_parts(&mut self, expr: &'a Expr, lanes: &Lanes, active: &Active) -> Step<Mask> {
+    fn mask_of_parts(&mut self, expr: &'a Expr, lanes: &Lanes, active: &Active) -> Lowering<Mask> {
         Ok(match &expr.kind {
             ExprKind::Not(operand) => {
                 let mask = self.mask(operand, lanes, active)?;
@@ -140,7 +145,7 @@ impl<'a> Lower<'a> {
             ExprKind::Equal(combined, nothing) if matches!(&nothing.kind, ExprKind::Set(elements) if elements.is_empty()) =>
             {
                 let ExprKind::Combine(operator, a, b) = &combined.kind else {
-                    return Err(Stop::Tired);
+                    return Err(NoValue::GaveUp);
                 };
                 let (own, other) = if *operator == SetOperator::Intersection && lanes.affect(b) {
                     (b, a)
@@ -148,7 +153,7 @@ impl<'a> Lower<'a> {
                     (a, b)
                 };
                 if *operator == SetOperator::Union || lanes.affect(other) {
-                    return Err(Stop::Tired);
+                    return Err(NoValue::GaveUp);
                 }
                 let (set, mut left) =
                     (self.harmless(|this| this.set(other))?, lanes.certain(Vec::new()));
@@ -170,7 +175,7 @@ impl<'a> Lower<'a> {
             ExprKind::Equal(a, b) if !matches!(a.ty, Type::Set(_)) => {
                 let (own, other) = if lanes.affect(b) { (b, a) } else { (a, b) };
                 let Argument::Uniform(goal) = self.argument(other, lanes, active)? else {
-                    return Err(Stop::Tired);
+                    return Err(NoValue::GaveUp);
                 };
                 self.mask_of_equal(own, &goal, lanes, active)?
             }
@@ -187,8 +192,8 @@ impl<'a> Lower<'a> {
         expr: &'a Expr,
         lanes: &Lanes,
         active: &Active,
-        ask: Question<'_, 'a>,
-    ) -> Step<Mask> {
+        ask: MaskBuilder<'_, 'a>,
+    ) -> Lowering<Mask> {
         Ok(match &expr.kind {
             ExprKind::If(condition, then, otherwise) => {
                 let holds = self.mask(condition, lanes, active)?;
@@ -207,7 +212,7 @@ impl<'a> Lower<'a> {
                 let arguments: Vec<Argument> = arguments
                     .iter()
                     .map(|argument| self.argument(argument, lanes, active))
-                    .collect::<Step<_>>()?;
+                    .collect::<Lowering<_>>()?;
                 let mut inner = Lanes { columns: Vec::new(), depth: lanes.depth + 1, ..*lanes };
                 self.enter_function(*routine, Vec::new(), |this, body| {
                     arguments.into_iter().enumerate().for_each(|(variable, argument)| {
@@ -216,7 +221,7 @@ impl<'a> Lower<'a> {
                     ask(this, body, &inner, active)
                 })?
             }
-            _ => return Err(Stop::Tired),
+            _ => return Err(NoValue::GaveUp),
         })
     }
 
@@ -226,7 +231,7 @@ impl<'a> Lower<'a> {
         set: &'a Expr,
         lanes: &Lanes,
         active: &Active,
-    ) -> Step<Vec<(Vec<usize>, Column)>> {
+    ) -> Lowering<Vec<(Vec<usize>, Column)>> {
         let lists = self.per_lane(set, lanes, active, |this| this.constant_elements(set))?;
         let nth = |n: usize| {
             let having = || {
@@ -242,7 +247,7 @@ impl<'a> Lower<'a> {
         Ok((0..lists.iter().map(Vec::len).max().unwrap_or(0)).map(nth).collect())
     }
 
-    fn constant_elements(&mut self, set: &'a Expr) -> Step<Vec<Val>> {
+    fn constant_elements(&mut self, set: &'a Expr) -> Lowering<Vec<Val>> {
         let mut elements = Vec::new();
         self.fold(
             set,
@@ -250,7 +255,7 @@ impl<'a> Lower<'a> {
             &Fold::new(set.span, 0, Vec::new()),
             &mut |_, none, element| {
                 elements.push(element);
-                if elements.len() > MAX_ELEMENTS { Err(Stop::Tired) } else { Ok(none) }
+                if elements.len() > MAX_ELEMENTS { Err(NoValue::GaveUp) } else { Ok(none) }
             },
         )?;
         Ok(elements)
@@ -263,7 +268,7 @@ impl<'a> Lower<'a> {
         claim: Claim<'a>,
         lanes: &Lanes,
         active: &Active,
-    ) -> Step<Mask> {
+    ) -> Lowering<Mask> {
         let Some(((variable, domain), rest)) = variables.split_first() else {
             let guard = claim.guard.map_or(Ok(lanes.certain(active.to_vec())), |guard| {
                 self.mask(guard, lanes, active)

@@ -7,7 +7,7 @@ use crate::hir::{Expr, ExprKind, Variable};
 use crate::ir::{Binary, FALSE, Op, TRUE};
 use crate::lower::sets::Set;
 use crate::lower::values::Val;
-use crate::lower::{Lower, Step};
+use crate::lower::{Lower, Lowering};
 
 /// A constant for each lane.
 pub type Column = Rc<[Val]>;
@@ -135,8 +135,8 @@ impl Lower<'_> {
     pub(super) fn both(
         &mut self,
         a: &Mask,
-        b: impl FnOnce(&mut Self, &Active) -> Step<Mask>,
-    ) -> Step<Mask> {
+        b: impl FnOnce(&mut Self, &Active) -> Lowering<Mask>,
+    ) -> Lowering<Mask> {
         let b = b(self, &a.maybe)?;
         if a.maybe == a.surely {
             return Ok(b);

@@ -14,8 +14,8 @@ use conditions::Claim;
 use masks::{Active, Lanes, Mask};
 
 use super::sets::Set;
-use super::values::{Shape, Val};
-use super::{Lower, Step, Stop};
+use super::values::{Val, WordRanges};
+use super::{Lower, Lowering, NoValue};
 use crate::hir::{Binders, Expr, ExprKind, Quantifier, Variable};
 use crate::ir::{Binary, Op, Statement, TRUE};
 
@@ -28,7 +28,7 @@ const MAX_CASES: i64 = 4;
 /// A loop of this many rounds is hard to beat.
 const SHORT_LOOP: usize = 16;
 
-type MaskOf<'f, 'a> = &'f dyn Fn(&mut Lower<'a>, &Lanes, &Active) -> Step<Mask>;
+type MaskOf<'f, 'a> = &'f dyn Fn(&mut Lower<'a>, &Lanes, &Active) -> Lowering<Mask>;
 
 impl<'a> Lower<'a> {
     /// The elements of `domain` that pass `condition`.
@@ -37,7 +37,7 @@ impl<'a> Lower<'a> {
         variable: Variable,
         domain: &'a Expr,
         condition: &'a Expr,
-    ) -> Step<Option<Set>> {
+    ) -> Lowering<Option<Set>> {
         self.by_lanes(&[variable], domain, &[condition], &|this, lanes, active| {
             this.mask(condition, lanes, active)
         })
@@ -48,7 +48,7 @@ impl<'a> Lower<'a> {
         quantifier: Quantifier,
         binders: &'a Binders,
         body: &'a Expr,
-    ) -> Step<Option<Op>> {
+    ) -> Lowering<Option<Op>> {
         let ((_, domain), rest) = (&binders.variables[0], &binders.variables[1..]);
         if !(matches!(quantifier, Quantifier::Exists | Quantifier::All)
             || quantifier == Quantifier::Count && rest.is_empty())
@@ -81,11 +81,11 @@ impl<'a> Lower<'a> {
         domain: &'a Expr,
         parts: &[&Expr],
         mask: MaskOf<'_, 'a>,
-    ) -> Step<Option<Set>> {
-        let shape = Shape::of(&domain.ty);
+    ) -> Lowering<Option<Set>> {
+        let shape = WordRanges::of(&domain.ty);
         if !self.optimises()
             || self.folding.is_some()
-            || self.patience == 0
+            || self.constant_budget == 0
             || !(3..=MAX_LANES).contains(&shape.count())
         {
             return Ok(None);
@@ -111,8 +111,8 @@ impl<'a> Lower<'a> {
         variable: Variable,
         domain: &'a Expr,
         mask: MaskOf<'_, 'a>,
-    ) -> Step<Vec<Op>> {
-        let shape = Shape::of(&domain.ty);
+    ) -> Lowering<Vec<Op>> {
+        let shape = WordRanges::of(&domain.ty);
         let count = shape.count() as usize;
         let candidates = self.harmless(|this| this.set(domain))?;
         let active: Vec<usize> = match candidates.constant_words() {
@@ -161,29 +161,29 @@ impl<'a> Lower<'a> {
         subject: Variable,
         value: &Val,
         first: i64,
-        words: &dyn Fn(&mut Self) -> Step<Vec<Op>>,
-    ) -> Step<Vec<Op>> {
-        let Val::Coded { shape, code } = value else { return Err(Stop::Tired) };
+        words: &dyn Fn(&mut Self) -> Lowering<Vec<Op>>,
+    ) -> Lowering<Vec<Op>> {
+        let Val::Coded { shape, code } = value else { return Err(NoValue::GaveUp) };
         let is_first =
             if first + 1 < shape.count() { self.b.with(Binary::Eq, *code, first) } else { TRUE };
         let case = |this: &mut Self| {
             this.variables[subject] = Val::coded(shape, Op::Const(first));
             // Certain failure would be kept as this case's code, but a loop might never reach it.
-            words(this).map_err(|_| Stop::Tired)
+            words(this).map_err(|_| NoValue::GaveUp)
         };
         self.branch(is_first, case, |this| this.by_cases(subject, value, first + 1, words))
     }
 
-    fn within_budget(&self, lanes: &Lanes) -> Step<()> {
+    fn within_budget(&self, lanes: &Lanes) -> Lowering<()> {
         if self.b.locals() > lanes.last_local || lanes.depth > MAX_CALL_DEPTH {
-            Err(Stop::Tired)
+            Err(NoValue::GaveUp)
         } else {
             Ok(())
         }
     }
 
     /// Lowers something that the loop might never have reached, so it must not be able to fail.
-    fn harmless<T>(&mut self, lower: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+    fn harmless<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowering<T>) -> Lowering<T> {
         let start = self.b.position();
         let value = lower(self)?;
         let is_harmless = |statement: &Statement| {
@@ -192,6 +192,6 @@ impl<'a> Lower<'a> {
                 Statement::Set(..) | Statement::Store { .. } | Statement::Copy { .. }
             )
         };
-        if self.b.since(start).iter().all(is_harmless) { Ok(value) } else { Err(Stop::Tired) }
+        if self.b.since(start).iter().all(is_harmless) { Ok(value) } else { Err(NoValue::GaveUp) }
     }
 }

@@ -8,13 +8,13 @@ mod plan;
 
 use std::sync::Arc;
 
-use plan::{Occurrence, Step};
+use plan::{GroundStep, Occurrence};
 use rustc_hash::FxHashMap;
 
-use crate::prover::{Cursor, Prover, Tables};
+use crate::prover::{AnswerTables, Cursor, Prover};
 use crate::rows::Rows;
 use crate::rules::{
-    Atom, Clause, DOES, GOAL, INIT, Key, LEGAL, NEXT, RelationId, Rules, Scope, Statistics,
+    Atom, Clause, DOES, GOAL, INIT, LEGAL, NEXT, RelationId, RelationKey, Rules, Scope, Statistics,
     TERMINAL, TRUE,
 };
 use crate::terms::{NONE, Row, Term, Terms};
@@ -45,7 +45,7 @@ struct Grounder<'a> {
     /// The possible atoms, as they were found.
     found: Vec<AtomId>,
     instances: Rows,
-    matches: Tables,
+    matches: AnswerTables,
     indexes: u32,
     /// The variables and the instance of the join under way.
     values: Vec<Term>,
@@ -63,7 +63,7 @@ pub fn ground(rules: &Arc<Rules>) -> Option<Grounding> {
         is_possible: Vec::new(),
         found: Vec::new(),
         instances: Rows::default(),
-        matches: Tables::default(),
+        matches: AnswerTables::default(),
         indexes: 0,
         values: Vec::new(),
         instance: vec![NONE],
@@ -143,13 +143,18 @@ impl Grounder<'_> {
         Some(())
     }
 
-    fn with_condition(&mut self, condition: u32, clause: &Clause, steps: &[Step]) -> Option<()> {
+    fn with_condition(
+        &mut self,
+        condition: u32,
+        clause: &Clause,
+        steps: &[GroundStep],
+    ) -> Option<()> {
         self.instance.push(condition);
         self.join(clause, steps)?;
         self.instance.pop().map(drop)
     }
 
-    fn join(&mut self, clause: &Clause, steps: &[Step]) -> Option<()> {
+    fn join(&mut self, clause: &Clause, steps: &[GroundStep]) -> Option<()> {
         self.spend(1)?;
         let Some((step, rest)) = steps.split_first() else {
             let head = self.row_of(&clause.head);
@@ -158,12 +163,12 @@ impl Grounder<'_> {
             return Some(());
         };
         match step {
-            Step::Compare(test) => {
+            GroundStep::Compare(test) => {
                 if test.compare(self.prover.terms(), &self.values) == Some(true) {
                     self.join(clause, rest)?;
                 }
             }
-            Step::Static { ask, holds } => {
+            GroundStep::Static { ask, holds } => {
                 let given = self.prover.terms().build_all(&ask.inputs, &self.values);
                 let answers = self.prover.answers(ask.mode, &given).ok()?;
                 self.spend(answers.len())?;
@@ -176,7 +181,7 @@ impl Grounder<'_> {
                     }
                 }
             }
-            Step::Match { index, keys, binds } => {
+            GroundStep::Match { index, keys, binds } => {
                 let keys = keys.iter().map(|variable| self.values[*variable]);
                 let call: Row = [*index].into_iter().chain(keys).collect();
                 let Some(table) = self.matches.calls.find(&call) else { return Some(()) };
@@ -186,7 +191,7 @@ impl Grounder<'_> {
                     self.with_condition(2 * found[binds.len()], clause, rest)?;
                 }
             }
-            Step::Negate(atom) => {
+            GroundStep::Negate(atom) => {
                 let row = self.row_of(atom);
                 let atom = self.atom(&row);
                 self.with_condition(2 * atom + 1, clause, rest)?;
@@ -225,6 +230,6 @@ impl Grounder<'_> {
 
 /// The atom of `fact` over its own arguments, if a rule reads facts of its kind.
 pub fn spread_fact(fact: Term, rules: &Rules, terms: &Terms) -> Option<Row> {
-    let relation = rules.relations.get_index_of(&Key::Fact(terms.functor(fact)))?;
+    let relation = rules.relations.get_index_of(&RelationKey::Fact(terms.functor(fact)))?;
     Some([relation as u32].into_iter().chain(terms.arguments(fact).iter().copied()).collect())
 }

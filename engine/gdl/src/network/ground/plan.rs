@@ -19,12 +19,12 @@ pub struct Occurrence<'a> {
     /// The clause's occurrences, this one included.
     pub siblings: std::ops::Range<usize>,
     /// The rest of the clause, once an atom has matched here.
-    pub steps: Vec<Step<'a>>,
+    pub steps: Vec<GroundStep<'a>>,
     /// The indexes of its matches, and which of `variables` are their keys.
     pub indexes: Vec<(u32, Vec<bool>)>,
 }
 
-pub enum Step<'a> {
+pub enum GroundStep<'a> {
     Compare(&'a Literal),
     Static { ask: Ask, holds: bool },
     Match { index: u32, keys: Vec<Variable>, binds: Vec<Variable> },
@@ -96,7 +96,7 @@ impl<'a> Grounder<'a> {
         mut bound: Vec<bool>,
         dynamic: &[usize],
         own: &mut [Occurrence<'a>],
-    ) -> Vec<Step<'a>> {
+    ) -> Vec<GroundStep<'a>> {
         let literals = order(clause, &bound, |atom, bound| match self.is_static(atom) {
             true => Some(self.statistics.get(&atom.relation)?.estimate(atom, bound)),
             false => Some(atom.guess(bound) * 2.0),
@@ -106,19 +106,22 @@ impl<'a> Grounder<'a> {
             let literal = &clause.body[index];
             let holds = matches!(literal, Literal::Holds(_));
             match (literal.atom(), dynamic.binary_search(&index)) {
-                (None, _) => steps.push(Step::Compare(literal)),
+                (None, _) => steps.push(GroundStep::Compare(literal)),
                 (Some(_), Ok(place)) => steps.push(self.lookup(&mut own[place], &mut bound)),
                 (Some(atom), _) if self.is_static(atom) => {
-                    steps.push(Step::Static { ask: self.prover.prepare(atom, &mut bound), holds });
+                    steps.push(GroundStep::Static {
+                        ask: self.prover.prepare(atom, &mut bound),
+                        holds,
+                    });
                 }
-                (Some(atom), _) => negations.push(Step::Negate(atom)),
+                (Some(atom), _) => negations.push(GroundStep::Negate(atom)),
             }
         }
         steps.append(&mut negations);
         steps
     }
 
-    fn lookup(&mut self, occurrence: &mut Occurrence, bound: &mut [bool]) -> Step<'a> {
+    fn lookup(&mut self, occurrence: &mut Occurrence, bound: &mut [bool]) -> GroundStep<'a> {
         let (keys, binds): (Vec<_>, _) = occurrence.variables.iter().partition(|v| bound[**v]);
         // The last column of a match is its atom.
         let given: Vec<bool> =
@@ -130,6 +133,6 @@ impl<'a> Grounder<'a> {
             occurrence.indexes.push((self.indexes, given));
             self.indexes
         });
-        Step::Match { index, keys, binds }
+        GroundStep::Match { index, keys, binds }
     }
 }

@@ -4,10 +4,10 @@
 //! is drawn there, and each lane follows its rank down again.
 
 use super::vectors::Lanes;
-use crate::reasoner::Dice;
+use crate::reasoner::FastRng;
 
 /// Numbers have one plane for each bit, the lowest first.
-pub struct Lottery {
+pub struct MovePicker {
     /// The count of each node at each height, in one plane more than the height.
     counts: Vec<Vec<Lanes>>,
     rank: Vec<Lanes>,
@@ -21,12 +21,12 @@ fn height(moves: usize) -> usize {
     moves.next_power_of_two().ilog2() as usize
 }
 
-impl Lottery {
-    pub fn new(most_moves: usize) -> Lottery {
+impl MovePicker {
+    pub fn new(most_moves: usize) -> MovePicker {
         let lanes = |count| vec![Lanes::NONE; count];
         let top = height(most_moves);
         let level = |height: usize| lanes((most_moves.div_ceil(1 << height) + 1) * (height + 1));
-        Lottery {
+        MovePicker {
             counts: (0..=top).map(level).collect(),
             rank: lanes(top + 1),
             rest: lanes(top + 1),
@@ -41,7 +41,7 @@ impl Lottery {
         &mut self,
         moves: usize,
         legal: impl Fn(usize) -> Lanes,
-        dice: &mut Dice,
+        rng: &mut FastRng,
     ) -> (Lanes, &[Lanes]) {
         let top = height(moves);
         self.counts[0][0] = Lanes::NONE;
@@ -62,7 +62,7 @@ impl Lottery {
             count.split_off_last();
         }
         self.rank[..=top].fill(Lanes::NONE);
-        let has_move = draw_below(count, &mut self.rank[..count.len()], dice);
+        let has_move = draw_below(count, &mut self.rank[..count.len()], rng);
         self.picked[0] = has_move;
         for height in (0..top).rev() {
             self.descend(height, moves.div_ceil(2 << height));
@@ -118,7 +118,7 @@ impl Lottery {
 ///
 /// A lane draws as many bits as its count has, until they are below it: twice on average at most.
 #[inline(always)]
-fn draw_below(count: &[Lanes], drawn: &mut [Lanes], dice: &mut Dice) -> Lanes {
+fn draw_below(count: &[Lanes], drawn: &mut [Lanes], rng: &mut FastRng) -> Lanes {
     let mut positive = Lanes::NONE;
     for plane in count {
         positive = positive | *plane;
@@ -128,7 +128,7 @@ fn draw_below(count: &[Lanes], drawn: &mut [Lanes], dice: &mut Dice) -> Lanes {
         let (mut has_bit, mut equal, mut less) = (Lanes::NONE, Lanes::ALL, Lanes::NONE);
         for (limit, plane) in count.iter().zip(drawn.iter_mut()).rev() {
             has_bit = has_bit | *limit;
-            let bit = Lanes::random(dice) & has_bit;
+            let bit = Lanes::random(rng) & has_bit;
             less = less | equal & *limit & !bit;
             equal = equal & !(*limit ^ bit);
             *plane = undecided.select(bit, *plane);

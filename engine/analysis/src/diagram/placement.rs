@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::layout::Layout;
-use super::{Arrow, Diagram, Node, shorten};
+use super::layout::ColumnLayout;
+use super::{Arrow, Diagram, StateBox, shorten};
 
 /// Of one character and of one line, at the picture's font size.
 const GLYPH: f64 = 8.45;
@@ -28,9 +28,9 @@ pub(super) fn smallest<T>(options: impl Iterator<Item = T>, extent: impl Fn(&T) 
     best.expect("there is a plain option").1
 }
 
-pub(super) struct Plan<'a> {
+pub(super) struct Placement<'a> {
     diagram: &'a Diagram,
-    pub layout: Layout,
+    pub layout: ColumnLayout,
     /// Per node, the item of its stack, and how far below that item's centre it is.
     places: Vec<(usize, f64)>,
     /// Per node, the next one down in its stack.
@@ -68,7 +68,7 @@ pub(super) fn text_width<'a>(lines: impl IntoIterator<Item = &'a String>) -> f64
     lines.into_iter().map(cells).max().unwrap_or(0) as f64 * GLYPH
 }
 
-impl Node {
+impl StateBox {
     pub(super) fn size(&self) -> (f64, f64) {
         let width = text_width(self.label.iter().chain(&self.result)).max(4.0 * GLYPH);
         let band = if self.result.is_some() { LINE + PADDING } else { 0.0 };
@@ -91,11 +91,11 @@ fn label_lines(moves: &[String]) -> Vec<String> {
     shorten(moves.iter(), 3)
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Placement<'a> {
     /// The plan whose text is largest on a slide.
-    pub fn for_slide(diagram: &'a Diagram) -> Plan<'a> {
+    pub fn for_slide(diagram: &'a Diagram) -> Placement<'a> {
         let tallest = if diagram.suits_a_slide() { 8 } else { 1 };
-        smallest((1..=tallest).map(|tallest| Plan::new(diagram, tallest)), Plan::extent)
+        smallest((1..=tallest).map(|tallest| Placement::new(diagram, tallest)), Placement::extent)
     }
 
     /// The width of the 16:9 slide that holds it.
@@ -113,24 +113,24 @@ impl<'a> Plan<'a> {
         (x, y + offset)
     }
 
-    fn new(diagram: &'a Diagram, tallest: usize) -> Plan<'a> {
-        let mut plan = Plan {
+    fn new(diagram: &'a Diagram, tallest: usize) -> Placement<'a> {
+        let mut placement = Placement {
             diagram,
-            layout: Layout::default(),
+            layout: ColumnLayout::default(),
             places: vec![(0, 0.0); diagram.nodes.len()],
             below: vec![None; diagram.nodes.len()],
             routes: Vec::new(),
             left_out: 0,
         };
-        plan.add_nodes(tallest);
-        plan.add_routes();
-        plan.layout.arrange();
-        for Route { items, .. } in &plan.routes {
-            plan.layout.straighten(&items[1..items.len() - 1]);
+        placement.add_nodes(tallest);
+        placement.add_routes();
+        placement.layout.arrange();
+        for Route { items, .. } in &placement.routes {
+            placement.layout.straighten(&items[1..items.len() - 1]);
         }
-        plan.spread_ports();
-        plan.routes.sort_by_key(|route| route.best);
-        plan
+        placement.spread_ports();
+        placement.routes.sort_by_key(|route| route.best);
+        placement
     }
 
     /// Gives each distance from the start a column, but stacks up to `tallest` lone states in one.

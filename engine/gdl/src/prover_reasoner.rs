@@ -10,7 +10,7 @@ use crate::reasoner::Reasoner;
 use crate::rules::{GOAL, INIT, LEGAL, NEXT, TERMINAL};
 use crate::terms::Term;
 
-pub struct Direct {
+pub struct ProverReasoner {
     sheet: Arc<Sheet>,
     prover: Prover,
     init: ModeId,
@@ -21,10 +21,10 @@ pub struct Direct {
     is_terminal: bool,
 }
 
-impl Direct {
-    pub fn new(sheet: Arc<Sheet>) -> Direct {
+impl ProverReasoner {
+    pub fn new(sheet: Arc<Sheet>) -> ProverReasoner {
         let mut prover = Prover::new(sheet.rules.clone());
-        Direct {
+        ProverReasoner {
             init: prover.mode(INIT, &[false]),
             next: prover.mode(NEXT, &[false]),
             legal: prover.mode(LEGAL, &[true, false]),
@@ -91,9 +91,9 @@ impl Direct {
     }
 }
 
-impl Reasoner for Direct {
+impl Reasoner for ProverReasoner {
     fn start(&mut self) -> Result<(), RuleError> {
-        self.prover.renew_if_worn();
+        self.prover.drop_excess_terms();
         self.enter(self.init)
     }
 
@@ -135,7 +135,7 @@ impl Reasoner for Direct {
     }
 
     fn load(&mut self, mut code: &[u8], is_terminal: bool) {
-        self.prover.renew_if_worn();
+        self.prover.drop_excess_terms();
         let mut facts = Vec::new();
         while !code.is_empty() {
             facts.push(self.prover.terms().decode(&mut code, &self.sheet.rules.vocabulary));

@@ -4,23 +4,23 @@ use std::sync::Arc;
 
 use agon_core::{Move, Playouts, RuleError, Seat, Value};
 
-use super::phase::Choice;
-use super::wiring::{Levels, copy, ones};
+use super::phase::SeatMoves;
+use super::wiring::{WiringState, copy, ones};
 use super::{Network, vectors};
 use crate::game::{Sheet, points};
-use crate::reasoner::{Dice, Reasoner};
+use crate::reasoner::{FastRng, Reasoner};
 
 /// A state, and each phase's network as it was when the game was last in that phase.
 #[derive(Clone)]
-struct Position {
+struct NetworkState {
     facts: Vec<u64>,
     phase: usize,
-    levels: Vec<Levels>,
+    levels: Vec<WiringState>,
 }
 
-impl Position {
+impl NetworkState {
     #[inline(always)]
-    fn copy_from(&mut self, other: &Position) {
+    fn copy_from(&mut self, other: &NetworkState) {
         copy(&mut self.facts, &other.facts);
         self.phase = other.phase;
         for (to, from) in self.levels.iter_mut().zip(&other.levels) {
@@ -36,7 +36,7 @@ impl Position {
 
     /// Makes a step with these inputs of moves.
     #[inline(always)]
-    fn advance(&mut self, moves: &[usize], network: &Network, trial: &mut Levels) {
+    fn advance(&mut self, moves: &[usize], network: &Network, trial: &mut WiringState) {
         let (wiring, mut levels) =
             (&network.phases[self.phase].wiring, &mut self.levels[self.phase]);
         if levels.is_worth_copying() {
@@ -58,28 +58,28 @@ impl Position {
     }
 }
 
-pub struct Single {
+pub struct NetworkReasoner {
     pub network: Arc<Network>,
-    now: Position,
+    now: NetworkState,
     /// Where playouts start.
-    root: Position,
-    trial: Levels,
+    root: NetworkState,
+    trial: WiringState,
     moves: Vec<usize>,
-    goals: Levels,
+    goals: WiringState,
     /// The snapshot that was loaded last, with its facts and phase. Searches come back to it.
     loaded: Option<(Vec<u8>, Vec<u64>, usize)>,
     legal: Vec<u64>,
 }
 
-impl Single {
-    pub fn new(network: Arc<Network>) -> Single {
+impl NetworkReasoner {
+    pub fn new(network: Arc<Network>) -> NetworkReasoner {
         let levels = network.phases.iter().map(|phase| phase.wiring.resting.clone()).collect();
-        let now = Position { facts: network.initial.clone(), phase: 0, levels };
-        Single {
+        let now = NetworkState { facts: network.initial.clone(), phase: 0, levels };
+        NetworkReasoner {
             root: now.clone(),
             now,
             goals: network.goal_wiring.resting.clone(),
-            trial: Levels::default(),
+            trial: WiringState::default(),
             moves: Vec::new(),
             loaded: None,
             legal: vec![0; network.moves.len().div_ceil(64)],
@@ -97,7 +97,7 @@ impl Single {
         sheet: &Sheet,
         count: u64,
         max_steps: u32,
-        dice: &mut Dice,
+        rng: &mut FastRng,
         totals: &mut Playouts,
     ) -> Result<(), RuleError> {
         self.root.copy_from(&self.now);
@@ -105,7 +105,7 @@ impl Single {
             #[inline(always)]
             || {
                 for _ in 0..count {
-                    let played = self.playout(sheet, max_steps, dice, totals);
+                    let played = self.playout(sheet, max_steps, rng, totals);
                     self.now.copy_from(&self.root);
                     played?;
                 }
@@ -119,16 +119,16 @@ impl Single {
         &mut self,
         sheet: &Sheet,
         max_steps: u32,
-        dice: &mut Dice,
+        rng: &mut FastRng,
         totals: &mut Playouts,
     ) -> Result<(), RuleError> {
-        let Single { network, now, legal, goals, moves, trial, .. } = self;
+        let NetworkReasoner { network, now, legal, goals, moves, trial, .. } = self;
         let network = &**network;
         let mut steps = 0;
         while steps < max_steps && !now.is_terminal(network) {
             moves.clear();
             for (seat, choice) in network.phases[now.phase].choices.iter().enumerate() {
-                match pick(choice, &now.levels[now.phase], legal, dice) {
+                match pick(choice, &now.levels[now.phase], legal, rng) {
                     Some(_) if choice.moves.len() == 1 => {}
                     Some(place) => moves.push(network.input(choice.moves[place])),
                     None => return Err(sheet.no_legal_move(seat)),
@@ -149,7 +149,12 @@ impl Single {
 
 /// The place of a random legal move in `choice`.
 #[inline(always)]
-fn pick(choice: &Choice, levels: &Levels, legal: &mut [u64], dice: &mut Dice) -> Option<usize> {
+fn pick(
+    choice: &SeatMoves,
+    levels: &WiringState,
+    legal: &mut [u64],
+    rng: &mut FastRng,
+) -> Option<usize> {
     if choice.moves.len() == 1 {
         return levels.output(choice.first_output).then_some(0);
     }
@@ -158,13 +163,13 @@ fn pick(choice: &Choice, levels: &Levels, legal: &mut [u64], dice: &mut Dice) ->
         && choice.moves.len() <= 16
     {
         let count = few.count_ones() as usize;
-        return (count > 0).then(|| nth_one(*few, dice.pick(count) as u32, 4));
+        return (count > 0).then(|| nth_one(*few, rng.pick(count) as u32, 4));
     }
     let count = legal.iter().map(|word| word.count_ones() as usize).sum();
     if count == 0 {
         return None;
     }
-    let rank = dice.pick(count) as u32;
+    let rank = rng.pick(count) as u32;
     let (mut index, mut before, mut so_far) = (0, 0, 0);
     for word in legal {
         so_far += word.count_ones();
@@ -185,7 +190,7 @@ fn nth_one(word: u64, rank: u32, bits: u32) -> usize {
     position
 }
 
-impl Reasoner for Single {
+impl Reasoner for NetworkReasoner {
     fn start(&mut self) -> Result<(), RuleError> {
         self.now.facts.copy_from_slice(&self.network.initial);
         self.now.enter(0, &self.network);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use agon_core::{Chance, Diagnostic, Fact, Game, Machine, RuleError, Seat, Seed, listed};
 
-use super::Drawing;
+use super::SceneCheck;
 use crate::Change;
 
 /// How many steps are played on from a guess.
@@ -13,34 +13,34 @@ const AHEAD: u32 = 64;
 /// So many guesses with too few values, and none with too many, are no accident.
 const SHORT: u32 = 30;
 
-pub(super) struct Inspector<'a> {
+pub(super) struct ViewChecker<'a> {
     game: &'a dyn Game,
-    drawing: Drawing<'a>,
+    scene_check: SceneCheck<'a>,
     scratch: Box<dyn Machine>,
     snapshot: Vec<u8>,
-    unseen: BTreeMap<Arc<str>, Filling>,
+    unseen: BTreeMap<Arc<str>, GuessCounts>,
 }
 
 /// How guesses filled in one function, by the number of its values out of the guesser's sight.
 #[derive(Default)]
-struct Filling {
+struct GuessCounts {
     was_filled: bool,
     /// How many guesses had fewer than the real state, and how many had more.
     short: u32,
     over: u32,
 }
 
-impl<'a> Inspector<'a> {
-    pub fn new(game: &'a dyn Game, drawing: Drawing<'a>) -> Inspector<'a> {
+impl<'a> ViewChecker<'a> {
+    pub fn new(game: &'a dyn Game, scene_check: SceneCheck<'a>) -> ViewChecker<'a> {
         let (snapshot, unseen) = Default::default();
-        Inspector { game, drawing, scratch: game.machine(), snapshot, unseen }
+        ViewChecker { game, scene_check, scratch: game.machine(), snapshot, unseen }
     }
 
     pub fn inspect(&mut self, machine: &mut dyn Machine) -> Result<(), RuleError> {
         let info = self.game.info();
         if info.draws {
             machine.scene(None)?;
-            if let Some(problem) = (self.drawing)(machine).into_iter().next() {
+            if let Some(problem) = (self.scene_check)(machine).into_iter().next() {
                 return Err(Diagnostic::error(problem).into());
             }
         }
@@ -70,19 +70,19 @@ impl<'a> Inspector<'a> {
             }
         }
         for (name, [real, guessed]) in counts {
-            let filling = self.unseen.entry(name).or_default();
-            filling.was_filled |= guessed > 0;
-            filling.short += u32::from(guessed < real);
-            filling.over += u32::from(guessed > real);
+            let guesses = self.unseen.entry(name).or_default();
+            guesses.was_filled |= guessed > 0;
+            guesses.short += u32::from(guessed < real);
+            guesses.over += u32::from(guessed > real);
         }
     }
 
     /// A warning for each secret that guesses leave without a value, everywhere or in places.
     pub fn unguessed(&self) -> impl Iterator<Item = Diagnostic> {
-        self.unseen.iter().filter_map(|(name, filling)| {
-            let message = match filling {
-                Filling { was_filled: false, .. } => format!("`guess` never fills in `{name}`"),
-                Filling { short: SHORT.., over: 0, .. } => {
+        self.unseen.iter().filter_map(|(name, guesses)| {
+            let message = match guesses {
+                GuessCounts { was_filled: false, .. } => format!("`guess` never fills in `{name}`"),
+                GuessCounts { short: SHORT.., over: 0, .. } => {
                     format!("`guess` fills in only a part of `{name}`")
                 }
                 _ => return None,

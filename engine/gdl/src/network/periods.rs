@@ -1,4 +1,4 @@
-//! Finds the rhythm of a game, such as whose turn it is, so that each phase gets its own network.
+//! Finds what repeats in a game, such as whose turn it is, so that each phase gets its own network.
 //!
 //! The circuit runs on three values, true, false and unknown, with one abstract state for each step
 //! number modulo a period. What stays certain in such a state holds in every real one there.
@@ -6,18 +6,18 @@
 use std::ops::Range;
 
 use super::circuit::Signal;
-use super::translate::{Knowledge, Logic};
+use super::translate::{GameCircuit, KnownFacts};
 
 const MAX_PERIOD: usize = 8;
 /// After this many operands, the search for one period stops following counters step by step.
-const PATIENCE: usize = 40_000_000;
+const MAX_OPERANDS: usize = 40_000_000;
 
 /// What is certain in each phase. The game starts in the first, and goes round.
-pub fn phases(logic: &Logic, seats: &[Range<usize>], initial: &[bool]) -> Vec<Knowledge> {
+pub fn phases(logic: &GameCircuit, seats: &[Range<usize>], initial: &[bool]) -> Vec<KnownFacts> {
     let mut periods = vec![1, 2, seats.len(), 2 * seats.len()];
     periods.sort_unstable();
     periods.dedup();
-    let mut best: Option<(f64, Vec<Knowledge>)> = None;
+    let mut best: Option<(f64, Vec<KnownFacts>)> = None;
     for period in periods.into_iter().filter(|period| *period <= MAX_PERIOD) {
         let (moves, phases) = analyse(logic, seats, initial, period);
         // Every phase must catch up with the others' changes, so a longer period has to pay well.
@@ -30,15 +30,15 @@ pub fn phases(logic: &Logic, seats: &[Range<usize>], initial: &[bool]) -> Vec<Kn
 
 /// The mean number of moves that a phase leaves possible, and the phases.
 fn analyse(
-    logic: &Logic,
+    logic: &GameCircuit,
     seats: &[Range<usize>],
     initial: &[bool],
     period: usize,
-) -> (f64, Vec<Knowledge>) {
+) -> (f64, Vec<KnownFacts>) {
     let circuit = &logic.circuit;
     let operands: usize = (0..circuit.nodes()).map(|node| 1 + circuit.operands(node).len()).sum();
-    let patience = (PATIENCE / operands).max(2 * period);
-    let mut phases: Vec<Knowledge> = vec![initial.iter().copied().map(Some).collect()];
+    let exact_steps = (MAX_OPERANDS / operands).max(2 * period);
+    let mut phases: Vec<KnownFacts> = vec![initial.iter().copied().map(Some).collect()];
     let mut moves = vec![0; period];
     let mut settled = 0;
     for step in 0.. {
@@ -55,10 +55,10 @@ fn analyse(
                 }
             }
         }
-        if step == patience || step == 2 * patience {
+        if step == exact_steps || step == 2 * exact_steps {
             // Keep only what is certainly true in some phase, like `control`; later, nothing.
             for fact in 0..initial.len() {
-                if step > patience || phases.iter().all(|known| known[fact] != Some(true)) {
+                if step > exact_steps || phases.iter().all(|known| known[fact] != Some(true)) {
                     phases.iter_mut().for_each(|known| known[fact] = None);
                 }
             }
@@ -72,7 +72,11 @@ fn analyse(
 }
 
 /// How many moves may be legal, and what is certain after any of them.
-fn simulate(logic: &Logic, seats: &[Range<usize>], known: &Knowledge) -> (usize, Knowledge) {
+fn simulate(
+    logic: &GameCircuit,
+    seats: &[Range<usize>],
+    known: &KnownFacts,
+) -> (usize, KnownFacts) {
     // False, unknown and true are 0, 1 and 2, so that a conjunction is a minimum.
     let read = |values: &[u8], signal: Signal| match signal.is_negated() {
         true => 2 - values[signal.node()],

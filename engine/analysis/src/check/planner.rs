@@ -1,5 +1,5 @@
 //! Plans careful matches. Random players seldom live long or score, so they leave much of a game
-//! unseen. The scout takes back steps that lose points, and whole stretches that gain none.
+//! unseen. The planner takes back steps that lose points, and whole stretches that gain none.
 
 use agon_core::{Chance, Game, Machine, Move, Seat, Seats, Seed, Stream};
 
@@ -10,39 +10,39 @@ const TRIES: usize = 8;
 
 /// A state of the match, with the chance that the referee will have there.
 #[derive(Clone)]
-struct Position {
+struct PlannedState {
     snapshot: Vec<u8>,
     chance: Chance,
     points: Vec<i64>,
     is_over: bool,
 }
 
-pub(super) struct Scout {
+pub(super) struct MatchPlanner {
     machine: Box<dyn Machine>,
     moves: Vec<Move>,
     /// How many more steps it may try.
     pub budget: u64,
 }
 
-impl Scout {
-    pub fn new(game: &dyn Game) -> Scout {
+impl MatchPlanner {
+    pub fn new(game: &dyn Game) -> MatchPlanner {
         let moves = vec![Move::default(); game.info().seats.len()];
-        Scout { machine: game.machine(), moves, budget: 0 }
+        MatchPlanner { machine: game.machine(), moves, budget: 0 }
     }
 
-    /// A match of at most `most` steps in which `hero` scores. For each gain it tries up to
-    /// `patience` stretches, the short ones first. The script ends where the rules fail.
-    pub fn plan(&mut self, seed: Seed, hero: Seat, patience: usize, most: usize) -> Script {
+    /// A match of at most `most` steps in which `scorer` scores. For each gain it tries up to
+    /// `stretches` stretches, the short ones first. The script ends where the rules fail.
+    pub fn plan(&mut self, seed: Seed, scorer: Seat, stretches: usize, most: usize) -> Script {
         let mut script = Script::random(seed);
-        self.climb(&mut script, hero, patience, most);
+        self.extend_script(&mut script, scorer, stretches, most);
         script
     }
 
-    fn climb(
+    fn extend_script(
         &mut self,
         script: &mut Script,
-        hero: Seat,
-        patience: usize,
+        scorer: Seat,
+        stretches: usize,
         most: usize,
     ) -> Option<()> {
         let (mut chance, mut stream) =
@@ -51,15 +51,16 @@ impl Scout {
         let mut camp = self.position(chance)?;
         while !camp.is_over && script.steps.len() < most {
             let kept = script.steps.len();
-            for attempt in 1..=patience {
+            for attempt in 1..=stretches {
                 script.steps.truncate(kept);
                 let mut here = camp.clone();
-                let has_gained = |at: &Position| !at.is_over && at.points[hero] > camp.points[hero];
+                let has_gained =
+                    |at: &PlannedState| !at.is_over && at.points[scorer] > camp.points[scorer];
                 let end = kept + 4 + attempt / 8;
                 while !here.is_over && !has_gained(&here) && script.steps.len() < end {
                     here = self.step(&here, attempt.is_multiple_of(2), script, &mut stream)?;
                 }
-                if has_gained(&here) || attempt == patience {
+                if has_gained(&here) || attempt == stretches {
                     camp = here;
                     break;
                 }
@@ -72,11 +73,11 @@ impl Scout {
     /// A steady seat mostly repeats its last move, which on a board takes it further than chance.
     fn step(
         &mut self,
-        from: &Position,
+        from: &PlannedState,
         is_steady: bool,
         script: &mut Script,
         stream: &mut Stream,
-    ) -> Option<Position> {
+    ) -> Option<PlannedState> {
         let mut tries = 0;
         loop {
             self.budget = self.budget.checked_sub(1)?;
@@ -102,7 +103,7 @@ impl Scout {
     }
 
     /// `None` if the rules fail. They owe scores only at the end.
-    fn position(&mut self, chance: Chance) -> Option<Position> {
+    fn position(&mut self, chance: Chance) -> Option<PlannedState> {
         let (is_over, mut snapshot) = (self.machine.is_terminal(), Vec::new());
         self.machine.save(&mut snapshot);
         let points = match self.machine.scores() {
@@ -110,6 +111,6 @@ impl Scout {
             Err(_) if is_over => return None,
             Err(_) => vec![0; self.moves.len()],
         };
-        Some(Position { snapshot, chance, points, is_over })
+        Some(PlannedState { snapshot, chance, points, is_over })
     }
 }
