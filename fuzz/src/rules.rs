@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use agon_asm::{BotFailure, Senses};
+use agon_asm::{BotFailure, BotHost};
 use agon_core::{Chance, Diagnostics, Game, Language, Seed, Shape, Source, SourceFile, Span};
 use agon_core::{Value, Word};
 use agon_gdl::Evaluation;
@@ -60,10 +60,10 @@ pub fn kif(bytes: &[u8]) {
     }
 }
 
-/// Senses that stop a bot when it first asks about the game.
+/// BotHost that stop a bot when it first asks about the game.
 struct Blind;
 
-impl Senses for Blind {
+impl BotHost for Blind {
     fn ask(
         &mut self,
         _: usize,

@@ -27,7 +27,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     for result in &results {
         let verdict = if result.failure.is_some() { "FAILED" } else { "ok" };
         writeln!(out, "{verdict:6}  {}", printable(&result.title))?;
-        result.failure.iter().try_for_each(|failure| writeln!(out, "\n{failure}"))?;
+        result.failure.iter().try_for_each(|failure| writeln!(out, "\n{failure}\n\n"))?;
     }
     let total = counted(results.len() as u64, "scenario", "scenarios");
     match results.iter().filter(|result| result.failure.is_some()).count() {

@@ -1,6 +1,8 @@
 //! `agon bench`, and the random playouts that it times.
 
-use agon_core::{Chance, Limits, Seed};
+use std::time::Duration;
+
+use agon_core::{Chance, Language, Limits, Seed, Source};
 
 use crate::support::{agon, shared};
 
@@ -40,6 +42,30 @@ fn playouts_of_gdl_sheets_have_them_too() {
     for (length, deviation, _, sheet) in LENGTHS {
         assert_mean_length(&shared(&format!("gdl/games/{sheet}.kif")), length, deviation);
     }
+}
+
+#[test]
+fn every_timed_match_has_an_initial_state_of_its_own() {
+    let rules = "module Countdown
+          seats 1
+          public dynamic left : 0..17
+          dynamic dealt : 0..1 = 0
+          init choose n in 1..17 do left := n end, dealt := dealt + 1 end
+          controlled go : Seat -> Bool
+          agent for each Seat left := left - 1 end
+          terminal = left = 0
+          score(s) = dealt
+        end";
+    let game = agon_runner::rules::compile(Source::new(Language::Asm, "c.asm", rules)).unwrap();
+    let stream = &mut Seed(0).stream("test", 0);
+    let played = game.machine().random_matches(4096, 100, false, stream).unwrap();
+    assert_eq!(played.points, [4096]);
+    // Four standard errors of a length that is even over 1..17.
+    assert!((played.steps as f64 / 4096.0 - 9.0).abs() < 0.31, "{played:?}");
+
+    let timed = agon_runner::bench::measure(&*game, Duration::from_millis(50), true).unwrap();
+    let tolerance = 5.0 * 4.9 / (timed.playouts as f64).sqrt();
+    assert!((timed.mean_length() - 9.0).abs() < tolerance, "{timed:?}");
 }
 
 #[test]

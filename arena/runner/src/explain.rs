@@ -1,7 +1,7 @@
 //! What only one rule language can say about a game.
 
 use agon_analysis::Walk;
-use agon_core::{Diagnostic, Firing, Game, Language, RuleError};
+use agon_core::{Diagnostic, Fact, Firing, Game, Language, Location, RuleError};
 
 /// What compiles but is probably a mistake.
 pub fn warnings(game: &dyn Game) -> Vec<Diagnostic> {
@@ -38,12 +38,12 @@ fn last_updates(
     question: &str,
 ) -> Result<Vec<String>, RuleError> {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    let asked = squeezed(location(question, "="));
+    // The question may be a whole fact, copied from the state.
+    let asked = squeezed(question.split_once('=').map_or(question, |(location, _)| location));
     let facts = walk.machine().facts(None)?;
-    let mut open: Vec<String> = (facts.iter())
-        .map(|fact| (&fact.name, fact.to_string()))
-        .filter(|(name, text)| asked == ***name || asked == squeezed(location(text, "=")))
-        .map(|(_, text)| text)
+    let mut open: Vec<(&Fact, Location)> = (facts.iter())
+        .map(|fact| (fact, Location { name: fact.name.clone(), arguments: fact.arguments.clone() }))
+        .filter(|(_, location)| asked == *location.name || asked == squeezed(&location.to_string()))
         .collect();
     if open.is_empty() {
         let error = Diagnostic::error(format!("the state has no fact `{}`", question.trim()))
@@ -55,34 +55,20 @@ fn last_updates(
     let mut answers = Vec::new();
     for step in (1..=walk.depth()).rev() {
         let trace = walk.trace(step)?;
-        open.retain(|fact| {
-            let sets = |firing: &&Firing| {
-                firing.update.as_ref().is_some_and(|update| updates(update, fact))
-            };
-            let line = |Firing { span, update }: &Firing| {
+        open.retain(|(fact, location)| {
+            let reason = |Firing { span, update }: &Firing| {
+                let update =
+                    update.as_ref().filter(|update| update.location() == Some(location))?;
                 let (file, line) = (&files[span.file as usize].name, span.line(files));
-                format!(
-                    "\n  {}  in step {step}, by {file}:{line}",
-                    update.as_deref().unwrap_or_default()
-                )
+                Some(format!("\n  {update}  in step {step}, by {file}:{line}"))
             };
-            let reasons: String = trace.iter().filter(sets).map(line).collect();
+            let reasons: String = trace.iter().filter_map(reason).collect();
             answers.extend((!reasons.is_empty()).then(|| format!("{fact}{reasons}")));
             reasons.is_empty()
         });
     }
     answers.extend(
-        open.iter().map(|fact| format!("{fact}\n  no rule has updated it since the start")),
+        open.iter().map(|(fact, _)| format!("{fact}\n  no rule has updated it since the start")),
     );
     Ok(answers)
-}
-
-fn location<'a>(text: &'a str, before: &str) -> &'a str {
-    text.split_once(before).map_or(text, |(location, _)| location).trim()
-}
-
-/// Whether `update`, such as `size(red) := 4` or `insert 3 into seen`, is to the fact's location.
-fn updates(update: &str, fact: &str) -> bool {
-    let target = [" into ", " from "].iter().find_map(|word| Some(update.rsplit_once(word)?.1));
-    target.unwrap_or_else(|| location(update, ":=")) == location(fact, "=")
 }

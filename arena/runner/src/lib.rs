@@ -1,5 +1,6 @@
 //! Rules and bots on disk, and the worker processes that play matches among them.
 
+pub mod bench;
 pub mod bots;
 pub mod catalog;
 pub mod disk;

@@ -7,10 +7,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::snapshots::Snapshots;
-use super::{Path, Step, Stopped};
-
-/// A state's number. States are numbered breadth first, so nearer ones have lower numbers.
-pub type StateId = u32;
+use super::{Path, StateId, Step, Stopped};
 
 #[derive(Default)]
 pub struct Graph {

@@ -1,7 +1,6 @@
 //! How far a search may go. Sizes are counts, never times, so every machine gives the same answer.
 
-use agon_core::MAX_LISTED_MOVES;
-
+use super::Stopped;
 use super::snapshots::Snapshots;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,30 +11,13 @@ pub struct Size {
     pub steps: u32,
     /// Bytes held for states and transitions.
     pub memory: u64,
-    /// In units of [`Machine::proof_work`](agon_core::Machine::proof_work).
+    /// In units of [`WorkMeter::proof_work`](agon_core::WorkMeter::proof_work).
     pub work: u64,
 }
 
 impl Size {
     pub const DEFAULT: Size =
         Size { states: 5_000_000, steps: 30_000_000, memory: 1 << 30, work: 2_000_000_000 };
-}
-
-/// Why a search ended before it had seen everything.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Stopped {
-    #[error("the search reached its limit of {0} states")]
-    States(u32),
-    #[error("the search reached its limit of {0} steps")]
-    Steps(u32),
-    #[error("the search reached its limit of {} MB", .0 >> 20)]
-    Memory(u64),
-    #[error("the search reached its limit of work for rules this slow")]
-    Work,
-    #[error("a seat has {MAX_LISTED_MOVES} legal moves or more, too many to list")]
-    Moves,
-    #[error("the next count is 2^128 or more")]
-    Overflow,
 }
 
 /// How far a search has come.

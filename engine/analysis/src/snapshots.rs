@@ -6,7 +6,10 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 
-use super::{StateId, Stopped};
+use super::Stopped;
+
+/// A state's number. States are numbered breadth first, so nearer ones have lower numbers.
+pub type StateId = u32;
 
 /// Different snapshots, numbered in the order in which they came.
 #[derive(Default)]

@@ -119,7 +119,9 @@ impl<'g> Values<'g> {
 
     fn prefers(&self, chooser: Seat, a: &[f64], b: &[f64]) -> bool {
         match self.objective {
-            Objective::Own if is_near(a[chooser], b[chooser]) => a.iter().sum::<f64>() < b.iter().sum(),
+            Objective::Own if is_near(a[chooser], b[chooser]) => {
+                a.iter().sum::<f64>() < b.iter().sum()
+            }
             Objective::Own => a[chooser] > b[chooser],
             Objective::Secure { seat, .. } if seat == chooser => a[seat] > b[seat],
             Objective::Secure { seat, .. } => a[seat] < b[seat],
@@ -146,7 +148,9 @@ impl<'g> Values<'g> {
                 let options =
                     graph.options(state).map(|option| self.expected(option)).chain(unseen);
                 let chooser = graph.chooser(state);
-                let better = |a: ExpectedPoints, b: ExpectedPoints| if self.prefers(chooser, &b, &a) { b } else { a };
+                let better = |a: ExpectedPoints, b: ExpectedPoints| {
+                    if self.prefers(chooser, &b, &a) { b } else { a }
+                };
                 options.reduce(better).unwrap_or_else(|| self.expected(&[]))
             }
         };

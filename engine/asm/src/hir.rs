@@ -18,7 +18,7 @@ pub struct Definitions {
     pub stored: Vec<Stored>,
     pub routines: Vec<Routine>,
     /// In a bot, what it may ask of the game.
-    pub external: Vec<crate::Question>,
+    pub external: Vec<crate::questions::Question>,
 }
 
 /// A function whose values are kept in the state.

@@ -50,6 +50,7 @@ pub struct Stream {
 }
 
 impl Stream {
+    #[inline]
     pub fn word(&mut self) -> u64 {
         if self.used == self.block.len() {
             self.output.fill(&mut self.block);
@@ -61,10 +62,12 @@ impl Stream {
     }
 
     /// A number in `0..count`, from one word. Its bias is below `count / 2^64`.
+    #[inline]
     pub fn below(&mut self, count: u64) -> u64 {
         ((u128::from(self.word()) * u128::from(count)) >> 64) as u64
     }
 
+    #[inline]
     pub fn seed(&mut self) -> Seed {
         Seed(u128::from(self.word()) | u128::from(self.word()) << 64)
     }
@@ -86,6 +89,14 @@ pub enum Chance {
         draws: Vec<Draw>,
         next: usize,
     },
+    /// Draws as `Random` does and counts in `made`, but draw number `at` takes the candidate
+    /// `shift` places further on, going round.
+    Altered {
+        stream: Box<Stream>,
+        made: u32,
+        at: u32,
+        shift: u32,
+    },
 }
 
 impl Chance {
@@ -100,6 +111,7 @@ impl Chance {
     }
 
     /// Picks one of `count` candidates. A single candidate draws nothing.
+    #[inline]
     pub fn draw(&mut self, count: u64) -> u64 {
         match self {
             _ if count <= 1 => 0,
@@ -111,6 +123,11 @@ impl Chance {
                 draws[*next].count = count;
                 *next += 1;
                 draws[*next - 1].index.min(count - 1)
+            }
+            Chance::Altered { stream, made, at, shift } => {
+                let shift = if made == at { u64::from(*shift) } else { 0 };
+                *made = made.saturating_add(1);
+                stream.below(count).wrapping_add(shift) % count
             }
         }
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::value::write_list;
-use crate::{Chance, GameInfo, RuleError, Seat, Seats, Span, Stream, Value, Word};
+use crate::value::write_location;
+use crate::{Chance, Diagnostics, GameInfo, RuleError, Seat, Seats, Stream, Trace, Value, Word};
 
 /// [`Machine::legal`] lists no more moves than this.
 pub const MAX_LISTED_MOVES: usize = 1 << 16;
@@ -25,6 +25,12 @@ pub trait Game: Send + Sync {
     /// Does now any slow work that a bot's first look-ahead would otherwise have to wait for.
     fn prepare(&self) {}
 
+    /// A fault of the rules by which a look-ahead would show a seat what it cannot know, if they
+    /// have one. The first call may take some milliseconds.
+    fn look_ahead_leak(&self) -> Option<RuleError> {
+        None
+    }
+
     /// The move as a value, whose `Display` is the move's text.
     fn move_value(&self, mv: Move) -> Value;
 
@@ -39,7 +45,7 @@ pub trait Game: Send + Sync {
 ///
 /// A machine has no state before `start` or `load`, nor after either of them or `step` has failed.
 /// A `viewer` of `None` is the referee, who sees everything.
-pub trait Machine: Send {
+pub trait Machine: Observer + WorkMeter + Send {
     /// Enters an initial state.
     fn start(&mut self, chance: &mut Chance) -> Result<(), RuleError>;
 
@@ -110,25 +116,6 @@ pub trait Machine: Send {
     /// only on that seat's view and on `chance`. It changes nothing in a game without secrets.
     fn guess(&mut self, viewer: Seat, chance: &mut Chance) -> Result<(), RuleError>;
 
-    /// What the observer draws for `viewer`: nothing, if the rules have no observer.
-    fn scene(&mut self, viewer: Option<Seat>) -> Result<Vec<Shape>, RuleError>;
-
-    /// How much this machine has searched so far, in rows looked at. Rules that run as compiled
-    /// code search nothing; those that are proved step by step can be a thousand times slower.
-    fn proof_work(&self) -> u64 {
-        0
-    }
-
-    /// Starts a job for a bot, which [`Machine::take_loop_fuel`] ends. The job may fail once it has
-    /// run up more than this much of that fuel.
-    fn allow_loop_fuel(&mut self, _fuel: u64) {}
-
-    /// The fuel of the loops and proofs of unforeseeable length that the rules have run since the
-    /// last call. It comes on top of the game's weight.
-    fn take_loop_fuel(&mut self) -> u64 {
-        0
-    }
-
     /// Plays `count` uniformly random matches on from the current state, which it keeps, each for
     /// at most `max_steps` steps. With `batched`, it may play many of them at once.
     fn playouts(
@@ -138,6 +125,44 @@ pub trait Machine: Send {
         batched: bool,
         stream: &mut Stream,
     ) -> Result<Playouts, RuleError>;
+
+    /// Like `playouts`, but each match begins in an initial state of its own, and the machine has
+    /// no state afterwards. Rules that start by chance must replace this.
+    fn random_matches(
+        &mut self,
+        count: u64,
+        max_steps: u32,
+        batched: bool,
+        stream: &mut Stream,
+    ) -> Result<Playouts, RuleError> {
+        self.start(&mut Chance::first_outcome())?;
+        self.playouts(count, max_steps, batched, stream)
+    }
+}
+
+/// Draws a [`Machine`]'s current state.
+pub trait Observer {
+    /// What the observer draws for `viewer`: nothing, if the rules have no observer.
+    fn scene(&mut self, viewer: Option<Seat>) -> Result<Vec<Shape>, RuleError>;
+}
+
+/// Counts the work of a [`Machine`] that the text of its rules cannot foretell.
+pub trait WorkMeter {
+    /// How much this machine has searched so far, in rows looked at. Rules that run as compiled
+    /// code search nothing; those that are proved step by step can be a thousand times slower.
+    fn proof_work(&self) -> u64 {
+        0
+    }
+
+    /// Starts a job for a bot, which [`WorkMeter::take_loop_fuel`] ends. The job may fail once it has
+    /// run up more than this much of that fuel.
+    fn allow_loop_fuel(&mut self, _fuel: u64) {}
+
+    /// The fuel of the loops and proofs of unforeseeable length that the rules have run since the
+    /// last call. It comes on top of the game's weight.
+    fn take_loop_fuel(&mut self) -> u64 {
+        0
+    }
 }
 
 /// Two sets of rule agents, one bit each.
@@ -165,8 +190,8 @@ pub struct Playouts {
 /// How one of a game's tests went.
 pub struct ScenarioResult {
     pub title: String,
-    /// Why it failed, rendered with its source lines.
-    pub failure: Option<String>,
+    /// Why it failed.
+    pub failure: Option<Diagnostics>,
 }
 
 /// Why [`Machine::call`] has no result.
@@ -194,10 +219,7 @@ impl fmt::Display for Fact {
             None if arguments.is_empty() => f.write_str(name),
             None => Value::Term(name.clone(), arguments.clone()).fmt(f),
             Some(value) => {
-                f.write_str(name)?;
-                if !arguments.is_empty() {
-                    write_list(f, ["(", ")"], arguments)?;
-                }
+                write_location(f, name, arguments)?;
                 write!(f, " = {value}")
             }
         }
@@ -209,14 +231,4 @@ impl fmt::Display for Fact {
 pub struct Shape {
     pub kind: Arc<str>,
     pub attributes: Vec<(Arc<str>, Value)>,
-}
-
-/// The rules that fired in one step, in order.
-pub type Trace = Vec<Firing>;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Firing {
-    pub span: Span,
-    /// The update that the rule made, such as `size(red) := 4`. A branch that was taken has none.
-    pub update: Option<String>,
 }

@@ -67,7 +67,7 @@ pub struct Function {
     pub is_hidden: bool,
     /// The fuel that working it out costs. It depends on the rule text alone.
     pub weight: u64,
-    /// Working it out may also run up [loop fuel](crate::Machine::take_loop_fuel).
+    /// Working it out may also run up [loop fuel](crate::WorkMeter::take_loop_fuel).
     pub is_metered: bool,
 }
 

@@ -18,14 +18,15 @@ mod seats;
 mod solo;
 mod source;
 mod text;
+mod trace;
 mod types;
 mod value;
 
 pub use chance::{Chance, Draw, Seed, Stream};
 pub use diagnostic::{Diagnostic, Diagnostics, RuleError, Severity};
 pub use game::{
-    Agents, CallError, Fact, Firing, Game, MAX_LISTED_MOVES, Machine, Move, Playouts,
-    ScenarioResult, Score, Shape, Trace,
+    Agents, CallError, Fact, Game, MAX_LISTED_MOVES, Machine, Move, Observer, Playouts,
+    ScenarioResult, Score, Shape, WorkMeter,
 };
 pub use info::{Function, GameInfo, Parameter, Setting};
 pub use limits::Limits;
@@ -38,5 +39,6 @@ pub use seats::{MAX_SEATS, Seat, Seats};
 pub use solo::{Decision, Solo};
 pub use source::{Language, Source, SourceFile, Span};
 pub use text::{closest, listed, printable};
+pub use trace::{Firing, Location, Trace, Update};
 pub use types::{EnumType, RecordType, Type, UNDEF, Word};
 pub use value::Value;

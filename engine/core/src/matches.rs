@@ -77,25 +77,30 @@ impl<'a> Match<'a> {
     }
 
     /// The record so far, without scores, ranks or digest.
+    #[inline]
     pub fn record(&self) -> &Record {
         &self.record
     }
 
     /// The machine, to look at the current state. It has none once the rules have failed.
+    #[inline]
     pub fn machine(&mut self) -> Option<&mut dyn Machine> {
         self.failure.is_none().then_some(&mut *self.machine)
     }
 
     /// The machine and the record together.
+    #[inline]
     pub fn view(&mut self) -> Option<(&mut dyn Machine, &Record)> {
         self.failure.is_none().then_some((&mut *self.machine, &self.record))
     }
 
     /// The fault of the rules that ended the match, if one did.
+    #[inline]
     pub fn failure(&self) -> Option<&RuleError> {
         self.failure.as_ref()
     }
 
+    #[inline]
     pub fn is_over(&self) -> bool {
         self.failure.is_some()
             || self.machine.is_terminal()
@@ -103,6 +108,7 @@ impl<'a> Match<'a> {
     }
 
     /// Plays one step. False if the match was already over.
+    #[inline]
     pub fn advance(&mut self) -> bool {
         if self.is_over() {
             return false;

@@ -100,16 +100,19 @@ impl<'a> Playback<'a> {
     }
 
     /// The machine, to look at the current state.
+    #[inline]
     pub fn machine(&mut self) -> &mut dyn Machine {
         self.machine
     }
 
     /// How many steps have been made.
+    #[inline]
     pub fn step(&self) -> u32 {
         self.step
     }
 
     /// Per seat, the move that led to the current state.
+    #[inline]
     pub fn last_moves(&self) -> &[Option<Move>] {
         &self.last
     }

@@ -127,6 +127,7 @@ impl fmt::Display for FaultKind {
 }
 
 impl Record {
+    #[inline]
     pub fn rules_failed(&self) -> bool {
         matches!(self.ending, Ending::RuleFault(_))
     }

@@ -91,49 +91,59 @@ pub(crate) struct TurnOutcome {
 }
 
 impl<'a> Turn<'a> {
+    #[inline]
     pub fn game(&self) -> &'a dyn Game {
         self.game
     }
 
+    #[inline]
     pub fn seat(&self) -> Seat {
         self.seat
     }
 
     /// The step being decided, from 1; 0 while the bot starts.
+    #[inline]
     pub fn step(&self) -> u32 {
         self.step
     }
 
+    #[inline]
     pub fn limits(&self) -> &'a Limits {
         self.limits
     }
 
     /// The fuel that this decision may use.
+    #[inline]
     pub fn budget(&self) -> u64 {
         self.match_fuel_left().map_or(self.limits.fuel, |left| left.min(self.limits.fuel))
     }
 
     /// What was left of the match's fuel before this decision, if that has a cap.
+    #[inline]
     pub fn match_fuel_left(&self) -> Option<u64> {
         self.limits.match_fuel.map(|cap| cap.saturating_sub(self.state.fuel_used))
     }
 
     /// Reports the fuel that this decision used.
+    #[inline]
     pub fn spend(&mut self, fuel: u64) {
         self.outcome.fuel = self.outcome.fuel.saturating_add(fuel).min(self.budget());
     }
 
     /// The seat's own random numbers.
+    #[inline]
     pub fn stream(&mut self) -> &mut Stream {
         &mut self.state.stream
     }
 
     /// The seats that move in this step.
+    #[inline]
     pub fn acting(&self) -> Seats {
         self.machine.acting()
     }
 
     /// Reads a function of the rules as this seat sees it.
+    #[inline]
     pub fn call(
         &mut self,
         function: usize,
@@ -144,6 +154,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Like [`Turn::call`], and also gives the fuel of the loops that it ran.
+    #[inline]
     pub fn metered_call(
         &mut self,
         function: usize,
@@ -168,23 +179,29 @@ impl<'a> Turn<'a> {
     }
 
     /// Replaces `moves` with the seat's legal moves.
+    #[inline]
     pub fn legal(&mut self, moves: &mut Vec<Move>) {
         let listed = self.machine.legal(self.seat, moves);
         self.of_rules(listed);
     }
 
     /// A legal move, drawn from the seat's own stream.
+    #[inline]
     pub fn random_move(&mut self) -> Option<Move> {
         let mv = self.machine.random_move(self.seat, &mut self.state.stream);
         self.of_rules(mv)
     }
 
     /// Replaces `snapshot` with a state that this seat cannot tell from the real one, using
-    /// `scratch`, a machine of the same game. False if the rules do not say how to guess.
+    /// `scratch`, a machine of the same game. False if the rules do not say how to guess, or if
+    /// the snapshot would [leak](Game::look_ahead_leak), which ends the match as their fault.
     pub fn fork(&mut self, scratch: &mut dyn Machine, snapshot: &mut Vec<u8>) -> bool {
         let info = self.game.info();
         if info.has_secrets && !info.can_guess {
             return false;
+        }
+        if let Some(leak) = self.game.look_ahead_leak() {
+            return self.of_rules(Err(leak));
         }
         self.machine.save(snapshot);
         if info.has_secrets {
@@ -200,16 +217,19 @@ impl<'a> Turn<'a> {
     }
 
     /// The last move that was accepted, in this decision or an earlier one.
+    #[inline]
     pub fn standing_move(&self) -> Option<Move> {
         self.state.standing
     }
 
     /// Whether a move was accepted in this decision.
+    #[inline]
     pub fn has_assigned(&self) -> bool {
         self.outcome.assigned
     }
 
     /// Whether the seat may make `mv` now.
+    #[inline]
     pub fn is_legal(&mut self, mv: Move) -> bool {
         let legal = self.machine.is_legal(self.seat, mv);
         self.of_rules(legal)
@@ -217,6 +237,7 @@ impl<'a> Turn<'a> {
 
     /// Makes `mv` the seat's move if it is legal now. Otherwise nothing changes, and the caller
     /// goes on to [`Turn::refuse_move`].
+    #[inline]
     pub fn propose(&mut self, mv: Move) -> bool {
         let legal = self.is_legal(mv);
         if legal {
@@ -320,6 +341,7 @@ impl<'a> Turn<'a> {
     }
 
     /// A failure of the rules ends the match after this decision, and is not the bot's fault.
+    #[inline]
     fn of_rules<T: Default>(&mut self, result: Result<T, RuleError>) -> T {
         result.unwrap_or_else(|error| {
             self.outcome.rule_error.get_or_insert(error);

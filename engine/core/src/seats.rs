@@ -14,27 +14,33 @@ impl Seats {
     pub const NONE: Seats = Seats(0);
 
     /// Seats `0..count`.
+    #[inline]
     pub fn first(count: usize) -> Seats {
         (0..count).collect()
     }
 
+    #[inline]
     pub fn contains(self, seat: Seat) -> bool {
         seat < MAX_SEATS && self.0 >> seat & 1 == 1
     }
 
+    #[inline]
     pub fn insert(&mut self, seat: Seat) {
         self.0 |= 1 << seat;
     }
 
+    #[inline]
     pub fn len(self) -> usize {
         self.0.count_ones() as usize
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
     /// The seats in ascending order.
+    #[inline]
     pub fn iter(self) -> impl Iterator<Item = Seat> {
         let mut rest = self.0;
         std::iter::from_fn(move || {

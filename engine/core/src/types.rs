@@ -54,6 +54,7 @@ impl Type {
     pub const INT: Type = Type::Int { low: -i64::MAX, high: i64::MAX };
 
     /// How many defined values there are. `None` for sets, and from 2^62 up.
+    #[inline]
     pub fn count(&self) -> Option<u64> {
         let count = match self {
             Type::Bool => 2,
@@ -69,6 +70,7 @@ impl Type {
     }
 
     /// How many words a value takes.
+    #[inline]
     pub fn width(&self) -> usize {
         match self {
             Type::Record(record) => record.fields.iter().map(Type::width).sum(),
@@ -79,6 +81,7 @@ impl Type {
 
     /// A value's position among the type's values in ascending order; records are ordered by
     /// their first field, then their second. `None` if the words are no value of a counted type.
+    #[inline]
     pub fn ordinal(&self, words: &[Word]) -> Option<u64> {
         let count = self.count()?;
         let ordinal = match self {
@@ -119,6 +122,7 @@ impl Type {
     }
 
     /// The ordinals in a set, ascending.
+    #[inline]
     pub fn elements(words: &[Word]) -> impl Iterator<Item = u64> + '_ {
         words.iter().zip((0..).step_by(64)).flat_map(|(word, base): (_, u64)| {
             crate::Seats(*word as u64).iter().map(move |bit| base + bit as u64)

@@ -39,17 +39,24 @@ fn nested<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Value>, D::E
 }
 
 impl Value {
+    #[inline]
     pub fn symbol(name: &str) -> Value {
         Value::Symbol(name.into())
     }
 }
 
-/// Writes `items` between brackets, with commas.
-pub(crate) fn write_list(
+/// Writes `name`, and its arguments in brackets if it has any.
+pub(crate) fn write_location(
     f: &mut fmt::Formatter<'_>,
-    ends: [&str; 2],
-    items: &[Value],
+    name: &str,
+    arguments: &[Value],
 ) -> fmt::Result {
+    f.write_str(name)?;
+    if arguments.is_empty() { Ok(()) } else { write_list(f, ["(", ")"], arguments) }
+}
+
+/// Writes `items` between brackets, with commas.
+fn write_list(f: &mut fmt::Formatter<'_>, ends: [&str; 2], items: &[Value]) -> fmt::Result {
     f.write_str(ends[0])?;
     for (index, item) in items.iter().enumerate() {
         if index > 0 {

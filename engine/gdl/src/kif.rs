@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use agon_core::{Diagnostic, RuleError, Span};
+use agon_core::{Diagnostic, RuleError, Span, Value};
 use logos::Logos;
 
 use crate::terms::MAX_DEPTH;
+use crate::vocabulary::constant;
 
 /// The deepest that parentheses may nest. It bounds every recursion over rule text.
 const MAX_NESTING: usize = 200;
@@ -113,4 +114,14 @@ pub fn heading(text: &str) -> String {
         .map_while(|line| line.trim().strip_prefix(';'));
     let lines: Vec<&str> = lines.map(|line| line.trim_matches(';').trim()).collect();
     lines.join("\n").trim().to_owned()
+}
+
+/// The value that `expr` spells. A variable becomes a symbol that starts with `?`.
+pub fn value_of(expr: &Expr) -> Result<Value, RuleError> {
+    Ok(match expr.term()? {
+        (word, []) => constant(&word),
+        (name, parts) => {
+            Value::Term(name.into(), parts.iter().map(value_of).collect::<Result<_, _>>()?)
+        }
+    })
 }

@@ -17,6 +17,7 @@ mod reasoner;
 mod rows;
 mod rules;
 mod scenarios;
+mod sheet;
 mod terms;
 mod vocabulary;
 mod weight;
@@ -24,10 +25,11 @@ mod weight;
 use std::sync::Arc;
 
 use agon_core::{Diagnostic, Diagnostics, Fact, Game, RuleError, Source, Value};
-use game::{GdlGame, Sheet};
+use game::GdlGame;
 pub use proof::{Proof, Reason};
 use rules::Rules;
 pub use scenarios::run_scenarios;
+use sheet::Sheet;
 
 /// How a game's machines evaluate its rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,18 +46,18 @@ pub fn compile(source: Source) -> Result<Arc<dyn Game>, Diagnostics> {
     compile_for(source, Evaluation::Adaptive)
 }
 
-/// Compiles `source` for one path, so that tests and benchmarks can compare them.
-pub fn compile_for(source: Source, path: Evaluation) -> Result<Arc<dyn Game>, Diagnostics> {
-    let sheet =
-        match read(&source).and_then(|rules| check_settings(&source, &rules).map(|()| rules)) {
-            Ok(rules) => Sheet::new(source, rules, path),
-            Err(items) => return Err(Diagnostics { files: source.files, items }),
-        };
-    if path == Evaluation::Network && sheet.network().is_none() {
+/// Compiles `source` for one kind of evaluation, so that tests and benchmarks can compare them.
+pub fn compile_for(source: Source, evaluation: Evaluation) -> Result<Arc<dyn Game>, Diagnostics> {
+    let game = match read(&source).and_then(|rules| check_settings(&source, &rules).map(|()| rules))
+    {
+        Ok(rules) => GdlGame::new(Sheet::new(source, rules), evaluation != Evaluation::Prover),
+        Err(items) => return Err(Diagnostics { files: source.files, items }),
+    };
+    if evaluation == Evaluation::Network && game.network.get().is_none() {
         let items = vec![Diagnostic::error("these rules have no gate network")];
-        return Err(Diagnostics { files: sheet.info.source.files.clone(), items });
+        return Err(Diagnostics { files: game.info().source.files.clone(), items });
     }
-    Ok(Arc::new(GdlGame(sheet)))
+    Ok(Arc::new(game))
 }
 
 /// What is valid in `source` but probably a mistake. Its errors come from [`compile`].

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use agon_core::{
-    Agents, CallError, Chance, Diagnostic, Fact, MAX_LISTED_MOVES, Machine, Move, Playouts,
-    RuleError, Score, Seat, Seats, Shape, Stream, Trace, Value, Word,
+    Agents, CallError, Chance, Diagnostic, Fact, MAX_LISTED_MOVES, Machine, Move, Observer,
+    Playouts, RuleError, Score, Seat, Seats, Shape, Stream, Trace, Value, Word, WorkMeter,
 };
 
-use crate::game::{Sheet, points};
-use crate::network::{Batch, LANES, Lanes, NetworkReasoner};
+use crate::network::{Batch, LANES, Lanes, LazyNetwork, NetworkReasoner};
 use crate::prover_reasoner::ProverReasoner;
 use crate::reasoner::{FastRng, Reasoner};
+use crate::sheet::{Sheet, points};
 use crate::weight::{WORK_PER_FUEL, surcharge};
 
 /// Fewer playouts than this are faster one at a time.
@@ -18,6 +18,7 @@ const SMALLEST_BATCH: u64 = 32;
 
 pub struct GdlMachine {
     sheet: Arc<Sheet>,
+    network: Arc<LazyNetwork>,
     /// It holds the state until there is a `network_reasoner`.
     prover_reasoner: Option<ProverReasoner>,
     network_reasoner: Option<NetworkReasoner>,
@@ -31,11 +32,12 @@ pub struct GdlMachine {
 }
 
 impl GdlMachine {
-    pub fn new(sheet: Arc<Sheet>) -> GdlMachine {
-        let network_reasoner = sheet.network_after(0).cloned().map(NetworkReasoner::new);
+    pub fn new(sheet: Arc<Sheet>, network: Arc<LazyNetwork>) -> GdlMachine {
+        let network_reasoner = network.after(0).cloned().map(NetworkReasoner::new);
         let legal = vec![Vec::new(); sheet.info.seats.len()];
         GdlMachine {
             sheet,
+            network,
             prover_reasoner: None,
             network_reasoner,
             batch: None,
@@ -61,7 +63,7 @@ impl GdlMachine {
     /// Hands the state over to the network, if there is one by now.
     fn speed_up(&mut self, proved_steps: u32) {
         if self.network_reasoner.is_none()
-            && let Some(network) = self.sheet.network_after(proved_steps).cloned()
+            && let Some(network) = self.network.after(proved_steps).cloned()
         {
             let snapshot = self.snapshot();
             (self.prover_reasoner, self.network_reasoner) =
@@ -72,7 +74,7 @@ impl GdlMachine {
 
     /// Hands the state over to the network, if the game can have one at all.
     fn settle_path(&mut self) {
-        if self.network_reasoner.is_none() && self.sheet.network().is_some() {
+        if self.network_reasoner.is_none() && self.network.get().is_some() {
             self.speed_up(0);
         }
     }
@@ -251,30 +253,6 @@ impl Machine for GdlMachine {
         Ok(())
     }
 
-    fn scene(&mut self, _: Option<Seat>) -> Result<Vec<Shape>, RuleError> {
-        Ok(Vec::new())
-    }
-
-    fn proof_work(&self) -> u64 {
-        self.prover_reasoner.as_ref().map_or(0, ProverReasoner::work)
-    }
-
-    fn allow_loop_fuel(&mut self, fuel: u64) {
-        // What a bot pays must not depend on how much the game has been played.
-        self.settle_path();
-        if self.network_reasoner.is_none() {
-            self.prover_reasoner().allow(fuel.saturating_add(1).saturating_mul(WORK_PER_FUEL));
-        }
-        self.metered_from = Some(self.extra_fuel());
-    }
-
-    fn take_loop_fuel(&mut self) -> u64 {
-        if let Some(prover_reasoner) = &mut self.prover_reasoner {
-            prover_reasoner.allow(u64::MAX);
-        }
-        self.metered_from.take().map_or(0, |before| self.extra_fuel() - before)
-    }
-
     fn playouts(
         &mut self,
         mut count: u64,
@@ -306,5 +284,33 @@ impl Machine for GdlMachine {
             played?;
         }
         Ok(totals)
+    }
+}
+
+impl Observer for GdlMachine {
+    fn scene(&mut self, _: Option<Seat>) -> Result<Vec<Shape>, RuleError> {
+        Ok(Vec::new())
+    }
+}
+
+impl WorkMeter for GdlMachine {
+    fn proof_work(&self) -> u64 {
+        self.prover_reasoner.as_ref().map_or(0, ProverReasoner::work)
+    }
+
+    fn allow_loop_fuel(&mut self, fuel: u64) {
+        // What a bot pays must not depend on how much the game has been played.
+        self.settle_path();
+        if self.network_reasoner.is_none() {
+            self.prover_reasoner().allow(fuel.saturating_add(1).saturating_mul(WORK_PER_FUEL));
+        }
+        self.metered_from = Some(self.extra_fuel());
+    }
+
+    fn take_loop_fuel(&mut self) -> u64 {
+        if let Some(prover_reasoner) = &mut self.prover_reasoner {
+            prover_reasoner.allow(u64::MAX);
+        }
+        self.metered_from.take().map_or(0, |before| self.extra_fuel() - before)
     }
 }

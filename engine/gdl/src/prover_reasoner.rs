@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use agon_core::{Firing, Move, RuleError, Seat, Trace, Value};
+use agon_core::{Firing, Move, RuleError, Seat, Trace, Update, Value};
 
-use crate::game::Sheet;
 use crate::prover::{ModeId, Prover};
 use crate::reasoner::Reasoner;
 use crate::rules::{GOAL, INIT, LEGAL, NEXT, TERMINAL};
+use crate::sheet::Sheet;
 use crate::terms::Term;
 
 pub struct ProverReasoner {
@@ -85,7 +85,7 @@ impl ProverReasoner {
         fired.dedup();
         trace.extend(fired.into_iter().map(|(span, _, fact)| Firing {
             span,
-            update: Some(rules.show(NEXT, &[fact], self.prover.terms())),
+            update: Some(Update::Next(self.prover.terms().value(fact, &rules.vocabulary))),
         }));
         Ok(())
     }

@@ -67,7 +67,7 @@ fn written<'a>(expr: &Expr, text: &'a str) -> &'a str {
     &text[expr.span.start as usize..expr.span.end as usize]
 }
 
-/// A failure is rendered at once, since it may point into the sheet or into the scenarios.
+/// A failure carries its files, since it may point into the sheet or into the scenarios.
 struct ScenarioRun<'a> {
     game: &'a dyn Game,
     machine: Box<dyn Machine>,
@@ -77,7 +77,7 @@ struct ScenarioRun<'a> {
 }
 
 impl ScenarioRun<'_> {
-    fn all(&mut self, parts: &[ScenarioPart]) -> Result<(), String> {
+    fn all(&mut self, parts: &[ScenarioPart]) -> Result<(), Diagnostics> {
         self.ask(|machine| machine.start(&mut Chance::first_outcome()))?;
         parts.iter().try_for_each(|part| match part {
             ScenarioPart::Move(span, moves) => self.step(*span, moves),
@@ -90,22 +90,25 @@ impl ScenarioRun<'_> {
     fn ask<T>(
         &mut self,
         question: impl FnOnce(&mut dyn Machine) -> Result<T, RuleError>,
-    ) -> Result<T, String> {
-        question(&mut *self.machine).map_err(|error| error.render(&self.game.info().source.files))
+    ) -> Result<T, Diagnostics> {
+        question(&mut *self.machine).map_err(|error| Diagnostics {
+            files: self.game.info().source.files.clone(),
+            items: vec![*error],
+        })
     }
 
-    fn blame(&self, span: Span, error: Diagnostic) -> String {
-        error.at(span).render(std::slice::from_ref(self.tests))
+    fn failure_at(&self, span: Span, error: Diagnostic) -> Diagnostics {
+        Diagnostics { files: vec![self.tests.clone()], items: vec![error.at(span)] }
     }
 
-    fn step(&mut self, span: Span, given: &[Expr]) -> Result<(), String> {
+    fn step(&mut self, span: Span, given: &[Expr]) -> Result<(), Diagnostics> {
         let (game, roles) = (self.game, &self.game.info().seats);
         if self.machine.is_terminal() {
-            return Err(self.blame(span, Diagnostic::error("the match is already over")));
+            return Err(self.failure_at(span, Diagnostic::error("the match is already over")));
         }
         if given.len() != roles.len() {
             let message = format!("this needs a move for each of: {}", listed(roles, 64));
-            return Err(self.blame(span, Diagnostic::error(message)));
+            return Err(self.failure_at(span, Diagnostic::error(message)));
         }
         let mut moves = Vec::new();
         for (seat, expr) in given.iter().enumerate() {
@@ -113,7 +116,7 @@ impl ScenarioRun<'_> {
                 Some(mv) if self.ask(|machine| machine.is_legal(seat, mv))? => moves.push(mv),
                 _ => {
                     let message = format!("this is not a legal move for {}", roles[seat]);
-                    return Err(self.blame(expr.span, Diagnostic::error(message)));
+                    return Err(self.failure_at(expr.span, Diagnostic::error(message)));
                 }
             }
         }
@@ -122,7 +125,7 @@ impl ScenarioRun<'_> {
         self.ask(|machine| machine.step(&moves, Seats::NONE, &mut Chance::first_outcome()))
     }
 
-    fn expect(&mut self, expr: &Expr) -> Result<(), String> {
+    fn expect(&mut self, expr: &Expr) -> Result<(), Diagnostics> {
         let (wanted, sentence) = match keyword(expr) {
             Ok((word, [sentence])) if word == "not" => (false, sentence),
             _ => (true, expr),
@@ -132,13 +135,15 @@ impl ScenarioRun<'_> {
         let question = written(sentence, &self.tests.text);
         let proofs =
             crate::why(&self.game.info().source, &state, arrival, question).map_err(|error| {
-                self.blame(sentence.span, Diagnostic { labels: Vec::new(), ..*error })
+                self.failure_at(sentence.span, Diagnostic { labels: Vec::new(), ..*error })
             })?;
         if proofs.iter().any(|proof| proof.reason != Reason::Fails) == wanted {
             return Ok(());
         }
         let reasons = proofs.iter().take(1).map(ToString::to_string);
-        Err(self
-            .blame(expr.span, reasons.fold(Diagnostic::error("this is not so"), Diagnostic::hint)))
+        Err(self.failure_at(
+            expr.span,
+            reasons.fold(Diagnostic::error("this is not so"), Diagnostic::hint),
+        ))
     }
 }

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use agon_core::{Move, RuleError};
 
-use crate::game::Sheet;
 use crate::network::Network;
 use crate::prover_reasoner::ProverReasoner;
 use crate::reasoner::Reasoner;
 use crate::rules::{Clause, Scope};
+use crate::sheet::Sheet;
 
 /// The trial ends after this many steps of the game, or of the prover.
 const TRIAL_STEPS: u64 = 8;
@@ -43,7 +43,7 @@ pub fn weight(sheet: &Arc<Sheet>) -> u64 {
     let _ = trial(&mut prover_reasoner, rules.roles.len(), &mut works);
     works.push(prover_reasoner.work());
     // The median leaves out the first step's tables, which are made once.
-    let mut steps: Vec<u64> = works.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let mut steps: Vec<u64> = works.array_windows().map(|[before, after]| after - before).collect();
     steps.sort_unstable();
     16 + by_size.max(steps[steps.len() / 2] / WORK_PER_WEIGHT)
 }

@@ -9,7 +9,7 @@ use std::fmt::Write;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use agon_core::{Fact, Firing, Seat, SourceFile, Trace};
+use agon_core::{Fact, Firing, Seat, SourceFile, Trace, Update};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
@@ -170,8 +170,12 @@ impl Reel {
 
         let mut fired: [Vec<Vec<usize>>; 3] = Default::default();
         for trace in &self.traces {
-            let halves = |firing: &Firing| {
-                tables.halves(firing.update.as_deref().unwrap_or_default(), " := ")
+            let halves = |firing: &Firing| match &firing.update {
+                Some(Update::Assign(location, value)) => {
+                    (tables.word(&location.to_string()), tables.word(&value.to_string()))
+                }
+                Some(other) => (tables.word(&other.to_string()), tables.word("")),
+                None => (tables.word(""), tables.word("")),
             };
             let (names, values) = trace.iter().map(halves).unzip();
             fired[0].push(trace.iter().map(|firing| lines.of(firing)).collect());

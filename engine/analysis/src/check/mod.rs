@@ -29,7 +29,7 @@ pub struct Effort {
     pub matches: u32,
     /// No random match starts after this many steps in all. Shortening a replay takes as many.
     pub steps: u64,
-    /// Nor does one start after this much [`Machine::proof_work`].
+    /// Nor does one start after this much [proof work](agon_core::WorkMeter::proof_work).
     pub work: u64,
     /// A match that is longer than this does not end.
     pub match_steps: u32,

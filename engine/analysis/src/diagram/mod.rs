@@ -180,7 +180,7 @@ fn result(info: &GameInfo, scores: Option<&[i64]>) -> String {
 fn arrows(game: &dyn Game, graph: &Graph, nodes: &[StateBox], line: &[Edge]) -> Vec<Arrow> {
     let positions: FxHashMap<_, _> =
         nodes.iter().zip(0..).map(|(node, at)| (node.id, at)).collect();
-    let best: FxHashSet<_> = line.windows(2).map(|pair| (pair[0].to, pair[1].to)).collect();
+    let best: FxHashSet<_> = line.array_windows().map(|[edge, next]| (edge.to, next.to)).collect();
     let mut arrows = Vec::new();
     for (from, node) in nodes.iter().enumerate() {
         let edges = graph.edges(node.id);

@@ -193,7 +193,7 @@ impl Diagram {
         routes.iter().for_each(|route| route.write_line(&mut svg, layout));
         routes.iter().for_each(|route| route.write_label(&mut svg, layout));
         for (index, node) in self.nodes.iter().enumerate() {
-            node.write(&mut svg, plan.centre(index));
+            node.write(&mut svg, placement.centre(index));
         }
         svg + "</g>\n</svg>\n"
     }

@@ -7,7 +7,7 @@ mod site;
 
 pub use builder::Builder;
 pub use prune::prune;
-pub use site::{PayloadForm, Problem, Shown, Site, SiteKind};
+pub use site::{MAX_DEPTH, MAX_WORK, PayloadForm, Problem, Shown, Site, SiteKind};
 
 use crate::hir::StoredId;
 use crate::types::Range;

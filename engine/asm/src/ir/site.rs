@@ -7,6 +7,11 @@ use agon_core::{Diagnostic, Span, Type, UNDEF, Value, Word};
 use crate::hir::{Change, StoredId};
 use crate::types::Range;
 
+/// How deep a recursion may go.
+pub const MAX_DEPTH: i64 = 1000;
+/// How often one call into the rules may go round loops and recursions.
+pub const MAX_WORK: i64 = 20_000_000;
+
 #[derive(Clone, Debug)]
 pub struct Site {
     pub span: Span,
@@ -131,14 +136,11 @@ impl Problem {
                 "test for the empty set first",
             ),
             Problem::TooDeep(name) => (
-                format!("`{name}` calls itself more than {} deep", crate::lower::MAX_DEPTH),
+                format!("`{name}` calls itself more than {MAX_DEPTH} deep"),
                 "make sure that the recursion reaches a case that stops it",
             ),
             Problem::TooMuchWork => (
-                format!(
-                    "this does not stop: one step went round loops over {} times",
-                    crate::lower::MAX_WORK
-                ),
+                format!("this does not stop: one step went round loops over {MAX_WORK} times"),
                 "make sure that the loop's condition becomes false",
             ),
             Problem::TooManyUpdates => (

@@ -4,9 +4,9 @@ use agon_core::{Span, Type};
 
 use super::sets::{Bits, Set};
 use super::values::Val;
-use super::{Lower, Lowering, MAX_DEPTH, NoValue, STACK_BYTES};
+use super::{Lower, Lowering, NoValue, STACK_BYTES};
 use crate::hir::{Body, Expr, RoutineId};
-use crate::ir::{ANY, Binary, Callee, FALSE, Op, Problem, Pure, Statement};
+use crate::ir::{ANY, Binary, Callee, FALSE, MAX_DEPTH, Op, Problem, Pure, Statement};
 
 /// The most words that a called function takes or gives. WebAssembly engines allow 1,000.
 const MAX_WORDS: usize = 900;

@@ -55,8 +55,7 @@ pub fn main_unit(program: &Program, plan: &Plan) -> Lowered {
     Lower::new(&program.definitions, plan).unit(|this| {
         this.entry([ANY; 2], |this, _, _| {
             this.initialise()?;
-            program.init.iter().try_for_each(|init| this.perform(*init, Vec::new()))?;
-            this.save_status(program)
+            this.set_up(program)
         })?;
         this.step_entry(program)?;
         this.entry([seats, moves], |this, seat, mv| this.is_legal(program, seat, mv))?;

@@ -17,6 +17,7 @@ mod placement;
 mod playouts;
 mod rules;
 mod sets;
+mod settle;
 mod steps;
 mod summary;
 mod tables;
@@ -28,17 +29,15 @@ use std::rc::Rc;
 
 use agon_core::{Diagnostic, Span, Word};
 pub use entries::{Extra, Main, bot_unit, extra_unit, main_unit, traced_unit};
-pub use playouts::playout_unit;
+pub use playouts::{playout_unit, random_match_unit};
 use rustc_hash::FxHashMap;
+pub use settle::settle;
 use values::Val;
-pub use work::MAX_WORK;
 
 use crate::hir::{Definitions, RoutineId, Variable};
 use crate::ir::{self, Binary, Builder, Op, Place, Pure, Statement, Unit};
 use crate::layout::Layout;
 
-/// How deep a recursion may go.
-pub const MAX_DEPTH: i64 = 1000;
 /// The most locals of one function. WebAssembly engines allow 50,000 to be left after pruning.
 const MAX_LOCALS: u32 = 120_000;
 const MAX_SCRATCH_BYTES: u32 = 256 << 20;

@@ -15,13 +15,35 @@ use crate::layout;
 pub fn playout_unit(program: &Program, plan: &Plan) -> Lowered {
     Lower::new(&program.definitions, plan).unit(|this| {
         this.entry([(1, i64::MAX), (0, u32::MAX.into())], |this, count, max_steps| {
-            this.playouts(program, count, max_steps)
+            this.playouts(program, count, max_steps, |_| Ok(()))
+        })
+    })
+}
+
+/// Like [`playout_unit`], but each playout begins with the rules' `init`.
+pub fn random_match_unit(program: &Program, plan: &Plan) -> Lowered {
+    Lower::new(&program.definitions, plan).unit(|this| {
+        this.entry([(1, i64::MAX), (0, u32::MAX.into())], |this, count, max_steps| {
+            this.initialise()?;
+            this.playouts(program, count, max_steps, |this| {
+                this.allow_work();
+                this.set_up(program)?;
+                this.b.version += 1;
+                Ok(())
+            })
         })
     })
 }
 
 impl Lower<'_> {
-    fn playouts(&mut self, program: &Program, count: Op, max_steps: Op) -> Lowering<Op> {
+    /// Each playout starts from the current state, after `prepare` has changed it.
+    fn playouts(
+        &mut self,
+        program: &Program,
+        count: Op,
+        max_steps: Op,
+        prepare: impl Fn(&mut Self) -> Lowering<()>,
+    ) -> Lowering<Op> {
         let (span, state, bytes) = (
             Span::default(),
             Place::fixed(layout::STATE),
@@ -38,6 +60,7 @@ impl Lower<'_> {
             &mut |this, total, left| {
                 this.copy(state, origin, bytes);
                 this.b.version += 1;
+                prepare(this)?;
                 let steps = this.playout(program, max_steps, generator)?;
                 this.add_points(program)?;
                 let left = this.b.with(Binary::Sub, left, 1);

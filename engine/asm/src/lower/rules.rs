@@ -219,7 +219,7 @@ impl<'a> Lower<'a> {
                 self.either(any, then, none)
             }
             _ => {
-                let counting = Fold::new(span, usize::MAX, vec![(0, super::MAX_WORK)]);
+                let counting = Fold::new(span, usize::MAX, vec![(0, crate::ir::MAX_WORK)]);
                 let count =
                     self.fold_binders(binders, vec![FALSE], &counting, &mut |this, count| {
                         Ok(vec![this.b.with(Binary::Add, count[0], 1)])
@@ -246,7 +246,7 @@ impl<'a> Lower<'a> {
 
     /// Draws a candidate in one pass, and gives their count and then its cells.
     fn sample(&mut self, binders: &'a Binders, span: Span) -> Lowering<Vec<Op>> {
-        let ranges = [(0, super::MAX_WORK)].into_iter().chain(Self::candidate_ranges(binders));
+        let ranges = [(0, crate::ir::MAX_WORK)].into_iter().chain(Self::candidate_ranges(binders));
         let fold = Fold::new(span, usize::MAX, ranges.collect());
         self.fold_binders(binders, vec![FALSE; fold.ranges.len()], &fold, &mut |this, kept| {
             let count = this.b.with(Binary::Add, kept[0], 1);

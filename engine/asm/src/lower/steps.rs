@@ -31,6 +31,12 @@ impl<'a> Lower<'a> {
         Ok(())
     }
 
+    /// Fires the `init` rules on the initial values.
+    pub(super) fn set_up(&mut self, program: &Program) -> Lowering<Op> {
+        program.init.iter().try_for_each(|init| self.perform(*init, Vec::new()))?;
+        self.save_status(program)
+    }
+
     fn initialise_from(&mut self, id: StoredId, codes: &mut Vec<Op>) -> Lowering<()> {
         let stored = &self.definitions.stored[id];
         if let Some(ty) = stored.parameters.get(codes.len()) {

@@ -3,11 +3,9 @@
 use agon_core::Span;
 
 use super::{Lower, Lowering};
-use crate::ir::{ANY, Binary, FALSE, Op, Place, Problem};
+use crate::ir::{ANY, Binary, FALSE, MAX_WORK, Op, Place, Problem};
 use crate::layout;
 
-/// How often one call into the rules may go round loops and recursions.
-pub const MAX_WORK: i64 = 20_000_000;
 /// The rounds of one call that the game's weight pays for. Each further one costs a unit of fuel.
 const PREPAID_WORK: i64 = 1000;
 

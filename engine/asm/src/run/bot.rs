@@ -8,10 +8,10 @@ use wasmtime::{Caller, Memory, Trap};
 
 use super::code::Code;
 use super::instance::{Host, Instance, Schema, put_words, words};
-use crate::Question;
 use crate::hir::{BotProgram, Definitions};
 use crate::ir::SiteKind;
 use crate::layout::{self, Cells, Layout};
+use crate::questions::Question;
 
 /// WebAssembly instructions per unit of fuel. Our code keeps every value in a local, so it has
 /// more of them than a C compiler's.
@@ -81,20 +81,13 @@ pub enum BotFailure {
     Error(RuleError),
 }
 
-#[derive(Debug)]
-struct Stopped;
-
-impl std::fmt::Display for Stopped {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("the bot was stopped")
-    }
-}
-
-impl std::error::Error for Stopped {}
+#[derive(Debug, thiserror::Error)]
+#[error("the bot was stopped")]
+struct StoppedByHost;
 
 impl BotCode {
     pub(crate) fn new(program: BotProgram, files: Vec<SourceFile>) -> Result<BotCode, RuleError> {
-        let (plan, units) = super::game::settle(&program.definitions, true, |plan| {
+        let (plan, units) = crate::lower::settle(&program.definitions, true, |plan| {
             [crate::lower::bot_unit(&program, plan)]
         })?;
         let (code, memory) = (
@@ -138,7 +131,8 @@ impl BotCode {
     pub fn machine(&self, chance: Chance) -> BotMachine {
         let mut instance = Instance::new(self.0.clone(), self.0.code.clone());
         let host = instance.store.data_mut();
-        (host.is_bot, host.chance) = (true, chance);
+        host.bot_events = Some(event);
+        host.chance = chance;
         BotMachine { code: self.0.clone(), instance }
     }
 }
@@ -160,7 +154,7 @@ impl BotMachine {
         let outcome = BOT_HOST.set(bot_host, || self.instance.try_call(usize::from(!starts), 0, 0));
         let failure = outcome.err().map(|error| match self.instance.explain(&error) {
             _ if error.downcast_ref() == Some(&Trap::OutOfFuel) => BotFailure::OutOfFuel,
-            _ if error.is::<Stopped>() => BotFailure::Stopped,
+            _ if error.is::<StoppedByHost>() => BotFailure::Stopped,
             explained => BotFailure::Error(explained),
         });
         let mut cells = region.cells.read(self.instance.memory(), region.offset as usize).collect();
@@ -176,11 +170,7 @@ impl BotMachine {
 }
 
 /// Handles a bot's event, and charges for it.
-pub(super) fn event(
-    caller: &mut Caller<'_, Host>,
-    memory: Memory,
-    number: usize,
-) -> wasmtime::Result<()> {
+fn event(caller: &mut Caller<'_, Host>, memory: Memory, number: usize) -> wasmtime::Result<()> {
     let instructions = caller.get_fuel()?;
     let (memory, host) = memory.data_and_store_mut(&mut *caller);
     let site = &host.code.sites[number];
@@ -189,7 +179,7 @@ pub(super) fn event(
             let before = (instructions / INSTRUCTIONS_PER_FUEL) as i64;
             let mut fuel = before;
             let asked = ask(host.schema.definitions(), question, site.span, memory, &mut fuel);
-            (before.abs_diff(fuel), asked.ok_or_else(|| Stopped.into()))
+            (before.abs_diff(fuel), asked.ok_or_else(|| StoppedByHost.into()))
         }
         SiteKind::Update(stored, _) => {
             let cells = host.schema.layout().regions[stored].cells.count;

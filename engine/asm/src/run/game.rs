@@ -1,205 +1,41 @@
-//! A compiled ASM game.
+//! A compiled ASM game behind the [`Game`] interface.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use agon_core::{Diagnostic, Game, GameInfo, Machine, Move, RuleError, Source, Type, Value};
+use agon_core::{Game, GameInfo, Machine, Move, RuleError, Source, Value};
 
-use super::code::Code;
-use super::instance::{Instance, Schema};
+use super::compiled::CompiledGame;
 use super::machine::AsmMachine;
-use crate::hir::{Definitions, Program};
-use crate::ir::{Problem, Unit};
-use crate::layout::Layout;
-use crate::lower::{self, Lowered, Options, Plan};
-use crate::types::{self, Range};
+use crate::hir::Program;
 
-#[derive(Clone)]
-pub struct AsmGame(pub(super) Arc<CompiledGame>);
-
-/// The units that are compiled when they are first needed.
-#[derive(Clone, Copy)]
-pub(super) enum SideUnit {
-    Extra,
-    Traced,
-    Playouts,
-}
-
-pub(super) struct CompiledGame {
-    pub info: GameInfo,
-    pub program: Program,
-    pub plan: Plan,
-    pub move_type: Type,
-    /// Per offered function, the range of each word of its arguments.
-    pub argument_ranges: Vec<Vec<Range>>,
-    pub counts_rounds: bool,
-    main: Arc<Code>,
-    extra: Unit,
-    sides: [OnceLock<Result<Arc<Code>, RuleError>>; 3],
-}
-
-impl Schema for CompiledGame {
-    fn definitions(&self) -> &Definitions {
-        &self.program.definitions
-    }
-
-    fn layout(&self) -> &Layout {
-        &self.plan.layout
-    }
-}
-
-/// Lowers units until they agree on which stored functions can be `undef`.
-pub(super) fn settle<const N: usize>(
-    definitions: &Definitions,
-    optimise: bool,
-    lower: impl Fn(&Plan) -> [Lowered; N],
-) -> Result<(Plan, Vec<Unit>), RuleError> {
-    // Starting from what the text says outright saves most of the rounds.
-    let starts_undefined = |stored: &crate::hir::Stored| matches!(&definitions.routines[stored.initial].body, Some(crate::hir::Body::Value(value)) if matches!(value.kind, crate::hir::ExprKind::Undef));
-    let optional = definitions.stored.iter().map(starts_undefined).collect();
-    let mut plan = Plan {
-        layout: Layout::of(definitions)?,
-        optional,
-        options: Options { optimise, trace: false },
-    };
-    loop {
-        let (units, found): (Vec<Unit>, Vec<Vec<usize>>) =
-            lower(&plan).into_iter().collect::<Result<_, _>>()?;
-        if found.iter().all(Vec::is_empty) {
-            return Ok((plan, units));
-        }
-        found.into_iter().flatten().for_each(|stored| plan.optional[stored] = true);
-    }
+pub struct AsmGame {
+    pub(super) compiled: Arc<CompiledGame>,
 }
 
 impl AsmGame {
     pub fn new(source: Source, program: Program, optimise: bool) -> Result<AsmGame, RuleError> {
-        let definitions = &program.definitions;
-        // One that only the parameters decide is a mistake in the settings, not in a match.
-        for (invariant, message) in &program.invariants {
-            if definitions.effects([*invariant]).varies().is_none()
-                && lower::constant(definitions, *invariant)? == [0]
-            {
-                let broken = Problem::Invariant(message.clone())
-                    .explain(definitions.routines[*invariant].span, &[]);
-                return Err(Diagnostic { hints: Vec::new(), ..broken }
-                    .hint("choose other values for the parameters")
-                    .into());
-            }
-        }
-        let (plan, mut units) = settle(definitions, optimise, |plan| {
-            [lower::extra_unit(&program, plan), lower::main_unit(&program, plan)]
-        })?;
-        let argument_ranges = program.offered.iter().map(|offered| {
-            offered.function.parameters.iter().flat_map(|p| word_ranges(&p.ty)).collect()
-        });
-        let mut info = info(source, &program);
-        for (function, is_metered) in info.functions.iter_mut().zip(&units[1].metered) {
-            function.is_metered = *is_metered;
-        }
-        Ok(AsmGame(Arc::new(CompiledGame {
-            info,
-            move_type: definitions.stored[program.controlled].ty.clone(),
-            argument_ranges: argument_ranges.collect(),
-            counts_rounds: units.iter().any(|unit| unit.counts_rounds),
-            main: Arc::new(Code::new(&units[1], false)?),
-            extra: units.swap_remove(0),
-            sides: Default::default(),
-            plan,
-            program,
-        })))
-    }
-
-    pub(super) fn asm_machine(&self) -> AsmMachine {
-        AsmMachine::new(self.0.clone(), Instance::new(self.0.clone(), self.0.main.clone()))
-    }
-}
-
-/// A set's last word may have no bits beyond its universe.
-fn word_ranges(ty: &Type) -> Vec<Range> {
-    let Type::Set(element) = ty else { return types::ranges(ty) };
-    let bits = |word: u64| element.count().unwrap_or(0) - 64 * word;
-    (0..ty.width() as u64)
-        .map(|word| if bits(word) < 64 { (0, !(-1 << bits(word))) } else { crate::ir::ANY })
-        .collect()
-}
-
-fn members(ty: &Type) -> Vec<String> {
-    (0..ty.count().unwrap_or(0)).map(|ordinal| ty.nth(ordinal).to_string()).collect()
-}
-
-fn info(source: Source, program: &Program) -> GameInfo {
-    let definitions = &program.definitions;
-    let (controlled, of_step) = (
-        &definitions.stored[program.controlled],
-        definitions.effects([program.fire, program.after_step]),
-    );
-    let mut updates: Vec<_> = of_step.updates.iter().map(|(_, span)| *span).collect();
-    updates.retain(|span| !crate::modules::is_standard(&source.files[span.file as usize]));
-    updates.sort_unstable();
-    GameInfo {
-        source,
-        doc: program.doc.clone(),
-        seats: members(&program.seat),
-        seat_range: program.seat_range,
-        settings: program.settings.clone(),
-        controlled: controlled.name.to_string(),
-        controlled_doc: program.controlled_doc.clone(),
-        move_type: Some(controlled.ty.clone()),
-        functions: program.offered.iter().map(|offered| offered.function.clone()).collect(),
-        fuel: program.fuel,
-        weight: crate::weight::of_step(program),
-        score_range: None,
-        has_chance: of_step
-            .chooses
-            .or(definitions.effects(program.init.iter().copied()).chooses)
-            .is_some(),
-        has_secrets: definitions.stored.iter().any(|stored| stored.visible.is_some()),
-        can_guess: program.guess.is_some(),
-        draws: program.observer.is_some(),
-        agents: members(&program.agent),
-        updates,
-    }
-}
-
-impl CompiledGame {
-    pub fn instance(self: &Arc<Self>, side: SideUnit) -> Result<Instance, RuleError> {
-        let code = self.sides[side as usize].get_or_init(|| {
-            let unit = match side {
-                SideUnit::Extra => return Code::new(&self.extra, false).map(Arc::new),
-                SideUnit::Playouts => lower::playout_unit(&self.program, &self.plan)?,
-                SideUnit::Traced => {
-                    let (layout, options) =
-                        (Layout::of(self.definitions())?, Options { optimise: false, trace: true });
-                    lower::traced_unit(
-                        &self.program,
-                        &Plan { layout, optional: self.plan.optional.clone(), options },
-                    )?
-                }
-            };
-            Code::new(&unit.0, false).map(Arc::new)
-        });
-        Ok(Instance::new(self.clone(), code.clone()?))
+        Ok(AsmGame { compiled: Arc::new(CompiledGame::new(source, program, optimise)?) })
     }
 }
 
 impl Game for AsmGame {
     fn info(&self) -> &GameInfo {
-        &self.0.info
+        &self.compiled.info
     }
 
     fn machine(&self) -> Box<dyn Machine> {
-        Box::new(self.asm_machine())
+        Box::new(AsmMachine::new(&self.compiled))
     }
 
     fn move_value(&self, mv: Move) -> Value {
-        self.0.move_type.nth(mv.0)
+        self.compiled.move_type.nth(mv.0)
     }
 
     fn move_from(&self, value: &Value) -> Option<Move> {
-        self.0.move_type.ordinal_of(value).map(Move)
+        self.compiled.move_type.ordinal_of(value).map(Move)
     }
 
     fn read_move(&self, text: &mut &str) -> Option<Move> {
-        self.move_from(&self.0.move_type.read(text)?)
+        self.move_from(&self.compiled.move_type.read(text)?)
     }
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use agon_core::{Chance, Diagnostic, Fact, Firing, RuleError, Shape, Trace, Type, Value, Word};
+use agon_core::{
+    Chance, Diagnostic, Firing, Location, RuleError, Shape, Trace, Type, Update, Value, Word,
+};
 use wasmtime::{Caller, Func, Memory, Store, Trap, TypedFunc};
 
 use super::code::Code;
@@ -17,22 +19,28 @@ const LAPSED_MOVE: &str = "a move is defined only while its seat acts: `use Simu
 /// The most shapes in one scene.
 const MAX_SHAPES: usize = 200_000;
 
+/// Unwinds compiled code. The reason waits in the [`Host`].
+#[derive(Debug, thiserror::Error)]
+#[error("the rules failed")]
+struct RulesFailed;
+
 /// What the host knows of a program's state.
 pub trait Schema: Send + Sync {
     fn definitions(&self) -> &Definitions;
     fn layout(&self) -> &Layout;
 
-    /// The location numbered `index` of a stored function, without a value.
-    fn location(&self, stored: StoredId, index: u64) -> Fact {
+    /// The location numbered `index` of a stored function.
+    fn location(&self, stored: StoredId, index: u64) -> Location {
         let (stored, mut words) = (&self.definitions().stored[stored], Vec::new());
         stored.arguments(index, &mut words);
-        Fact {
+        Location {
             name: stored.name.clone(),
             arguments: Type::decode_all(&stored.parameters, &words),
-            value: None,
         }
     }
 }
+
+type EventHandler = fn(&mut Caller<'_, Host>, Memory, usize) -> wasmtime::Result<()>;
 
 pub struct Host {
     pub schema: Arc<dyn Schema>,
@@ -43,7 +51,8 @@ pub struct Host {
     pub chance: Chance,
     pub trace: Option<Trace>,
     pub shapes: Vec<Shape>,
-    pub is_bot: bool,
+    /// In a bot, what takes the place of [`Host::event`].
+    pub bot_events: Option<EventHandler>,
 }
 
 pub struct Instance {
@@ -82,15 +91,15 @@ impl Instance {
             chance: Chance::first_outcome(),
             trace: None,
             shapes: Vec::new(),
-            is_bot: false,
+            bot_events: None,
         };
         let mut store = Store::new(code.module.engine(), host);
         // Laying out a bot's tables takes fuel, which is not its own. Rules count none.
         let _ = store.set_fuel(u64::MAX);
         let event = Func::wrap(&mut store, |mut caller: Caller<'_, Host>, site: Word| {
             let memory = caller.data().memory.expect("the memory is known before any call");
-            if caller.data().is_bot {
-                return super::bot::event(&mut caller, memory, site as usize);
+            if let Some(handle) = caller.data().bot_events {
+                return handle(&mut caller, memory, site as usize);
             }
             let (memory, host) = memory.data_and_store_mut(&mut caller);
             host.event(site as usize, memory)
@@ -184,7 +193,7 @@ impl Host {
             SiteKind::Update(stored, change) => {
                 let entry = self.entry(number, *stored, *change, memory);
                 if let Some(mut trace) = self.trace.take() {
-                    trace.push(Firing { span: site.span, update: Some(self.describe(&entry).1) });
+                    trace.push(Firing { span: site.span, update: Some(self.decode(&entry)) });
                     self.trace = Some(trace);
                 }
                 outcome = self.ledger.add(entry);
@@ -217,7 +226,7 @@ impl Host {
             self.failure = Some(self.explain_clash(&clash, memory));
         }
         match self.failure {
-            Some(_) => Err(wasmtime::Error::msg("the rules failed")),
+            Some(_) => Err(RulesFailed.into()),
             None => Ok(()),
         }
     }
@@ -245,36 +254,33 @@ impl Host {
         }
     }
 
-    /// An update's location, and the whole update, as text.
-    fn describe(&self, entry: &PendingUpdate) -> (String, String) {
+    /// An update's location, and the type of its values.
+    fn target(&self, entry: &PendingUpdate) -> (Location, &Type) {
         let SiteKind::Update(stored, _) = self.code.sites[entry.site].kind else {
             unreachable!("entries come from updates")
         };
-        let (region, ty) =
-            (self.schema.layout().regions[stored], &self.schema.definitions().stored[stored].ty);
+        let region = self.schema.layout().regions[stored];
         let index = (entry.address as u32 - region.offset) / region.cells.size();
-        let Fact { name, arguments, .. } = self.schema.location(stored, index.into());
-        let location = if arguments.is_empty() {
-            name.to_string()
-        } else {
-            format!("{name}{}", Value::Tuple(arguments))
-        };
+        (self.schema.location(stored, index.into()), &self.schema.definitions().stored[stored].ty)
+    }
+
+    fn decode(&self, entry: &PendingUpdate) -> Update {
+        let (location, ty) = self.target(entry);
         let element = || crate::types::element(ty).nth(entry.value[0] as u64);
-        let update = match entry.change {
-            Change::Insert => format!("insert {} into {location}", element()),
-            Change::Remove => format!("remove {} from {location}", element()),
+        match entry.change {
+            Change::Insert => Update::Insert(location, element()),
+            Change::Remove => Update::Remove(location, element()),
             Change::Assign => {
                 let mut words = entry.value.clone();
                 Cells::unpack(ty, &mut words);
-                format!("{location} := {}", ty.decode(&words))
+                Update::Assign(location, ty.decode(&words))
             }
-        };
-        (location, update)
+        }
     }
 
     fn explain_clash(&self, clash: &[PendingUpdate; 2], memory: &[u8]) -> Diagnostic {
         let mut error =
-            Diagnostic::error(format!("two updates of {} clash", self.describe(&clash[0]).0));
+            Diagnostic::error(format!("two updates of {} clash", self.target(&clash[0]).0));
         for entry in clash {
             let site = &self.code.sites[entry.site];
             let bindings = values(site, &mut entry.bindings.iter().copied(), memory);
@@ -285,7 +291,7 @@ impl Host {
             } else {
                 format!(", where {}", bindings.join(", "))
             };
-            error = error.label(site.span, format!("{}{context}", self.describe(entry).1));
+            error = error.label(site.span, format!("{}{context}", self.decode(entry)));
         }
         error.hint(
             "rules that fire together must agree: let only one fire, or order them with `seq`",

@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use agon_core::{
-    Agents, CallError, Chance, Diagnostic, Fact, MAX_LISTED_MOVES, Machine, Move, Playouts,
-    RuleError, Score, Seat, Seats, Shape, Stream, Trace, Type, UNDEF, Word,
+    Agents, CallError, Chance, Diagnostic, Fact, MAX_LISTED_MOVES, Machine, Move, Observer,
+    Playouts, RuleError, Score, Seat, Seats, Shape, Stream, Trace, Type, UNDEF, Word, WorkMeter,
 };
 
-use super::game::{CompiledGame, SideUnit};
+use super::compiled::{CompiledGame, SideUnit};
 use super::instance::{Instance, Schema, put_words, words};
 use crate::hir::StoredId;
 use crate::layout::{self, Cells};
@@ -21,7 +21,7 @@ const TRIES: usize = 1000;
 pub struct AsmMachine {
     pub(super) game: Arc<CompiledGame>,
     main: Instance,
-    sides: [Option<Instance>; 3],
+    sides: [Option<Instance>; SideUnit::COUNT],
     state: Range<usize>,
     seats: Seats,
     move_count: u64,
@@ -31,13 +31,13 @@ pub struct AsmMachine {
 }
 
 impl AsmMachine {
-    pub(super) fn new(game: Arc<CompiledGame>, main: Instance) -> AsmMachine {
+    pub(super) fn new(game: &Arc<CompiledGame>) -> AsmMachine {
         AsmMachine {
             state: layout::STATE as usize..game.plan.layout.state_end as usize,
             seats: Seats::first(game.info.seats.len()),
             move_count: game.move_type.count().unwrap_or(0),
-            game,
-            main,
+            game: game.clone(),
+            main: Instance::new(game.clone(), game.main.clone()),
             sides: Default::default(),
             firing: 0,
             terminal: false,
@@ -149,6 +149,36 @@ impl AsmMachine {
             }
         }
         Ok(())
+    }
+
+    /// Runs one of the units that play random matches.
+    fn play_at_random(
+        &mut self,
+        unit: SideUnit,
+        count: u64,
+        max_steps: u32,
+        stream: &mut Stream,
+    ) -> Result<Playouts, RuleError> {
+        let (seats, has_chance) = (self.seats.len(), self.game.info.has_chance);
+        if count == 0 {
+            return Ok(Playouts { steps: 0, points: vec![0; seats] });
+        }
+        self.on(unit, false, |instance| {
+            put_words(
+                instance.memory(),
+                layout::EXCHANGE,
+                [stream.word() as Word].into_iter().chain(std::iter::repeat_n(0, seats)),
+            );
+            if has_chance {
+                instance.store.data_mut().chance = Chance::of_match(stream.seed());
+            }
+            let steps =
+                instance.call(0, count.min(i64::MAX as u64) as Word, max_steps.into())? as u64;
+            Ok(Playouts {
+                steps,
+                points: words(instance.memory(), layout::EXCHANGE + 8).take(seats).collect(),
+            })
+        })
     }
 
     #[cold]
@@ -265,7 +295,12 @@ impl Machine for AsmMachine {
         self.main.call(Main::Scores as usize, 0, 0)?;
         let cells: Vec<Word> =
             words(self.main.memory(), layout::EXCHANGE).take(2 * self.seats.len()).collect();
-        Ok(cells.chunks(2).map(|pair| Score { points: pair[0], tiebreak: pair[1] }).collect())
+        Ok(cells
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[points, tiebreak]| Score { points, tiebreak })
+            .collect())
     }
 
     fn ending(&mut self) -> Option<String> {
@@ -351,19 +386,32 @@ impl Machine for AsmMachine {
         .map_err(|error| error.hint("this was in `guess`, which must work from any view").into())
     }
 
-    fn take_loop_fuel(&mut self) -> u64 {
-        if !self.game.counts_rounds {
-            return 0;
-        }
-        let take = |instance: &mut Instance| {
-            let fuel = words(instance.memory(), layout::LOOP_FUEL).next().unwrap_or(0);
-            put_words(instance.memory(), layout::LOOP_FUEL, [0]);
-            fuel as u64
-        };
-        let instances = self.sides.iter_mut().flatten().chain([&mut self.main]);
-        instances.map(take).fold(0, u64::saturating_add)
+    fn playouts(
+        &mut self,
+        count: u64,
+        max_steps: u32,
+        _batched: bool,
+        stream: &mut Stream,
+    ) -> Result<Playouts, RuleError> {
+        self.play_at_random(SideUnit::Playouts, count, max_steps, stream)
     }
 
+    fn random_matches(
+        &mut self,
+        count: u64,
+        max_steps: u32,
+        _batched: bool,
+        stream: &mut Stream,
+    ) -> Result<Playouts, RuleError> {
+        if self.game.starts_by_chance {
+            return self.play_at_random(SideUnit::RandomMatches, count, max_steps, stream);
+        }
+        self.start(&mut Chance::first_outcome())?;
+        self.play_at_random(SideUnit::Playouts, count, max_steps, stream)
+    }
+}
+
+impl Observer for AsmMachine {
     fn scene(&mut self, viewer: Option<Seat>) -> Result<Vec<Shape>, RuleError> {
         if !self.game.info.draws {
             return Ok(Vec::new());
@@ -375,33 +423,19 @@ impl Machine for AsmMachine {
             drawn.map(|_| shapes)
         })
     }
+}
 
-    fn playouts(
-        &mut self,
-        count: u64,
-        max_steps: u32,
-        _batched: bool,
-        stream: &mut Stream,
-    ) -> Result<Playouts, RuleError> {
-        let (seats, has_chance) = (self.seats.len(), self.game.info.has_chance);
-        if count == 0 {
-            return Ok(Playouts { steps: 0, points: vec![0; seats] });
+impl WorkMeter for AsmMachine {
+    fn take_loop_fuel(&mut self) -> u64 {
+        if !self.game.counts_rounds {
+            return 0;
         }
-        self.on(SideUnit::Playouts, false, |instance| {
-            put_words(
-                instance.memory(),
-                layout::EXCHANGE,
-                [stream.word() as Word].into_iter().chain(std::iter::repeat_n(0, seats)),
-            );
-            if has_chance {
-                instance.store.data_mut().chance = Chance::of_match(stream.seed());
-            }
-            let steps =
-                instance.call(0, count.min(i64::MAX as u64) as Word, max_steps.into())? as u64;
-            Ok(Playouts {
-                steps,
-                points: words(instance.memory(), layout::EXCHANGE + 8).take(seats).collect(),
-            })
-        })
+        let take = |instance: &mut Instance| {
+            let fuel = words(instance.memory(), layout::LOOP_FUEL).next().unwrap_or(0);
+            put_words(instance.memory(), layout::LOOP_FUEL, [0]);
+            fuel as u64
+        };
+        let instances = self.sides.iter_mut().flatten().chain([&mut self.main]);
+        instances.map(take).fold(0, u64::saturating_add)
     }
 }

@@ -2,6 +2,7 @@
 
 mod bot;
 mod code;
+mod compiled;
 mod game;
 mod instance;
 mod ledger;

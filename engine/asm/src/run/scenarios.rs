@@ -1,10 +1,12 @@
 //! Runs a game's scenarios.
 
 use agon_core::{
-    Chance, Diagnostic, Machine, Move, RuleError, ScenarioResult, Seats, Seed, Span, Value, listed,
+    Chance, Diagnostic, Diagnostics, Machine, Move, RuleError, ScenarioResult, Seats, Seed, Span,
+    Value, listed,
 };
 
-use super::game::{AsmGame, SideUnit};
+use super::compiled::SideUnit;
+use super::game::AsmGame;
 use super::instance::words;
 use super::machine::AsmMachine;
 use crate::hir::{RoutineId, Scenario, ScenarioPart};
@@ -26,8 +28,11 @@ struct ScenarioRun {
 
 impl AsmGame {
     pub fn run_scenarios(&self) -> Vec<ScenarioResult> {
-        let mut run =
-            ScenarioRun { machine: self.asm_machine(), chance: Chance::first_outcome(), entry: 0 };
+        let mut run = ScenarioRun {
+            machine: AsmMachine::new(&self.compiled),
+            chance: Chance::first_outcome(),
+            entry: 0,
+        };
         let mut first = Extra::Scenario as usize;
         let result = |scenario: &Scenario| {
             let outcome = (0..SEEDS).try_for_each(|seed| {
@@ -43,10 +48,13 @@ impl AsmGame {
             first += scenario.parts.iter().map(|part| part.routines().len()).sum::<usize>();
             ScenarioResult {
                 title: scenario.title.clone(),
-                failure: outcome.err().map(|error| error.render(&self.0.info.source.files)),
+                failure: outcome.err().map(|error| Diagnostics {
+                    files: self.compiled.info.source.files.clone(),
+                    items: vec![error],
+                }),
             }
         };
-        self.0.program.scenarios.iter().map(result).collect()
+        self.compiled.program.scenarios.iter().map(result).collect()
     }
 }
 

@@ -8,8 +8,8 @@ use super::phase::SeatMoves;
 use super::program::GateProgram;
 use super::vectors::{Lanes, widest};
 use super::wiring::ones;
-use crate::game::{Sheet, points_of};
 use crate::reasoner::FastRng;
+use crate::sheet::{Sheet, points_of};
 
 pub struct Batch {
     /// Each node of the program that is running. Facts and moves have the same nodes in all.
@@ -101,7 +101,7 @@ impl Batch {
         }
     }
 
-    /// Adds each lane's [`points`](crate::game::points).
+    /// Adds each lane's [`points`](crate::sheet::points).
     #[inline(always)]
     fn score(&self, network: &Network, lanes: Lanes, totals: &mut Playouts) {
         for (total, goals) in totals.points.iter_mut().zip(&network.goals) {

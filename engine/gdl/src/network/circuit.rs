@@ -194,5 +194,5 @@ pub fn normalise(signals: &mut Vec<Signal>) -> bool {
     signals.retain(|signal| *signal != Signal::TRUE);
     signals.sort_unstable();
     signals.dedup();
-    signals.first() != Some(&Signal::FALSE) && signals.windows(2).all(|pair| pair[0] != !pair[1])
+    signals.first() != Some(&Signal::FALSE) && signals.array_windows().all(|&[a, b]| a != !b)
 }

@@ -7,8 +7,8 @@ use agon_core::{Move, Playouts, RuleError, Seat, Value};
 use super::phase::SeatMoves;
 use super::wiring::{WiringState, copy, ones};
 use super::{Network, vectors};
-use crate::game::{Sheet, points};
 use crate::reasoner::{FastRng, Reasoner};
+use crate::sheet::{Sheet, points};
 
 /// A state, and each phase's network as it was when the game was last in that phase.
 #[derive(Clone)]

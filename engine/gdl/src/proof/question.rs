@@ -4,8 +4,7 @@ use agon_core::{Diagnostic, Fact, RuleError, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Explainer, Proof, Reason};
-use crate::game::value_of;
-use crate::kif;
+use crate::kif::{self, value_of};
 use crate::rules::{DOES, INIT, LEGAL, NEXT, RelationId, RelationKey, Scope, TRUE};
 use crate::terms::{Row, Term};
 
