@@ -316,6 +316,12 @@ fn a_goal_above_100_is_not_missed() {
         (<= (next (at ?y)) (does a go) (true (at ?x)) (s ?x ?y)) (<= (next done) (does a stop))
         (<= terminal (or (true done) (true (at 2))))
         (<= (goal a 100) (true done)) (<= (goal a 150) (true (at 2)))";
-    let solution = Folder::new().write("a.kif", rules).agon(&["solve", "a.kif", "--json"]).json();
-    assert_eq!(solution, json!({"scores": [150], "plan": ["go", "go"]}));
+    let by_variable =
+        "(prize (for 2 150)) (<= (next (won ?n)) (does a go) (true (at 1)) (prize (for 2 ?n)))
+        (<= (goal a ?n) (true (won ?n)))";
+    for rules in [rules, &rules.replace("(<= (goal a 150) (true (at 2)))", by_variable)] {
+        let solution =
+            Folder::new().write("a.kif", rules).agon(&["solve", "a.kif", "--json"]).json();
+        assert_eq!(solution, json!({"scores": [150], "plan": ["go", "go"]}));
+    }
 }

@@ -82,13 +82,9 @@ impl Sheet {
     }
 }
 
-/// GDL's 0 to 100, widened to any goal that a rule spells out.
+/// GDL's 0 to 100, widened to any goal that the rules can give.
 fn score_range(rules: &Rules) -> (i64, i64) {
-    let goal = |clause: usize| match rules.clauses[clause].head.arguments[1] {
-        Pattern::Ground(goal) => points_of(&rules.terms.value(goal, &rules.vocabulary)),
-        _ => None,
-    };
-    let goals = rules.definition(GOAL).filter_map(goal);
+    let goals = rules.possible_goals().into_iter().filter_map(|goal| points_of(&goal));
     goals.fold((0, 100), |(lowest, highest), goal| (lowest.min(goal), highest.max(goal)))
 }
 

@@ -2,6 +2,7 @@
 
 mod checks;
 mod cycles;
+mod goals;
 mod lower;
 mod order;
 mod show;
