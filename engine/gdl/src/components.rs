@@ -1,4 +1,6 @@
 //! Strongly connected components, without recursion: ground rules chain a million deep.
+//!
+//! Their order shapes the network, and so what bots pay. A library would leave it unspecified.
 
 /// The components of a graph on `0..count`, each after all that it points to (Tarjan).
 pub fn components<I>(count: usize, successors: impl Fn(usize) -> I) -> Vec<Vec<usize>>

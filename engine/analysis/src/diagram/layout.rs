@@ -77,9 +77,9 @@ impl ColumnLayout {
             self.height = self.height.max(item.y + item.height / 2.0);
         }
         for (index, column) in columns.iter().enumerate() {
-            for pair in column.windows(2) {
-                self.items[pair[0]].beside[1] = Some(pair[1]);
-                self.items[pair[1]].beside[0] = Some(pair[0]);
+            for &[upper, lower] in column.array_windows() {
+                self.items[upper].beside[1] = Some(lower);
+                self.items[lower].beside[0] = Some(upper);
             }
             let items = || column.iter().map(|item| &self.items[*item]);
             let climbs = items().flat_map(|item| {

@@ -203,10 +203,10 @@ impl<'a> Placement<'a> {
             });
             items.splice(1..1, between);
             let last = items.len() - 1;
-            for (at, pair) in items.windows(2).enumerate() {
+            for (at, &[from, to]) in items.array_windows().enumerate() {
                 let offset =
                     |end: usize, is_end| if is_end { self.places[ends[end]].1 } else { 0.0 };
-                self.layout.link(pair[0], pair[1], offset(0, at == 0) - offset(1, at + 1 == last));
+                self.layout.link(from, to, offset(0, at == 0) - offset(1, at + 1 == last));
             }
             label = (items[1 + labelled - first], lines);
         }

@@ -121,8 +121,7 @@ impl Route<'_> {
             pieces.splice(1..2, [(x, middle, y - turn), (middle, x, y + turn)]);
         }
         let mut path = format!("M{:.1} {:.1}H{:.1}", pieces[0].0, start.1, pieces[0].1);
-        for pair in pieces.windows(2) {
-            let ((_, x0, y0), (x1, x2, y1)) = (pair[0], pair[1]);
+        for [(_, x0, y0), (x1, x2, y1)] in pieces.array_windows() {
             let bend = (x0 + x1) / 2.0;
             let _ = write!(path, "C{bend:.1} {y0:.1} {bend:.1} {y1:.1} {x1:.1} {y1:.1}H{x2:.1}");
         }

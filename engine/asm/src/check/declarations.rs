@@ -157,10 +157,8 @@ impl<'a> Checker<'a> {
                 let error = Diagnostic::error(format!("`{name}` is not a type")).at(span);
                 self.report(error.hint(format!("a range of numbers is written as in `1..{name}`")));
             }
-            None => match self.builtin_type(name) {
-                Some(ty) => return Some(ty),
-                None => self.report_undeclared("type", name, span),
-            },
+            None if let Some(ty) = self.builtin_type(name) => return Some(ty),
+            None => self.report_undeclared("type", name, span),
         }
         None
     }

@@ -67,10 +67,12 @@ impl Checker<'_> {
     fn written_out<'e>(&'e self, expr: &'e Expr) -> &'e Expr {
         let routines = &self.definitions.routines;
         let definition = |expr: &&'e Expr| match &expr.kind {
-            ExprKind::Call(id, arguments) if arguments.is_empty() => match &routines[*id].body {
-                Some(Body::Value(body)) => Some(body),
-                _ => None,
-            },
+            ExprKind::Call(id, arguments)
+                if arguments.is_empty()
+                    && let Some(Body::Value(body)) = &routines[*id].body =>
+            {
+                Some(body)
+            }
             _ => None,
         };
         std::iter::successors(Some(expr), definition)

@@ -22,12 +22,12 @@ pub struct PendingUpdate {
 
 /// All updates of one location.
 #[derive(Default)]
-struct Location {
+struct LocationUpdates {
     whole: Option<PendingUpdate>,
     elements: BTreeMap<Word, PendingUpdate>,
 }
 
-type Updates = BTreeMap<usize, Location>;
+type Updates = BTreeMap<usize, LocationUpdates>;
 
 /// A sequence that runs beside other rules.
 #[derive(Default)]
@@ -69,14 +69,16 @@ impl PendingUpdate {
     }
 }
 
-impl Location {
+impl LocationUpdates {
     fn entries(self) -> impl Iterator<Item = PendingUpdate> {
         self.whole.into_iter().chain(self.elements.into_values())
     }
 
     fn put(&mut self, entry: PendingUpdate) {
         match entry.change {
-            Change::Assign => *self = Location { whole: Some(entry), elements: BTreeMap::new() },
+            Change::Assign => {
+                *self = LocationUpdates { whole: Some(entry), elements: BTreeMap::new() }
+            }
             _ => match &mut self.whole {
                 Some(whole) if entry.agrees_with(whole) => {}
                 Some(whole) => {
@@ -116,7 +118,9 @@ impl Ledger {
     }
 
     pub fn apply(&mut self, memory: &mut [u8]) {
-        for entry in std::mem::take(&mut self.pending).into_values().flat_map(Location::entries) {
+        for entry in
+            std::mem::take(&mut self.pending).into_values().flat_map(LocationUpdates::entries)
+        {
             if let Some(sequence) = self.sequences.last_mut() {
                 sequence.undo.entry(entry.address).or_insert_with(|| {
                     memory[entry.address..][..entry.cells.size() as usize].to_vec()
@@ -133,7 +137,11 @@ impl Ledger {
         for (address, bytes) in sequence.undo {
             memory[address..][..bytes.len()].copy_from_slice(&bytes);
         }
-        sequence.net.into_values().flat_map(Location::entries).try_for_each(|entry| self.add(entry))
+        sequence
+            .net
+            .into_values()
+            .flat_map(LocationUpdates::entries)
+            .try_for_each(|entry| self.add(entry))
     }
 
     /// Forgets what was added since the last [`Ledger::enter`].

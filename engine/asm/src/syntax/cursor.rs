@@ -194,10 +194,10 @@ impl<'a> Parser<'a> {
             Diagnostic::error(format!("this `{}` has no `end`", opener.text)).at(opener.span);
         let mut hint = format!("add `end` where the `{}` stops", opener.text);
         if self.tokens[..self.at]
-            .windows(2)
+            .array_windows()
             .rev()
             .take(200)
-            .any(|w| w[0].text == "else" && w[1].text == "if" && !w[1].starts_line)
+            .any(|[word, next]| word.text == "else" && next.text == "if" && !next.starts_line)
         {
             hint += "; `else if` needs an `end` of its own, and `elseif` does not";
         }
