@@ -7,7 +7,7 @@ use agon_course::intake::SubmissionList;
 use agon_course::report::Brief;
 use agon_runner::bots::NamedBot;
 use agon_tournament::Tournament;
-use agon_tournament::slurm::{self, Array, Event};
+use agon_tournament::slurm::{self, JobArray, SlurmEvent};
 use clap::{Args, value_parser};
 use indicatif::ProgressBar;
 
@@ -114,11 +114,11 @@ impl SlurmOptions {
         jobs: usize,
     ) -> anyhow::Result<u64> {
         let arguments = std::env::args_os().skip(2).collect();
-        let array = Array { tasks, cores_per_task: jobs, options: self.sbatch, arguments };
+        let array = JobArray { tasks, cores_per_task: jobs, options: self.sbatch, arguments };
         let spinner = ProgressBar::new_spinner();
         let played = slurm::play(tournament, out, &array, |event| {
             match event {
-            Event::Submitted { job, shards, matches } => spinner.suspend(|| {
+            SlurmEvent::Submitted { job, shards, matches } => spinner.suspend(|| {
                 let tasks = counted(shards.len() as u64, "task", "tasks");
                 eprintln!(
                     "Submitted Slurm job {job}: {} in {tasks}. It goes on if you stop this command; \
@@ -126,7 +126,7 @@ impl SlurmOptions {
                     counted(matches, "match", "matches"),
                 );
             }),
-            Event::Waiting(left) => spinner.set_message(format!("tasks queued or running: {left}")),
+            SlurmEvent::Waiting(left) => spinner.set_message(format!("tasks queued or running: {left}")),
         }
         });
         spinner.finish_and_clear();

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use agon_core::{Ending, Game, Record, printable};
 use agon_runner::bots::{self, NamedBot};
-use agon_runner::play::{HeadStart, MatchJob, Runner, Setup, play_live};
+use agon_runner::play::{EarlyWorker, MatchJob, Runner, Setup, play_live};
 use agon_runner::replays;
 use agon_runner::result::{MatchResult, NEVER_MOVES};
 use agon_runner::rules_source::RulesSource;
@@ -73,7 +73,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut players = seated(&args.bots, rules.name())?;
     let bots: Vec<NamedBot> = players.iter().flatten().cloned().collect();
     let is_stepwise = args.realtime || args.output.live || bots.len() < players.len();
-    let head_start = if is_stepwise { None } else { HeadStart::new(&rules, &bots)? };
+    let early_worker = if is_stepwise { None } else { EarlyWorker::new(&rules, &bots)? };
     let game = rules.compile()?;
     let seats = game.info().seats.len();
     if players.len() > seats {
@@ -91,7 +91,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         args.output.sit(&game, setup, Sitting { seed, seats: players, opening: None, tick })?
     } else {
         let job = MatchJob::new(seed, players.into_iter().flatten().collect());
-        let played = Runner::new(game.clone(), setup).with(head_start).observe(job)?;
+        let played = Runner::new(game.clone(), setup).with(early_worker).observe(job)?;
         for (seat, moved) in played.record.seats.iter().zip(played.moved) {
             if !moved && !seat.decisions.is_empty() && seat.faults.is_empty() {
                 eprintln!("warning: `{}` {NEVER_MOVES}", one_line(&seat.bot));

@@ -6,19 +6,19 @@ use serde::Serialize;
 
 #[derive(Debug, Serialize)]
 pub struct Catalog {
-    pub games: Vec<Item>,
+    pub games: Vec<CatalogItem>,
     /// The bots that play any game.
-    pub bots: Vec<Item>,
+    pub bots: Vec<CatalogItem>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Item {
+pub struct CatalogItem {
     pub name: &'static str,
     pub file: &'static str,
     pub summary: String,
     /// A game's own bots, from the weakest to the strongest.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub bots: Vec<Item>,
+    pub bots: Vec<CatalogItem>,
 }
 
 impl Catalog {
@@ -28,7 +28,7 @@ impl Catalog {
             let is_first = agon_games::find(name).is_some_and(|(first, _)| first == *file);
             let summary = first_sentence(text);
             let bots = if is_first { bots(Some(name)) } else { Vec::new() };
-            Item { name: if is_first { name } else { file }, file, summary, bots }
+            CatalogItem { name: if is_first { name } else { file }, file, summary, bots }
         };
         Catalog {
             games: agon_games::names().zip(agon_games::GAMES).map(game).collect(),
@@ -37,9 +37,9 @@ impl Catalog {
     }
 }
 
-fn bots(game: Option<&str>) -> Vec<Item> {
+fn bots(game: Option<&str>) -> Vec<CatalogItem> {
     let own = agon_bots::BOTS.iter().filter(|bot| bot.game() == game);
-    own.map(|bot| Item {
+    own.map(|bot| CatalogItem {
         name: bot.name(),
         file: bot.file(),
         summary: first_sentence(bot.text),
@@ -59,7 +59,7 @@ fn first_sentence(text: &str) -> String {
 
 impl fmt::Display for Catalog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let section = |f: &mut fmt::Formatter<'_>, title: &str, items: &[Item]| {
+        let section = |f: &mut fmt::Formatter<'_>, title: &str, items: &[CatalogItem]| {
             writeln!(f, "{title}")?;
             items
                 .iter()

@@ -15,11 +15,11 @@ const MAX_FILE_BYTES: usize = 256 << 20;
 #[error("{}: {problem}", path.display())]
 pub struct ReplayFileError {
     path: PathBuf,
-    problem: Problem,
+    problem: ReplayFileProblem,
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Problem {
+enum ReplayFileProblem {
     #[error("cannot read it: {0}")]
     Read(io::Error),
     #[error("it is larger than the {} MB that a replay may be", MAX_FILE_BYTES >> 20)]
@@ -39,8 +39,8 @@ enum Problem {
 /// Reads a replay, compiles its rules, and checks it against them.
 pub fn read(path: &Path) -> Result<(Arc<dyn Game>, Replay), ReplayFileError> {
     let read = || {
-        let bytes = disk::read_at_most(path, MAX_FILE_BYTES).map_err(Problem::Read)?;
-        check(Replay::from_bytes(&bytes.ok_or(Problem::TooLarge)?)?)
+        let bytes = disk::read_at_most(path, MAX_FILE_BYTES).map_err(ReplayFileProblem::Read)?;
+        check(Replay::from_bytes(&bytes.ok_or(ReplayFileProblem::TooLarge)?)?)
     };
     read().map_err(|problem| ReplayFileError { path: path.to_owned(), problem })
 }
@@ -58,7 +58,7 @@ pub fn verify(replay: Replay, origin: &Path) -> Result<(Arc<dyn Game>, Replay), 
     check(replay).map_err(|problem| ReplayFileError { path: origin.to_owned(), problem })
 }
 
-fn check(replay: Replay) -> Result<(Arc<dyn Game>, Replay), Problem> {
+fn check(replay: Replay) -> Result<(Arc<dyn Game>, Replay), ReplayFileProblem> {
     let game = crate::rules::compile(replay.source.clone())?;
     Playback::verify(&*game, &mut *game.machine(), &replay.record)?;
     Ok((game, replay))
@@ -76,9 +76,11 @@ pub fn is_an_input(path: &Path) -> bool {
 /// Writes `record` with its rules, making the folders above `path`.
 pub fn write(path: &Path, game: &dyn Game, record: &Record) -> Result<(), ReplayFileError> {
     if is_an_input(path) {
-        return Err(ReplayFileError { path: path.to_owned(), problem: Problem::Input });
+        return Err(ReplayFileError { path: path.to_owned(), problem: ReplayFileProblem::Input });
     }
     let replay = Replay { source: game.info().source.clone(), record: record.clone() };
-    disk::write_whole(path, &replay.to_bytes())
-        .map_err(|cause| ReplayFileError { path: path.to_owned(), problem: Problem::Write(cause) })
+    disk::write_whole(path, &replay.to_bytes()).map_err(|cause| ReplayFileError {
+        path: path.to_owned(),
+        problem: ReplayFileProblem::Write(cause),
+    })
 }

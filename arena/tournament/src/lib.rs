@@ -28,10 +28,10 @@ pub use self::estimate::Estimate;
 pub use self::plan::{Choices, Competitor, Format, MAX_MATCHES, Plan};
 pub use self::results::{Outcome, Results, STORE_FILE};
 pub use self::run::Progress;
-pub use self::shards::{Lock, MergeError, Shard, merge};
+pub use self::shards::{MergeError, Shard, StoreLock, merge};
 pub use self::standings::{SeatWins, Standing, Standings};
 use self::store::Store;
-pub use self::store::{Problem, STORE_VERSION, SeatOutcome, StoreError};
+pub use self::store::{STORE_VERSION, SeatOutcome, StoreError, StoreProblem};
 
 #[derive(Debug, thiserror::Error)]
 pub enum TournamentError {
@@ -95,7 +95,7 @@ pub struct Tournament {
     results: Results,
     /// For a shard: which it is, and the folder's main store, whose matches it need not play.
     shard: Option<(Shard, Option<Store>)>,
-    _lock: Lock,
+    _lock: StoreLock,
 }
 
 impl Tournament {
@@ -134,7 +134,7 @@ impl Tournament {
         let unbuilt = named.filter_map(|(name, failure)| Some((name, failure?))).collect();
         entries.sort_by(|a, b| a.name.cmp(&b.name));
 
-        let lock = Lock::take(&path)?;
+        let lock = StoreLock::take(&path)?;
         let store = Store::create(&path)?;
         store.begin(&plan)?;
         let (results, shard) = (Results { store, plan }, shard.map(|shard| (shard, main)));

@@ -6,7 +6,7 @@ use agon_core::{Record, Replay, Seed};
 
 use super::plan::Plan;
 use super::schedule::{Fixture, Key};
-use super::store::{Problem, SeatOutcome, Store, StoreError, Summary};
+use super::store::{MatchSummary, SeatOutcome, Store, StoreError, StoreProblem};
 
 /// The store's name in a tournament's folder.
 pub const STORE_FILE: &str = "results.sqlite";
@@ -43,7 +43,7 @@ impl Results {
     /// Opens a tournament's folder, or its store.
     pub fn open(path: &Path) -> Result<Results, StoreError> {
         let file = if path.is_file() { path.to_owned() } else { path.join(STORE_FILE) };
-        let (store, plan) = Store::open(&file)?.ok_or_else(|| Problem::Missing.at(path))?;
+        let (store, plan) = Store::open(&file)?.ok_or_else(|| StoreProblem::Missing.at(path))?;
         Ok(Results { store, plan })
     }
 
@@ -63,12 +63,12 @@ impl Results {
     pub fn outcome(&self, number: u64) -> Result<Outcome, StoreError> {
         let fixture = self.plan.fixtures().find(|fixture| fixture.number == number);
         let outcome = fixture.map(|fixture| self.outcome_of(fixture)).transpose()?.flatten();
-        outcome.ok_or_else(|| Problem::NoMatch(number).at(self.store.path()))
+        outcome.ok_or_else(|| StoreProblem::NoMatch(number).at(self.store.path()))
     }
 
     pub fn record(&self, outcome: &Outcome) -> Result<Record, StoreError> {
         let record = self.store.record(&outcome.key)?;
-        record.ok_or_else(|| Problem::NoMatch(outcome.number).at(self.store.path()))
+        record.ok_or_else(|| StoreProblem::NoMatch(outcome.number).at(self.store.path()))
     }
 
     pub fn replay(&self, outcome: &Outcome) -> Result<Replay, StoreError> {
@@ -77,7 +77,7 @@ impl Results {
 
     fn outcome_of(&self, fixture: Fixture) -> Result<Option<Outcome>, StoreError> {
         let Fixture { number, seed, bots, key } = fixture;
-        Ok(self.store.summary(&key)?.map(|Summary { steps, void, mut seats }| {
+        Ok(self.store.summary(&key)?.map(|MatchSummary { steps, void, mut seats }| {
             seats.iter_mut().zip(bots).for_each(|(seat, bot)| seat.bot = bot);
             Outcome { number, seed, steps, void, seats, key }
         }))

@@ -10,7 +10,7 @@ use std::str::FromStr;
 use agon_core::listed;
 
 use super::results::{Results, STORE_FILE};
-use super::store::{Problem, Store, StoreError};
+use super::store::{Store, StoreError, StoreProblem};
 
 /// The `index`-th of `count` parts, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,20 +75,20 @@ fn advice(shards: &[Shard]) -> String {
 }
 
 /// The right to write to one store. The system takes it back when the process ends, however it does.
-pub struct Lock(#[expect(dead_code, reason = "held, never read")] File);
+pub struct StoreLock(#[expect(dead_code, reason = "held, never read")] File);
 
-impl Lock {
+impl StoreLock {
     /// Takes the lock of the store at `path`, making its folder.
-    pub fn take(path: &Path) -> Result<Lock, StoreError> {
+    pub fn take(path: &Path) -> Result<StoreLock, StoreError> {
         let folder = path.parent().unwrap_or(Path::new("."));
         let take = || {
             std::fs::create_dir_all(folder)?;
-            let file = File::options().create(true).append(true).open(Lock::file(path))?;
+            let file = File::options().create(true).append(true).open(StoreLock::file(path))?;
             match file.try_lock() {
-                Err(TryLockError::WouldBlock) => Err(Problem::Busy),
+                Err(TryLockError::WouldBlock) => Err(StoreProblem::Busy),
                 // SQLite would take NFS's "no locks available" for a busy store, and wait.
-                Err(TryLockError::Error(_)) => Err(Problem::NoLocks),
-                Ok(()) => Ok(Lock(file)),
+                Err(TryLockError::Error(_)) => Err(StoreProblem::NoLocks),
+                Ok(()) => Ok(StoreLock(file)),
             }
         };
         take().map_err(|problem| problem.at(folder))
@@ -111,13 +111,13 @@ pub(super) fn stores_in(folder: &Path) -> Vec<PathBuf> {
 /// Moves the matches of the shards beside `store` into it. A shard that still runs keeps its file.
 pub(super) fn take_in(store: &Store) -> Result<(), StoreError> {
     for path in stores_in(store.path().parent().unwrap_or(Path::new("."))) {
-        let lock = Lock::take(&path);
+        let lock = StoreLock::take(&path);
         if let Some((shard, _)) = Store::open(&path)? {
             store.absorb(&shard)?;
         }
         if lock.is_ok() {
-            std::fs::remove_file(&path).map_err(|cause| Problem::from(cause).at(&path))?;
-            let _ = std::fs::remove_file(Lock::file(&path));
+            std::fs::remove_file(&path).map_err(|cause| StoreProblem::from(cause).at(&path))?;
+            let _ = std::fs::remove_file(StoreLock::file(&path));
         }
     }
     Ok(())
@@ -126,7 +126,7 @@ pub(super) fn take_in(store: &Store) -> Result<(), StoreError> {
 /// Merges the shards in `folder`, and `others` (stores, or folders of them), into the folder's
 /// store. They must all be of one tournament, and together have all of its matches. What they do
 /// have is kept even if some are missing.
-pub fn merge(folder: &Path, others: &[PathBuf]) -> Result<(Results, Lock), MergeError> {
+pub fn merge(folder: &Path, others: &[PathBuf]) -> Result<(Results, StoreLock), MergeError> {
     let mut elsewhere = Vec::new();
     for other in others {
         let found = if other.is_file() { vec![other.clone()] } else { stores_in(other) };
@@ -150,7 +150,7 @@ pub fn merge(folder: &Path, others: &[PathBuf]) -> Result<(Results, Lock), Merge
         None => Store::open(&main)?.ok_or_else(|| MergeError::NoShards(folder.to_owned()))?.1,
     };
 
-    let lock = Lock::take(&main)?;
+    let lock = StoreLock::take(&main)?;
     let store = Store::create(&main)?;
     store.begin(&plan)?;
     for path in &elsewhere {

@@ -18,7 +18,7 @@ shift 2
 exec "$agon" tournament --shard "$SLURM_ARRAY_TASK_ID/$tasks" "$@"
 "#;
 /// After this many arrays in a row that stored nothing, another would not either.
-const MAX_FRUITLESS: u32 = 2;
+const MAX_WITHOUT_PROGRESS: u32 = 2;
 /// A busy controller may fail to answer now and then.
 const MAX_UNANSWERED: u32 = 5;
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -37,14 +37,14 @@ pub enum SlurmError {
     Prepare(#[from] io::Error),
     #[error(
         "the tasks end without playing the {missing} matches that are missing. Every node must see \
-         this program and the tournament's files under the same paths. {} ends:\n{last_words}",
+         this program and the tournament's files under the same paths. {} ends:\n{log_end}",
         log.display()
     )]
-    Fruitless { missing: u64, log: PathBuf, last_words: String },
+    NoProgress { missing: u64, log: PathBuf, log_end: String },
 }
 
 /// What to submit.
-pub struct Array {
+pub struct JobArray {
     pub tasks: u32,
     pub cores_per_task: usize,
     /// More options for `sbatch`. They override ours, except for the name and the array.
@@ -53,7 +53,7 @@ pub struct Array {
     pub arguments: Vec<OsString>,
 }
 
-pub enum Event<'a> {
+pub enum SlurmEvent<'a> {
     Submitted {
         job: &'a str,
         shards: &'a [Shard],
@@ -67,15 +67,15 @@ pub enum Event<'a> {
 pub fn play(
     tournament: &Tournament,
     folder: &Path,
-    array: &Array,
-    mut tell: impl FnMut(Event<'_>),
+    array: &JobArray,
+    mut tell: impl FnMut(SlurmEvent<'_>),
 ) -> Result<u64, SlurmError> {
     let logs = folder.canonicalize()?.join("slurm");
     let hash = blake3::hash(logs.as_os_str().as_encoded_bytes()).to_hex();
     let name = format!("agon-{}", &hash[..12]);
     let clusters = clusters(&array.options).or_else(|| std::env::var("SBATCH_CLUSTERS").ok());
     let (at_first, _) = tournament.results().gaps(array.tasks)?;
-    let (mut before, mut fruitless, mut job) = (u64::MAX, 0, String::new());
+    let (mut before, mut without_progress, mut job) = (u64::MAX, 0, String::new());
     if at_first == 0 {
         return Ok(0);
     }
@@ -84,14 +84,14 @@ pub fn play(
         tournament.take_in_shards()?;
         let (missing, shards) = tournament.results().gaps(array.tasks)?;
         let Some(first) = shards.first() else { return Ok(at_first) };
-        fruitless = if missing < before { 0 } else { fruitless + 1 };
-        if fruitless == MAX_FRUITLESS {
+        without_progress = if missing < before { 0 } else { without_progress + 1 };
+        if without_progress == MAX_WITHOUT_PROGRESS {
             let log = logs.join(format!("{job}_{}.log", first.index));
-            return Err(SlurmError::Fruitless { missing, last_words: last_lines(&log), log });
+            return Err(SlurmError::NoProgress { missing, log_end: last_lines(&log), log });
         }
         before = missing;
         job = submit(array, &shards, &name, &logs)?;
-        tell(Event::Submitted { job: &job, shards: &shards, matches: missing });
+        tell(SlurmEvent::Submitted { job: &job, shards: &shards, matches: missing });
     }
 }
 
@@ -108,7 +108,12 @@ fn clusters(options: &[String]) -> Option<String> {
 }
 
 /// Returns the job's id.
-fn submit(array: &Array, shards: &[Shard], name: &str, logs: &Path) -> Result<String, SlurmError> {
+fn submit(
+    array: &JobArray,
+    shards: &[Shard],
+    name: &str,
+    logs: &Path,
+) -> Result<String, SlurmError> {
     // Slurm drops a backslash from a log's name, and then fills in no `%`.
     let folder = logs.to_str().filter(|path| !path.contains('\\'));
     let folder = folder.ok_or_else(|| SlurmError::LogFolder(logs.to_owned()))?;
@@ -134,7 +139,7 @@ fn submit(array: &Array, shards: &[Shard], name: &str, logs: &Path) -> Result<St
 fn wait(
     name: &str,
     clusters: Option<&str>,
-    tell: &mut impl FnMut(Event<'_>),
+    tell: &mut impl FnMut(SlurmEvent<'_>),
 ) -> Result<(), SlurmError> {
     let (mut pause, mut unanswered) = (Duration::from_millis(500), 0);
     loop {
@@ -154,7 +159,7 @@ fn wait(
             Ok(0) => return Ok(()),
             Ok(tasks) => {
                 unanswered = 0;
-                tell(Event::Waiting(tasks));
+                tell(SlurmEvent::Waiting(tasks));
             }
             Err(SlurmError::Refused(..)) if unanswered < MAX_UNANSWERED => unanswered += 1,
             Err(error) => return Err(error),

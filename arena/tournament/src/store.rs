@@ -3,7 +3,7 @@
 //! | Table | Rows |
 //! |---|---|
 //! | `plans` | each [`Plan`] that was run here, rules included; the last is the current one |
-//! | `matches` | each match ever played here: its key, its [`Summary`], its record, deflated, and the limit in milliseconds that a bot stalled past, if one did |
+//! | `matches` | each match ever played here: its key, its [`MatchSummary`], its record, deflated, and the limit in milliseconds that a bot stalled past, if one did |
 //!
 //! Values are in postcard's wire format, and SQLite's `user_version` is the format version. Nothing
 //! is ever deleted, only a stalled match is ever replaced, and the rollback journal makes each
@@ -43,11 +43,11 @@ const INSERT: &str = "
 #[error("{}: {problem}", path.display())]
 pub struct StoreError {
     pub path: PathBuf,
-    pub problem: Problem,
+    pub problem: StoreProblem,
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum Problem {
+pub enum StoreProblem {
     #[error("there are no results here; `agon tournament` makes them")]
     Missing,
     #[error("this is not an Agon result store; move it away, or choose another folder")]
@@ -76,23 +76,23 @@ pub enum Problem {
     Io(#[from] std::io::Error),
 }
 
-impl From<rusqlite::Error> for Problem {
-    fn from(error: rusqlite::Error) -> Problem {
+impl From<rusqlite::Error> for StoreProblem {
+    fn from(error: rusqlite::Error) -> StoreProblem {
         let cannot_lock = error.sqlite_error().is_some_and(|cause| {
             matches!(cause.extended_code.get(), ffi::SQLITE_IOERR_LOCK | ffi::SQLITE_IOERR_RDLOCK)
         });
         match error.sqlite_error_code() {
-            _ if cannot_lock => Problem::NoLocks,
-            Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => Problem::Full(error),
-            Some(ErrorCode::NotADatabase) => Problem::Foreign,
-            Some(ErrorCode::DatabaseCorrupt) => Problem::Damaged,
-            Some(ErrorCode::DatabaseBusy) => Problem::Busy,
-            _ => Problem::Sqlite(error),
+            _ if cannot_lock => StoreProblem::NoLocks,
+            Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => StoreProblem::Full(error),
+            Some(ErrorCode::NotADatabase) => StoreProblem::Foreign,
+            Some(ErrorCode::DatabaseCorrupt) => StoreProblem::Damaged,
+            Some(ErrorCode::DatabaseBusy) => StoreProblem::Busy,
+            _ => StoreProblem::Sqlite(error),
         }
     }
 }
 
-impl Problem {
+impl StoreProblem {
     pub fn at(self, path: &Path) -> StoreError {
         StoreError { path: path.to_owned(), problem: self }
     }
@@ -100,7 +100,7 @@ impl Problem {
 
 /// What standings need of a match, so that they unpack no record.
 #[derive(Serialize, Deserialize)]
-pub struct Summary {
+pub struct MatchSummary {
     pub steps: u32,
     pub void: bool,
     pub seats: Vec<SeatOutcome>,
@@ -150,7 +150,7 @@ impl Row {
             moved: *moved,
         });
         let void = record.rules_failed();
-        let summary = Summary { steps: record.steps, void, seats: seats.collect() };
+        let summary = MatchSummary { steps: record.steps, void, seats: seats.collect() };
         let stall = summary.seats.iter().any(|seat| seat.stalled).then(|| milliseconds(stall));
         Row {
             key,
@@ -216,7 +216,7 @@ impl Store {
     ) -> Result<T, StoreError> {
         let begin = || self.connection.unchecked_transaction();
         let transaction = self.connection.is_autocommit().then(begin).transpose();
-        let _transaction = transaction.map_err(|error| Problem::from(error).at(&self.path))?;
+        let _transaction = transaction.map_err(|error| StoreProblem::from(error).at(&self.path))?;
         read()
     }
 
@@ -226,7 +226,7 @@ impl Store {
         self.with(|db| Ok(db.prepare_cached(query)?.exists((key, milliseconds(stall)))?))
     }
 
-    pub fn summary(&self, key: &Key) -> Result<Option<Summary>, StoreError> {
+    pub fn summary(&self, key: &Key) -> Result<Option<MatchSummary>, StoreError> {
         self.value("SELECT summary FROM matches WHERE key = ?", [key], decode)
     }
 
@@ -281,12 +281,12 @@ impl Store {
             connection.busy_timeout(Duration::from_secs(120))?;
             Ok(Store { path: path.to_owned(), connection })
         };
-        connect().map_err(|problem: Problem| problem.at(path))
+        connect().map_err(|problem: StoreProblem| problem.at(path))
     }
 
     fn with<T>(
         &self,
-        work: impl FnOnce(&Connection) -> Result<T, Problem>,
+        work: impl FnOnce(&Connection) -> Result<T, StoreProblem>,
     ) -> Result<T, StoreError> {
         work(&self.connection).map_err(|problem| problem.at(&self.path))
     }
@@ -301,20 +301,20 @@ impl Store {
         self.with(|db| {
             let read = |row: &rusqlite::Row<'_>| Ok(row.get_ref(0)?.as_blob().ok().and_then(read));
             let found = db.prepare_cached(query)?.query_row(parameters, read).optional()?;
-            found.map(|value| value.ok_or(Problem::Damaged)).transpose()
+            found.map(|value| value.ok_or(StoreProblem::Damaged)).transpose()
         })
     }
 }
 
 /// False for an empty database, and an error for one that is not this release's.
-fn is_set_up(db: &Connection) -> Result<bool, Problem> {
+fn is_set_up(db: &Connection) -> Result<bool, StoreProblem> {
     // One statement, so that another run cannot set the store up between two of these.
     let query = "SELECT * FROM pragma_application_id, pragma_user_version, pragma_schema_version";
     match db.query_row(query, (), |row| <(i32, i32, i32)>::try_from(row))? {
         (APPLICATION_ID, STORE_VERSION, _) => Ok(true),
-        (APPLICATION_ID, newer, _) if newer > STORE_VERSION => Err(Problem::Newer(newer)),
+        (APPLICATION_ID, newer, _) if newer > STORE_VERSION => Err(StoreProblem::Newer(newer)),
         (0, 0, 0) => Ok(false),
-        _ => Err(Problem::Foreign),
+        _ => Err(StoreProblem::Foreign),
     }
 }
 

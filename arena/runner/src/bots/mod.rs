@@ -46,11 +46,11 @@ pub fn endings() -> String {
 #[derive(Clone, Debug)]
 pub struct NamedBot {
     pub name: String,
-    pub(crate) code: Arc<Code>,
+    pub(crate) code: Arc<BotFiles>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Code {
+pub(crate) struct BotFiles {
     submission: Arc<Submission>,
     hash: Hash,
     bundled: bool,
@@ -87,7 +87,7 @@ impl NamedBot {
 
     /// Runs the compiler that a C or C++ bot needs, which a worker cannot, once for these rules.
     pub fn build(&self, game: &GameInfo) -> Runnable {
-        let Code { submission, built, .. } = &*self.code;
+        let BotFiles { submission, built, .. } = &*self.code;
         if !matches!(submission.language(), Some(BotLanguage::C | BotLanguage::Cpp)) {
             return Ok(Arc::clone(submission));
         }
@@ -102,7 +102,7 @@ impl NamedBot {
         let submission = Arc::new(submission);
         NamedBot {
             name,
-            code: Arc::new(Code { submission, hash, bundled, built: Mutex::default() }),
+            code: Arc::new(BotFiles { submission, hash, bundled, built: Mutex::default() }),
         }
     }
 }

@@ -6,7 +6,7 @@ use agon_core::{FaultKind, Place, Seat, Stop};
 
 use super::{MatchJob, Played, RunError};
 use crate::bots::NamedBot;
-use crate::worker::{Activity, Cause, Death, Doom};
+use crate::worker::{Activity, FailureCause, ForcedForfeit, WorkerFailure};
 
 /// After this many deaths in a row that point at nobody, something else is wrong.
 const UNEXPLAINED_DEATHS: usize = 10;
@@ -16,45 +16,50 @@ const SCATTERED_STALLS: usize = 4;
 const AFTER_THE_MATCH: u32 = u32::MAX;
 
 /// The deaths of workers in one match.
-pub struct Inquest {
-    dooms: Vec<Option<Doom>>,
+pub struct FailureHistory {
+    forced_forfeits: Vec<Option<ForcedForfeit>>,
     suspects: Vec<(Seat, u32)>,
     unexplained: usize,
     /// Per seat, how long each of its stalls took.
     stalls: Vec<Vec<Duration>>,
 }
 
-impl Inquest {
-    pub fn new(seats: usize) -> Inquest {
+impl FailureHistory {
+    pub fn new(seats: usize) -> FailureHistory {
         let stalls = vec![Vec::new(); seats];
-        Inquest { dooms: vec![None; seats], suspects: Vec::new(), unexplained: 0, stalls }
+        FailureHistory {
+            forced_forfeits: vec![None; seats],
+            suspects: Vec::new(),
+            unexplained: 0,
+            stalls,
+        }
     }
 
     /// Per seat, where it forfeits the next time that the match is played.
-    pub fn dooms(&self) -> &[Option<Doom>] {
-        &self.dooms
+    pub fn forced_forfeits(&self) -> &[Option<ForcedForfeit>] {
+        &self.forced_forfeits
     }
 
     /// Weighs one more death. An error means that playing the match again is pointless.
-    pub fn hear(
+    pub fn add(
         &mut self,
-        Death { cause, position }: Death,
+        WorkerFailure { cause, position }: WorkerFailure,
         job: &MatchJob,
     ) -> Result<(), RunError> {
         self.unexplained += 1;
         let in_a_bot = position.filter(|at| at.activity != Activity::Rules);
-        if let Some(at) = in_a_bot.filter(|at| at.seat < self.dooms.len()) {
+        if let Some(at) = in_a_bot.filter(|at| at.seat < self.forced_forfeits.len()) {
             let step = if at.activity == Activity::Closing { AFTER_THE_MATCH } else { at.step };
-            if let Cause::Stalled(time) = cause {
+            if let FailureCause::Stalled(time) = cause {
                 self.stalls[at.seat].push(time);
             }
             let is_guilty = self.suspects.contains(&(at.seat, step))
-                || matches!(cause, Cause::Stalled(_))
+                || matches!(cause, FailureCause::Stalled(_))
                     && self.stalls[at.seat].len() >= SCATTERED_STALLS;
             self.suspects.push((at.seat, step));
-            let doom = &mut self.dooms[at.seat];
-            if is_guilty && doom.as_ref().is_none_or(|earlier| step < earlier.step) {
-                *doom = Some(Doom { step, stop: verdict(&cause, &job.bots[at.seat]) });
+            let forced = &mut self.forced_forfeits[at.seat];
+            if is_guilty && forced.as_ref().is_none_or(|earlier| step < earlier.step) {
+                *forced = Some(ForcedForfeit { step, stop: fault_for(&cause, &job.bots[at.seat]) });
                 self.unexplained = 0;
             }
         }
@@ -65,11 +70,11 @@ impl Inquest {
     }
 
     /// Flags the seats that forfeited by stalling, and charges them the time that was lost.
-    pub fn close(&self, played: &mut Played) {
-        for (seat, doom) in self.dooms.iter().enumerate() {
+    pub fn annotate(&self, played: &mut Played) {
+        for (seat, forced) in self.forced_forfeits.iter().enumerate() {
             let record = &mut played.record.seats[seat];
-            record.stalled = doom.as_ref().is_some_and(|doom| {
-                doom.stop.kind == FaultKind::Fuel && record.forfeit == Some(doom.step)
+            record.stalled = forced.as_ref().is_some_and(|forced| {
+                forced.stop.kind == FaultKind::Fuel && record.forfeit == Some(forced.step)
             });
             played.times[seat] += self.stalls[seat].iter().sum::<Duration>();
         }
@@ -77,11 +82,11 @@ impl Inquest {
 }
 
 /// The fault of a bot whose worker died of `cause`. Only a stall is a `fuel` fault.
-pub fn verdict(cause: &Cause, bot: &NamedBot) -> Stop {
+pub fn fault_for(cause: &FailureCause, bot: &NamedBot) -> Stop {
     let kind = match cause {
-        Cause::Stalled(_) | Cause::Frozen => FaultKind::Fuel,
-        Cause::Memory | Cause::Stack => FaultKind::Memory,
-        Cause::Other(_) => FaultKind::Error,
+        FailureCause::Stalled(_) | FailureCause::Frozen => FaultKind::Fuel,
+        FailureCause::Memory | FailureCause::Stack => FaultKind::Memory,
+        FailureCause::Other(_) => FaultKind::Error,
     };
     let place = Some(Place { file: bot.submission().entry.clone(), line: None, text: None });
     Stop { kind, place, message: format!("the bot's process {cause}"), fatal: true }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use agon_core::{Entrant, Game, Machine, Match, Realtime, Record, Seats, Seed};
 
-use super::remote::{Line, Remote};
+use super::remote::{RemoteBot, SeatChannel};
 use super::{RunError, Setup};
 use crate::bots::NamedBot;
 
@@ -38,28 +38,28 @@ pub fn play_live(
     watch: &mut dyn FnMut(&mut dyn Machine, &Record) -> ControlFlow<()>,
 ) -> Result<Record, RunError> {
     let Live { seed, players, opening, tick } = live;
-    let (mut entrants, mut lines) = (Vec::new(), Vec::new());
+    let (mut entrants, mut channels) = (Vec::new(), Vec::new());
     for (seat, player) in players.into_iter().enumerate() {
         entrants.push(match player {
             Player::Local(entrant) => entrant,
-            Player::Bot(entry) => {
-                let name = entry.name.clone();
-                let (remote, line) =
-                    Remote::seat(game, setup, entry, (seed, seat), tick.is_some())?;
-                lines.push(line);
+            Player::Bot(bot) => {
+                let name = bot.name.clone();
+                let (remote, channel) =
+                    RemoteBot::seat(game, setup, bot, (seed, seat), tick.is_some())?;
+                channels.push(channel);
                 Entrant { name, bot: Box::new(remote) }
             }
         });
     }
     let mut machine = game.machine();
     let game_in_play = Match::new(&**game, &mut *machine, entrants, seed, setup.limits);
-    let mut table = Table { in_play: game_in_play, lines: &lines };
+    let mut referee = LiveReferee { in_play: game_in_play, channels: &channels };
 
     if let Some((earlier, steps)) = opening {
-        while table.in_play.record().steps < steps {
-            if !table.step(|in_play| in_play.repeat(earlier)) {
+        while referee.in_play.record().steps < steps {
+            if !referee.step(|in_play| in_play.repeat(earlier)) {
                 return Err(RunError::Opening(cannot_repeat(
-                    table.in_play.record(),
+                    referee.in_play.record(),
                     earlier,
                     steps,
                 )));
@@ -67,42 +67,45 @@ pub fn play_live(
         }
     }
     let mut due = Instant::now();
-    while let Some((machine, record)) = table.in_play.view() {
+    while let Some((machine, record)) = referee.in_play.view() {
         let acting = machine.acting();
-        if watch(machine, record).is_break() || table.in_play.is_over() {
-            table.in_play.cut_short();
+        if watch(machine, record).is_break() || referee.in_play.is_over() {
+            referee.in_play.cut_short();
             break;
         }
         if let Some(tick) = tick {
-            table.ask(acting);
+            referee.ask(acting);
             // After a hold-up the clock does not race to catch up, which would rush the bots.
             due = (due + tick).max(Instant::now() + tick / 2);
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
         }
-        table.step(Match::advance);
+        referee.step(Match::advance);
     }
 
-    let mut record = table.in_play.finish();
-    for line in &lines {
-        record.seats[line.seat].stalled = line.has_stalled();
+    let mut record = referee.in_play.finish();
+    for channel in &channels {
+        record.seats[channel.seat].stalled = channel.has_stalled();
     }
     record.realtime = tick.map(|tick| {
-        let mut arrivals: Vec<_> = lines.iter().flat_map(Line::take_arrivals).collect();
+        let mut arrivals: Vec<_> = channels.iter().flat_map(SeatChannel::take_arrivals).collect();
         arrivals.sort_by_key(|arrival| arrival.step);
         Realtime { tick: tick.as_millis() as u32, arrivals }
     });
     Ok(record)
 }
 
-/// A match, and the lines to its remote bots.
-struct Table<'a, 'm> {
+/// A match, and the channels to its remote bots.
+struct LiveReferee<'a, 'm> {
     in_play: Match<'m>,
-    lines: &'a [Line],
+    channels: &'a [SeatChannel],
 }
 
-impl<'m> Table<'_, 'm> {
+impl<'m> LiveReferee<'_, 'm> {
     fn ask(&self, acting: Seats) {
-        self.lines.iter().filter(|line| acting.contains(line.seat)).for_each(Line::ask);
+        self.channels
+            .iter()
+            .filter(|channel| acting.contains(channel.seat))
+            .for_each(SeatChannel::ask);
     }
 
     /// Makes a step, and tells the bots of it. False if there was none to make.
@@ -111,8 +114,8 @@ impl<'m> Table<'_, 'm> {
         make(&mut self.in_play);
         let record = self.in_play.record();
         if record.steps > steps {
-            for line in self.lines {
-                line.tell(record, record.steps, &record.moves[known..]);
+            for channel in self.channels {
+                channel.tell(record, record.steps, &record.moves[known..]);
             }
         }
         record.steps > steps

@@ -15,14 +15,16 @@ use std::time::Duration;
 
 use agon_core::{Game, Limits, Machine, Playback, PlaybackError, Record, Seed};
 
-use self::blame::Inquest;
+use self::blame::FailureHistory;
 pub use self::live::{Live, Player, play_live};
 pub use self::pool::play_many;
 pub use self::rerun::{Choice, Rerun, rerun};
 use crate::bots::NamedBot;
 use crate::rules_source::RulesSource;
 pub use crate::worker::Played;
-use crate::worker::{Cause, Death, Doom, Link, Order, Reply, Request};
+use crate::worker::{
+    FailureCause, ForcedForfeit, MatchRequest, Reply, Request, WorkerConnection, WorkerFailure,
+};
 
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
@@ -65,20 +67,25 @@ impl Setup {
     }
 
     /// A worker with room for `bots` at once, or a thread if `isolated` is false.
-    fn link(&self, game: &Arc<dyn Game>, isolated: bool, bots: usize) -> io::Result<Link> {
+    fn worker(
+        &self,
+        game: &Arc<dyn Game>,
+        isolated: bool,
+        bots: usize,
+    ) -> io::Result<WorkerConnection> {
         if !isolated {
-            return Link::to_thread(game);
+            return WorkerConnection::to_thread(game);
         }
-        Ok(self.confine(Link::to_process(RulesSource::of(&**game))?, bots))
+        Ok(self.confine(WorkerConnection::to_process(RulesSource::of(&**game))?, bots))
     }
 
-    fn confine(&self, link: Link, bots: usize) -> Link {
+    fn confine(&self, worker: WorkerConnection, bots: usize) -> WorkerConnection {
         // Twice the bots' due, so that an allocator's waste never costs an honest bot its match.
         let heaps = self.limits.memory.saturating_mul(2 * bots as u64);
         // Bots are compiled on a stack of the default size, whatever their limit.
         let stack = agon_scripting::stack_bytes(self.limits.memory.max(Limits::DEFAULT.memory));
-        link.send(Request::Confine { bots_memory: heaps.saturating_add(stack) });
-        link
+        worker.send(Request::Confine { bots_memory: heaps.saturating_add(stack) });
+        worker
     }
 }
 
@@ -99,13 +106,16 @@ impl MatchJob {
 }
 
 /// A worker that compiles the rules while this process does, so that neither waits for the other.
-pub struct HeadStart(Link);
+pub struct EarlyWorker(WorkerConnection);
 
-impl HeadStart {
+impl EarlyWorker {
     /// `None` if these bots need no worker.
-    pub fn new(rules: &RulesSource, bots: &[NamedBot]) -> Result<Option<HeadStart>, RunError> {
+    pub fn new(rules: &RulesSource, bots: &[NamedBot]) -> Result<Option<EarlyWorker>, RunError> {
         let is_needed = bots.iter().any(|bot| !bot.is_bundled());
-        Ok(is_needed.then(|| Link::to_process(rules.clone())).transpose()?.map(HeadStart))
+        Ok(is_needed
+            .then(|| WorkerConnection::to_process(rules.clone()))
+            .transpose()?
+            .map(EarlyWorker))
     }
 }
 
@@ -114,17 +124,17 @@ pub struct Runner {
     game: Arc<dyn Game>,
     setup: Setup,
     checker: Box<dyn Machine>,
-    link: Option<Link>,
+    worker: Option<WorkerConnection>,
 }
 
 impl Runner {
     pub fn new(game: Arc<dyn Game>, setup: Setup) -> Runner {
-        Runner { checker: game.machine(), game, setup, link: None }
+        Runner { checker: game.machine(), game, setup, worker: None }
     }
 
-    pub fn with(mut self, head_start: Option<HeadStart>) -> Runner {
+    pub fn with(mut self, early_worker: Option<EarlyWorker>) -> Runner {
         let seats = self.game.info().seats.len();
-        self.link = head_start.map(|HeadStart(link)| self.setup.confine(link, seats));
+        self.worker = early_worker.map(|EarlyWorker(worker)| self.setup.confine(worker, seats));
         self
     }
 
@@ -139,21 +149,21 @@ impl Runner {
 
     /// Returns the matches of one or more jobs at the front of `jobs`, which it may reorder.
     fn play_some<T>(&mut self, jobs: &mut [(T, MatchJob)]) -> Result<Vec<Played>, RunError> {
-        let mut inquest = Inquest::new(self.game.info().seats.len());
-        let mut death = match self.attempt(jobs, inquest.dooms())? {
+        let mut history = FailureHistory::new(self.game.info().seats.len());
+        let mut failure = match self.attempt(jobs, history.forced_forfeits())? {
             Ok(played) => return Ok(played),
-            Err(death) => death,
+            Err(failure) => failure,
         };
-        let fatal = death.position.map_or(0, |position| position.order.min(jobs.len() - 1));
+        let fatal = failure.position.map_or(0, |position| position.order.min(jobs.len() - 1));
         jobs.swap(0, fatal);
         loop {
-            inquest.hear(death, &jobs[0].1)?;
-            match self.attempt(&jobs[..1], inquest.dooms())? {
+            history.add(failure, &jobs[0].1)?;
+            match self.attempt(&jobs[..1], history.forced_forfeits())? {
                 Ok(mut played) => {
-                    inquest.close(&mut played[0]);
+                    history.annotate(&mut played[0]);
                     return Ok(played);
                 }
-                Err(next) => death = next,
+                Err(next) => failure = next,
             }
         }
     }
@@ -161,33 +171,39 @@ impl Runner {
     fn attempt<T>(
         &mut self,
         jobs: &[(T, MatchJob)],
-        dooms: &[Option<Doom>],
-    ) -> Result<Result<Vec<Played>, Death>, RunError> {
+        forced_forfeits: &[Option<ForcedForfeit>],
+    ) -> Result<Result<Vec<Played>, WorkerFailure>, RunError> {
         let isolated = self.setup.isolates(jobs.iter().flat_map(|(_, job)| &job.bots));
-        let mut link = match self.link.take().filter(|link| link.is_process() || !isolated) {
-            Some(link) => link,
-            None => self.setup.link(&self.game, isolated, dooms.len())?,
+        let mut worker = match self.worker.take().filter(|worker| worker.is_process() || !isolated)
+        {
+            Some(worker) => worker,
+            None => self.setup.worker(&self.game, isolated, forced_forfeits.len())?,
         };
-        link.make_room();
+        worker.make_room();
         let mut orders = Vec::with_capacity(jobs.len());
         for (_, MatchJob { seed, bots, timed }) in jobs {
-            let hashes = bots.iter().map(|bot| link.load(bot, self.game.info()));
-            let seats = hashes.zip(dooms.iter().cloned()).collect();
-            orders.push(Order { seed: *seed, limits: self.setup.limits, seats, timed: *timed });
-            if link.is_full() {
+            let hashes = bots.iter().map(|bot| worker.load(bot, self.game.info()));
+            let seats = hashes.zip(forced_forfeits.iter().cloned()).collect();
+            orders.push(MatchRequest {
+                seed: *seed,
+                limits: self.setup.limits,
+                seats,
+                timed: *timed,
+            });
+            if worker.is_full() {
                 break;
             }
         }
-        link.send(Request::Play(orders));
-        let played = link.receive(self.setup.stall).and_then(|reply| {
-            self.check(reply, jobs).map_err(|lie| Death {
-                cause: Cause::Other(format!("gave a result that does not hold: {lie}")),
+        worker.send(Request::Play(orders));
+        let played = worker.receive(self.setup.stall).and_then(|reply| {
+            self.check(reply, jobs).map_err(|lie| WorkerFailure {
+                cause: FailureCause::Other(format!("gave a result that does not hold: {lie}")),
                 position: None,
             })
         });
         // A doomed bot's memory is never freed, so its worker is not used again.
-        if played.is_ok() && dooms.iter().all(Option::is_none) {
-            self.link = Some(link);
+        if played.is_ok() && forced_forfeits.iter().all(Option::is_none) {
+            self.worker = Some(worker);
         }
         Ok(played)
     }

@@ -32,7 +32,7 @@ pub fn play_many<T: Send, U: Send>(
             thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, move || {
                 let mut runner = Runner::new(Arc::clone(game), setup);
                 let mut size = 1;
-                while let Some(mut batch) = jobs.borrow(size) {
+                while let Some(mut batch) = jobs.take(size) {
                     let done = runner.play_some(&mut batch.items).map(|played| {
                         // Taking little more than a worker gets through keeps the cores even.
                         size = (played.len() + played.len().div_ceil(2)).min(MAX_BATCH);

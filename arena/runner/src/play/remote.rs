@@ -10,55 +10,55 @@ use crossbeam_channel::Sender;
 
 use super::{RunError, Setup, blame};
 use crate::bots::NamedBot;
-use crate::worker::{Death, Link, Reply, Request, SeatOrder};
+use crate::worker::{Reply, Request, SeatRequest, WorkerConnection, WorkerFailure};
 
 /// The referee's means of keeping a remote bot up with the match, and what it learns from it.
-pub struct Line {
+pub struct SeatChannel {
     pub seat: Seat,
     requests: Sender<Request>,
-    notes: Rc<RefCell<Notes>>,
+    report: Rc<RefCell<SeatReport>>,
 }
 
 #[derive(Default)]
-struct Notes {
+struct SeatReport {
     arrivals: Vec<Arrival>,
     stalled: bool,
 }
 
-pub struct Remote {
-    link: Link,
-    entry: NamedBot,
+pub struct RemoteBot {
+    worker: WorkerConnection,
+    bot: NamedBot,
     stall: Duration,
     realtime: bool,
-    notes: Rc<RefCell<Notes>>,
+    report: Rc<RefCell<SeatReport>>,
 }
 
-impl Remote {
-    /// Starts the bot. In `realtime` it is asked through its line, and never waited for.
+impl RemoteBot {
+    /// Starts the bot. In `realtime` it is asked through its channel, and never waited for.
     pub fn seat(
         game: &Arc<dyn Game>,
         setup: Setup,
-        entry: NamedBot,
+        bot: NamedBot,
         (seed, seat): (Seed, Seat),
         realtime: bool,
-    ) -> Result<(Remote, Line), RunError> {
-        let mut link = setup.link(game, setup.isolates([&entry]), 1)?;
-        let bot = link.load(&entry, game.info());
-        link.send(Request::Sit(SeatOrder {
+    ) -> Result<(RemoteBot, SeatChannel), RunError> {
+        let mut worker = setup.worker(game, setup.isolates([&bot]), 1)?;
+        let hash = worker.load(&bot, game.info());
+        worker.send(Request::PlaySeat(SeatRequest {
             seed,
             limits: setup.limits,
             seat,
-            bot,
+            bot: hash,
             eager: realtime,
         }));
-        let notes = Rc::default();
-        let line = Line { seat, requests: link.sender(), notes: Rc::clone(&notes) };
-        Ok((Remote { link, entry, stall: setup.stall, realtime, notes }, line))
+        let report = Rc::default();
+        let channel = SeatChannel { seat, requests: worker.sender(), report: Rc::clone(&report) };
+        Ok((RemoteBot { worker, bot, stall: setup.stall, realtime, report }, channel))
     }
 
-    fn wait(&mut self, turn: &mut Turn<'_>) -> Result<(), Death> {
+    fn wait(&mut self, turn: &mut Turn<'_>) -> Result<(), WorkerFailure> {
         loop {
-            if let Reply::Decided(decision) = self.link.receive(self.stall)? {
+            if let Reply::Decided(decision) = self.worker.receive(self.stall)? {
                 turn.adopt(decision);
                 return Ok(());
             }
@@ -66,10 +66,10 @@ impl Remote {
     }
 
     /// Takes what has arrived so far, and no more, however fast the bot goes on sending.
-    fn collect(&mut self, turn: &mut Turn<'_>) -> Result<(), Death> {
+    fn collect(&mut self, turn: &mut Turn<'_>) -> Result<(), WorkerFailure> {
         let mut latest = None;
-        for _ in 0..=self.link.waiting() {
-            match self.link.receive_within(Duration::ZERO, self.stall)? {
+        for _ in 0..=self.worker.waiting() {
+            match self.worker.receive_within(Duration::ZERO, self.stall)? {
                 Some(Reply::Moved { step, text }) => latest = Some((step, text)),
                 Some(Reply::Decided(decision)) => turn.adopt(Decision { chosen: None, ..decision }),
                 _ => break,
@@ -80,36 +80,36 @@ impl Remote {
             // A move that has gone stale on the way is dropped, and is no fault.
             turn.propose(mv);
             let arrival = Arrival { seat: turn.seat(), seen, step: turn.step(), text };
-            self.notes.borrow_mut().arrivals.push(arrival);
+            self.report.borrow_mut().arrivals.push(arrival);
         }
         Ok(())
     }
 
     /// The worker ran no other bot, and a match that is being watched cannot be played again.
-    fn charge(&self, death: &Death) -> Stop {
-        let stop = blame::verdict(&death.cause, &self.entry);
-        self.notes.borrow_mut().stalled = stop.kind == FaultKind::Fuel;
+    fn charge(&self, failure: &WorkerFailure) -> Stop {
+        let stop = blame::fault_for(&failure.cause, &self.bot);
+        self.report.borrow_mut().stalled = stop.kind == FaultKind::Fuel;
         stop
     }
 }
 
-impl Bot for Remote {
+impl Bot for RemoteBot {
     fn start(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
-        self.wait(turn).map_err(|death| self.charge(&death))
+        self.wait(turn).map_err(|failure| self.charge(&failure))
     }
 
     fn decide(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
         let decided = if self.realtime {
             self.collect(turn)
         } else {
-            self.link.send(Request::Decide);
+            self.worker.send(Request::Decide);
             self.wait(turn)
         };
-        decided.map_err(|death| self.charge(&death))
+        decided.map_err(|failure| self.charge(&failure))
     }
 }
 
-impl Line {
+impl SeatChannel {
     /// Hands the bot the current state to think about.
     pub fn ask(&self) {
         let _ = self.requests.send(Request::Decide);
@@ -122,10 +122,10 @@ impl Line {
     }
 
     pub fn has_stalled(&self) -> bool {
-        self.notes.borrow().stalled
+        self.report.borrow().stalled
     }
 
     pub fn take_arrivals(&self) -> Vec<Arrival> {
-        std::mem::take(&mut self.notes.borrow_mut().arrivals)
+        std::mem::take(&mut self.report.borrow_mut().arrivals)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use agon_core::{Game, Playback, PlaybackError, Record, Seat, SeatRecord, Solo};
 
-use super::remote::Remote;
+use super::remote::RemoteBot;
 use super::{RunError, Setup};
 use crate::bots::NamedBot;
 
@@ -31,7 +31,7 @@ pub struct Choice {
     pub recorded: String,
 }
 
-/// Asks `entry` for each of `seat`'s decisions in `record` up to step `until`, or until it forfeits.
+/// Asks `bot` for each of `seat`'s decisions in `record` up to step `until`, or until it forfeits.
 /// It gets the same random numbers as that seat did, and the match goes on as recorded whatever it
 /// chooses.
 pub fn rerun(
@@ -39,11 +39,11 @@ pub fn rerun(
     setup: Setup,
     record: &Record,
     seat: Seat,
-    entry: NamedBot,
+    bot: NamedBot,
     until: u32,
 ) -> Result<Rerun, RunError> {
-    let name = entry.name.clone();
-    let (remote, line) = Remote::seat(game, setup, entry, (record.seed, seat), false)?;
+    let name = bot.name.clone();
+    let (remote, channel) = RemoteBot::seat(game, setup, bot, (record.seed, seat), false)?;
     let mut solo = Solo::new(&**game, Box::new(remote), seat, record.seed, setup.limits);
     let mut machine = game.machine();
     let mut playback = Playback::new(&**game, &mut *machine, record)?;
@@ -61,8 +61,8 @@ pub fn rerun(
             choices.push(Choice { step, chosen, recorded });
         }
         playback.advance(None)?;
-        line.tell(record, step, moves);
+        channel.tell(record, step, moves);
     }
-    let seat = SeatRecord { bot: name, stalled: line.has_stalled(), ..solo.record().clone() };
+    let seat = SeatRecord { bot: name, stalled: channel.has_stalled(), ..solo.record().clone() };
     Ok(Rerun { seat, choices })
 }

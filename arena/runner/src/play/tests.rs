@@ -4,7 +4,7 @@ use agon_core::{Ending, FaultKind};
 use agon_scripting::Submission;
 
 use super::*;
-use crate::worker::{Activity, Position};
+use crate::worker::{Activity, WorkerPosition};
 
 const DICE: &str = "local moves = game.legal() print(#moves) return moves[math.random(#moves)]";
 
@@ -93,13 +93,15 @@ fn a_workers_record_is_not_taken_on_trust() {
 fn only_two_deaths_in_one_decision_are_laid_to_a_bot() {
     let job = MatchJob::new(Seed(1), vec![bot(""), bot("")]);
     let doomed = |deaths: &[(usize, u32, Activity)]| {
-        let mut inquest = Inquest::new(2);
+        let mut history = FailureHistory::new(2);
         for (seat, step, activity) in deaths.iter().copied() {
-            let position = Some(Position { order: 0, seat, step, activity });
-            inquest.hear(Death { cause: Cause::Stack, position }, &job).ok()?;
+            let position = Some(WorkerPosition { order: 0, seat, step, activity });
+            history.add(WorkerFailure { cause: FailureCause::Stack, position }, &job).ok()?;
         }
-        let fate = |doom: &Option<Doom>| doom.as_ref().map(|doom| (doom.step, doom.stop.kind));
-        Some(inquest.dooms().iter().map(fate).collect::<Vec<_>>())
+        let fate = |forced: &Option<ForcedForfeit>| {
+            forced.as_ref().map(|forced| (forced.step, forced.stop.kind))
+        };
+        Some(history.forced_forfeits().iter().map(fate).collect::<Vec<_>>())
     };
     let (running, rules) = (Activity::Running, Activity::Rules);
     assert_eq!(doomed(&[(1, 4, running); 2]), Some(vec![None, Some((4, FaultKind::Memory))]));

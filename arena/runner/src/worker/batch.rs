@@ -5,29 +5,30 @@ use std::time::{Duration, Instant};
 
 use agon_core::{Entrant, Match};
 
-use super::Bench;
-use super::programs::Watched;
-use super::protocol::{Order, Played};
+use super::RequestHandler;
+use super::loaded_bots::MonitoredBot;
+use super::protocol::{MatchRequest, Played};
 
 /// A batch is cut short after this long. It is long enough to make the pipes' cost vanish, and
 /// short enough that a worker's death loses little.
 const BATCH_TIME: Duration = Duration::from_millis(50);
 
-impl Bench<'_> {
+impl RequestHandler<'_> {
     /// Plays the first of `orders`, and as many more as there is time for.
-    pub(super) fn play(&mut self, orders: Vec<Order>) -> Vec<Played> {
+    pub(super) fn play(&mut self, orders: Vec<MatchRequest>) -> Vec<Played> {
         let started = Instant::now();
-        let in_time = |(index, _): &(usize, Order)| *index == 0 || started.elapsed() < BATCH_TIME;
+        let in_time =
+            |(index, _): &(usize, MatchRequest)| *index == 0 || started.elapsed() < BATCH_TIME;
         let orders = orders.into_iter().enumerate().take_while(in_time);
         orders.map(|(index, order)| self.play_one(index, order)).collect()
     }
 
-    fn play_one(&mut self, index: usize, order: Order) -> Played {
+    fn play_one(&mut self, index: usize, order: MatchRequest) -> Played {
         let times = vec![Cell::new(Duration::ZERO); order.seats.len()];
         let moved = vec![Cell::new(false); order.seats.len()];
-        let entrants = order.seats.into_iter().enumerate().map(|(seat, (hash, doom))| {
-            let mut bot = Watched::new(self.programs, self.beacon, hash, (index, seat));
-            (bot.doom, bot.time) = (doom, order.timed.then(|| &times[seat]));
+        let entrants = order.seats.into_iter().enumerate().map(|(seat, (hash, forced))| {
+            let mut bot = MonitoredBot::new(self.programs, self.status, hash, (index, seat));
+            (bot.forced, bot.time) = (forced, order.timed.then(|| &times[seat]));
             bot.moved = Some(&moved[seat]);
             Entrant { name: String::new(), bot: Box::new(bot) }
         });

@@ -4,13 +4,13 @@
 //! and then answers requests on its standard input until that closes.
 
 mod batch;
-mod beacon;
 mod confine;
-mod link;
+mod connection;
+mod loaded_bots;
 mod process;
-mod programs;
 mod protocol;
 mod seat;
+mod status;
 
 use std::io::{self, BufReader};
 use std::process::ExitCode;
@@ -20,17 +20,17 @@ use std::thread;
 use agon_core::Game;
 use crossbeam_channel::Receiver;
 
-pub(crate) use self::beacon::Activity;
-use self::beacon::Beacon;
-#[cfg(test)]
-pub(crate) use self::beacon::Position;
-pub(crate) use self::link::Link;
-pub use self::link::{LOADED_BYTES, compiled_bytes};
-pub(crate) use self::process::{Cause, Death};
-use self::programs::Programs;
+pub(crate) use self::connection::WorkerConnection;
+pub use self::connection::{LOADED_BYTES, compiled_bytes};
+use self::loaded_bots::LoadedBots;
+pub(crate) use self::process::{FailureCause, WorkerFailure};
 pub use self::protocol::Played;
-pub(crate) use self::protocol::{Doom, Order, Reply, Request, SeatOrder};
+pub(crate) use self::protocol::{ForcedForfeit, MatchRequest, Reply, Request, SeatRequest};
 use self::protocol::{read_frame, write_frame};
+pub(crate) use self::status::Activity;
+use self::status::SharedStatus;
+#[cfg(test)]
+pub(crate) use self::status::WorkerPosition;
 
 /// The only argument of a worker.
 const FLAG: &str = "--worker";
@@ -39,7 +39,7 @@ const FLAG: &str = "--worker";
 const STACK_BYTES: usize = 64 << 20;
 
 /// Sends a reply to the parent.
-type Outbox = Arc<dyn Fn(Reply) + Send + Sync>;
+type ReplySender = Arc<dyn Fn(Reply) + Send + Sync>;
 
 /// If this process was started as a worker, does a worker's job and returns how it ended.
 /// A program that runs bots in isolation calls this first thing in its `main`.
@@ -55,7 +55,7 @@ pub fn serve_if_asked() -> Option<ExitCode> {
 
 fn serve_parent() -> Result<(), Box<dyn std::error::Error>> {
     confine::die_with_parent();
-    let beacon = Beacon::of_worker()?;
+    let status = SharedStatus::of_worker()?;
     let mut input = BufReader::with_capacity(64 << 10, io::stdin());
     let Request::Rules(rules) = read_frame(&mut input)? else { return Err("no rules".into()) };
     let game = rules.compile()?;
@@ -64,7 +64,7 @@ fn serve_parent() -> Result<(), Box<dyn std::error::Error>> {
     let Request::Confine { bots_memory } = read_frame(&mut input)? else {
         return Err("no memory limit".into());
     };
-    let mut output = beacon::duplicate(io::stdout())?;
+    let mut output = status::duplicate(io::stdout())?;
     // Landlock binds only the threads that start after it, so it comes before them all.
     confine::confine(bots_memory)?;
 
@@ -75,32 +75,36 @@ fn serve_parent() -> Result<(), Box<dyn std::error::Error>> {
         std::process::exit(0);
     })?;
     let output = parking_lot::Mutex::new(move |reply| write_frame(&mut output, &reply));
-    let outbox: Outbox = Arc::new(move |reply| drop(output.lock()(reply)));
-    spawn_server(game, requests, outbox, beacon)?.join().map_err(|_| "the worker panicked".into())
+    let send_reply: ReplySender = Arc::new(move |reply| drop(output.lock()(reply)));
+    spawn_server(game, requests, send_reply, status)?
+        .join()
+        .map_err(|_| "the worker panicked".into())
 }
 
 /// Starts the thread that answers requests, in a worker or in the parent itself.
 fn spawn_server(
     game: Arc<dyn Game>,
     requests: Receiver<Request>,
-    outbox: Outbox,
-    beacon: Beacon,
+    send_reply: ReplySender,
+    status: SharedStatus,
 ) -> io::Result<thread::JoinHandle<()>> {
     thread::Builder::new().name("bots".to_owned()).stack_size(STACK_BYTES).spawn(move || {
-        let mut programs = Programs::new(Arc::clone(&game));
+        let mut programs = LoadedBots::new(Arc::clone(&game));
         let mut machine = game.machine();
         for request in &requests {
-            let mut bench = Bench {
+            let mut handler = RequestHandler {
                 game: &*game,
                 machine: &mut *machine,
                 programs: &programs,
-                beacon: &beacon,
+                status: &status,
             };
             match request {
                 Request::Load(hash, submission) => programs.add(hash, submission),
                 Request::Forget => programs.clear(),
-                Request::Play(orders) => outbox(Reply::Played(bench.play(orders))),
-                Request::Sit(order) => return bench.sit(order, &requests, &outbox),
+                Request::Play(orders) => send_reply(Reply::Played(handler.play(orders))),
+                Request::PlaySeat(order) => {
+                    return handler.play_seat(order, &requests, &send_reply);
+                }
                 _ => unreachable!("the parent sent a request out of order"),
             }
         }
@@ -108,9 +112,9 @@ fn spawn_server(
 }
 
 /// What a server works with.
-struct Bench<'a> {
+struct RequestHandler<'a> {
     game: &'a dyn Game,
     machine: &'a mut dyn agon_core::Machine,
-    programs: &'a Programs,
-    beacon: &'a Beacon,
+    programs: &'a LoadedBots,
+    status: &'a SharedStatus,
 }

@@ -6,7 +6,7 @@ use std::io;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::beacon::{self, Activity, Beacon, Position};
+use super::status::{self, Activity, SharedStatus, WorkerPosition};
 
 /// How often a parent that waits looks at its worker.
 pub const POLL: Duration = Duration::from_millis(50);
@@ -19,7 +19,7 @@ const COMPILING: Duration = Duration::from_secs(30);
 const RULES: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Cause {
+pub enum FailureCause {
     Stalled(Duration),
     Frozen,
     Memory,
@@ -28,42 +28,44 @@ pub enum Cause {
 }
 
 /// Completes "the process…".
-impl fmt::Display for Cause {
+impl fmt::Display for FailureCause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Cause::Stalled(limit) => {
+            FailureCause::Stalled(limit) => {
                 write!(f, "stalled for more than {} s of processor time", limit.as_secs_f64())
             }
-            Cause::Frozen => f.write_str("stopped running"),
-            Cause::Memory => f.write_str("ran out of memory"),
-            Cause::Stack => f.write_str("ran out of stack, on calls or values nested too deeply"),
-            Cause::Other(how) => f.write_str(how),
+            FailureCause::Frozen => f.write_str("stopped running"),
+            FailureCause::Memory => f.write_str("ran out of memory"),
+            FailureCause::Stack => {
+                f.write_str("ran out of stack, on calls or values nested too deeply")
+            }
+            FailureCause::Other(how) => f.write_str(how),
         }
     }
 }
 
 /// How a worker ended, and what it was doing if that is known.
 #[derive(Clone, Debug)]
-pub struct Death {
-    pub cause: Cause,
-    pub position: Option<Position>,
+pub struct WorkerFailure {
+    pub cause: FailureCause,
+    pub position: Option<WorkerPosition>,
 }
 
-pub struct Process {
+pub struct WorkerProcess {
     child: Child,
-    beacon: Beacon,
+    status: SharedStatus,
     errors: File,
     started: Instant,
     last_look: Instant,
     /// Where the worker was at the last look, and its processor time when it was first seen there.
-    seen: Option<(Position, Duration)>,
+    seen: Option<(WorkerPosition, Duration)>,
     time_used: Duration,
     idle_polls: u32,
 }
 
-impl Process {
-    pub fn spawn() -> io::Result<(Process, ChildStdin, ChildStdout)> {
-        let (beacon, errors) = Beacon::create()?;
+impl WorkerProcess {
+    pub fn spawn() -> io::Result<(WorkerProcess, ChildStdin, ChildStdout)> {
+        let (status, errors) = SharedStatus::create()?;
         let mut child = this_program()?
             .arg(super::FLAG)
             .stdin(Stdio::piped())
@@ -72,9 +74,9 @@ impl Process {
             .spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         let now = Instant::now();
-        let process = Process {
+        let process = WorkerProcess {
             child,
-            beacon,
+            status,
             errors,
             started: now,
             last_look: now,
@@ -85,18 +87,18 @@ impl Process {
         Ok((process, input, output))
     }
 
-    /// Notes that the worker has answered.
+    /// SeatReport that the worker has answered.
     pub fn heard(&mut self) {
         (self.seen, self.idle_polls) = (None, 0);
     }
 
     /// Looks at a worker that owes an answer. One decision may take `stall` of processor time.
-    pub fn look(&mut self, stall: Duration) -> Result<(), Death> {
+    pub fn look(&mut self, stall: Duration) -> Result<(), WorkerFailure> {
         if self.last_look.elapsed() < POLL {
             return Ok(());
         }
         self.last_look = Instant::now();
-        let position = self.beacon.get();
+        let position = self.status.get();
         let time = processor_time(&self.child).unwrap_or_else(|| self.started.elapsed());
         self.idle_polls = if time == self.time_used { self.idle_polls + 1 } else { 0 };
         self.time_used = time;
@@ -108,34 +110,34 @@ impl Process {
             Activity::Running | Activity::Closing => stall,
         };
         let cause = match () {
-            () if time.saturating_sub(since) > limit => Cause::Stalled(limit),
-            () if self.idle_polls >= FROZEN_POLLS => Cause::Frozen,
+            () if time.saturating_sub(since) > limit => FailureCause::Stalled(limit),
+            () if self.idle_polls >= FROZEN_POLLS => FailureCause::Frozen,
             () => return Ok(()),
         };
         let _ = self.child.kill();
-        Err(Death { cause, position: Some(position) })
+        Err(WorkerFailure { cause, position: Some(position) })
     }
 
     /// Finds out why the worker's output has ended.
-    pub fn examine(&mut self) -> Death {
+    pub fn examine(&mut self) -> WorkerFailure {
         let _ = self.child.kill();
         let status = self.child.wait().map_or_else(|error| error.to_string(), |s| s.to_string());
         // These are the Rust runtime's words for the two ways in which it aborts.
-        let cause = match beacon::last_words(&self.errors) {
-            words if words.contains("memory allocation of") => Cause::Memory,
-            words if words.contains("has overflowed its stack") => Cause::Stack,
+        let cause = match status::error_output(&self.errors) {
+            words if words.contains("memory allocation of") => FailureCause::Memory,
+            words if words.contains("has overflowed its stack") => FailureCause::Stack,
             words => {
                 // A panic's first line names the thread's id, which differs from run to run.
                 let telling = |line: &&str| !line.starts_with("thread '") && !line.is_empty();
                 let detail = words.lines().find(telling).map(|line| format!(": {line}"));
-                Cause::Other(format!("ended ({status}){}", detail.unwrap_or_default()))
+                FailureCause::Other(format!("ended ({status}){}", detail.unwrap_or_default()))
             }
         };
-        Death { cause, position: Some(self.beacon.get()) }
+        WorkerFailure { cause, position: Some(self.status.get()) }
     }
 }
 
-impl Drop for Process {
+impl Drop for WorkerProcess {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();

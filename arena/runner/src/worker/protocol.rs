@@ -25,9 +25,9 @@ pub enum Request {
     /// Drop every loaded bot.
     Forget,
     /// Play at least the first of these matches.
-    Play(Vec<Order>),
+    Play(Vec<MatchRequest>),
     /// Play one seat of a match that the parent referees. Only `Step` and `Decide` follow.
-    Sit(SeatOrder),
+    PlaySeat(SeatRequest),
     /// The match made a step with these moves of the acting seats, and these seats' bits forfeiting.
     Step {
         moves: Vec<String>,
@@ -50,23 +50,23 @@ pub enum Reply {
 
 /// One whole match. The parent puts the bots' names into its record.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Order {
+pub struct MatchRequest {
     pub seed: Seed,
     pub limits: Limits,
-    pub seats: Vec<(Hash, Option<Doom>)>,
+    pub seats: Vec<(Hash, Option<ForcedForfeit>)>,
     /// Whether to time the bots, which costs two readings of the clock per decision.
     pub timed: bool,
 }
 
 /// A bot that brought down workers is not run in that step; its seat forfeits instead.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Doom {
+pub struct ForcedForfeit {
     pub step: u32,
     pub stop: Stop,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct SeatOrder {
+pub struct SeatRequest {
     pub seed: Seed,
     pub limits: Limits,
     pub seat: Seat,

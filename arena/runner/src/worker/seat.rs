@@ -6,26 +6,31 @@ use std::sync::Arc;
 use agon_core::{Chance, Decision, Game, Machine, Move, Seats, Solo};
 use crossbeam_channel::Receiver;
 
-use super::programs::Watched;
-use super::protocol::{Reply, Request, SeatOrder};
-use super::{Bench, Outbox};
+use super::loaded_bots::MonitoredBot;
+use super::protocol::{Reply, Request, SeatRequest};
+use super::{ReplySender, RequestHandler};
 
-impl Bench<'_> {
+impl RequestHandler<'_> {
     /// Starts the bot, and lets it decide whenever the parent asks, until the parent hangs up.
-    pub(super) fn sit(&mut self, order: SeatOrder, requests: &Receiver<Request>, outbox: &Outbox) {
-        let SeatOrder { seed, limits, seat, bot, eager } = order;
-        let bot = Watched::new(self.programs, self.beacon, bot, (0, seat));
+    pub(super) fn play_seat(
+        &mut self,
+        order: SeatRequest,
+        requests: &Receiver<Request>,
+        send_reply: &ReplySender,
+    ) {
+        let SeatRequest { seed, limits, seat, bot, eager } = order;
+        let bot = MonitoredBot::new(self.programs, self.status, bot, (0, seat));
         let mut solo = Solo::new(self.game, Box::new(bot), seat, seed, limits);
         let game = self.programs.game();
         let mut decide = |machine: &mut dyn Machine, step: u32| {
             if eager {
-                solo.listen(announcer(Arc::clone(game), Arc::clone(outbox), step));
+                solo.listen(announcer(Arc::clone(game), Arc::clone(send_reply), step));
             }
             // If the rules fail, the referee meets the same failure and reports it.
             let decision =
                 solo.run(machine, step).unwrap_or(Decision { step, ..Decision::default() });
             let forfeits = decision.forfeits;
-            outbox(Reply::Decided(decision));
+            send_reply(Reply::Decided(decision));
             forfeits
         };
 
@@ -79,11 +84,11 @@ fn follow(
 }
 
 /// Tells the parent each time that the bot changes its mind about `step`.
-fn announcer(game: Arc<dyn Game>, outbox: Outbox, step: u32) -> impl FnMut(Move) + Send {
+fn announcer(game: Arc<dyn Game>, send_reply: ReplySender, step: u32) -> impl FnMut(Move) + Send {
     let mut last = None;
     move |mv| {
         if last.replace(mv) != Some(mv) {
-            outbox(Reply::Moved { step, text: game.move_value(mv).to_string() });
+            send_reply(Reply::Moved { step, text: game.move_value(mv).to_string() });
         }
     }
 }

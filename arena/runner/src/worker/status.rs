@@ -25,7 +25,7 @@ pub enum Activity {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position {
+pub struct WorkerPosition {
     /// Which of the batch's matches.
     pub order: usize,
     pub seat: Seat,
@@ -33,35 +33,35 @@ pub struct Position {
     pub activity: Activity,
 }
 
-pub struct Beacon(MmapRaw);
+pub struct SharedStatus(MmapRaw);
 
-impl Beacon {
-    /// A beacon, and the file to give a worker as its standard error.
-    pub fn create() -> io::Result<(Beacon, File)> {
+impl SharedStatus {
+    /// A status, and the file to give a worker as its standard error.
+    pub fn create() -> io::Result<(SharedStatus, File)> {
         let mut file = nameless_file()?;
         file.write_all(&[0; WORD_BYTES])?;
-        Ok((Beacon::in_file(&file)?, file))
+        Ok((SharedStatus::in_file(&file)?, file))
     }
 
-    pub fn of_worker() -> io::Result<Beacon> {
-        Beacon::in_file(&duplicate(io::stderr())?)
+    pub fn of_worker() -> io::Result<SharedStatus> {
+        SharedStatus::in_file(&duplicate(io::stderr())?)
     }
 
-    /// A beacon that nobody watches.
-    pub fn private() -> io::Result<Beacon> {
-        Ok(Beacon(MmapOptions::new().len(WORD_BYTES).map_anon()?.into()))
+    /// A status that nobody watches.
+    pub fn private() -> io::Result<SharedStatus> {
+        Ok(SharedStatus(MmapOptions::new().len(WORD_BYTES).map_anon()?.into()))
     }
 
-    pub fn set(&self, Position { order, seat, step, activity }: Position) {
+    pub fn set(&self, WorkerPosition { order, seat, step, activity }: WorkerPosition) {
         let high = (order as u64) << 16 | (seat as u64) << 8 | activity as u64;
         self.word().store(high << 32 | u64::from(step), Ordering::Relaxed);
     }
 
-    pub fn get(&self) -> Position {
+    pub fn get(&self) -> WorkerPosition {
         let word = self.word().load(Ordering::Relaxed);
         let activities =
             [Activity::Rules, Activity::Compiling, Activity::Running, Activity::Closing];
-        Position {
+        WorkerPosition {
             order: (word >> 48) as usize,
             seat: usize::from((word >> 40) as u8),
             step: word as u32,
@@ -69,8 +69,8 @@ impl Beacon {
         }
     }
 
-    fn in_file(file: &File) -> io::Result<Beacon> {
-        Ok(Beacon(MmapOptions::new().len(WORD_BYTES).map_raw(file)?))
+    fn in_file(file: &File) -> io::Result<SharedStatus> {
+        Ok(SharedStatus(MmapOptions::new().len(WORD_BYTES).map_raw(file)?))
     }
 
     #[allow(unsafe_code)]
@@ -82,7 +82,7 @@ impl Beacon {
 }
 
 /// The start of what a dead worker wrote to its standard error.
-pub fn last_words(mut file: &File) -> String {
+pub fn error_output(mut file: &File) -> String {
     let mut bytes = Vec::new();
     let _ = file.seek(SeekFrom::Start(WORD_BYTES as u64));
     let _ = file.take(2000).read_to_end(&mut bytes);

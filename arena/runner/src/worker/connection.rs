@@ -10,9 +10,9 @@ use agon_core::{Game, GameInfo};
 use agon_scripting::{BotLanguage, Submission};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 
-use super::beacon::Beacon;
-use super::process::{Cause, Death, POLL, Process};
+use super::process::{FailureCause, POLL, WorkerFailure, WorkerProcess};
 use super::protocol::{Reply, Request, read_frame, write_frame};
+use super::status::SharedStatus;
 use crate::bots::{Hash, NamedBot};
 use crate::rules_source::RulesSource;
 
@@ -30,27 +30,27 @@ pub fn compiled_bytes(bot: &Submission) -> usize {
     }
 }
 
-pub struct Link {
+pub struct WorkerConnection {
     requests: Sender<Request>,
     replies: Receiver<Reply>,
-    process: Option<Process>,
+    process: Option<WorkerProcess>,
     loaded: HashSet<Hash>,
     loaded_bytes: usize,
 }
 
-impl Link {
+impl WorkerConnection {
     /// Runs bots on a thread of this process, behind the first wall only.
-    pub fn to_thread(game: &Arc<dyn Game>) -> io::Result<Link> {
-        let (link, requests, replies) = Link::new(None);
-        let outbox = Arc::new(move |reply| drop(replies.send(reply)));
-        super::spawn_server(Arc::clone(game), requests, outbox, Beacon::private()?)?;
-        Ok(link)
+    pub fn to_thread(game: &Arc<dyn Game>) -> io::Result<WorkerConnection> {
+        let (worker, requests, replies) = WorkerConnection::new(None);
+        let send_reply = Arc::new(move |reply| drop(replies.send(reply)));
+        super::spawn_server(Arc::clone(game), requests, send_reply, SharedStatus::private()?)?;
+        Ok(worker)
     }
 
     /// Starts a worker, which compiles the rules and then waits for [`Request::Confine`].
-    pub fn to_process(rules: RulesSource) -> io::Result<Link> {
-        let (process, mut input, output) = Process::spawn()?;
-        let (link, requests, replies) = Link::new(Some(process));
+    pub fn to_process(rules: RulesSource) -> io::Result<WorkerConnection> {
+        let (process, mut input, output) = WorkerProcess::spawn()?;
+        let (worker, requests, replies) = WorkerConnection::new(Some(process));
         // A thread serves each pipe, so that a worker that is stuck can never block the parent.
         thread::Builder::new().spawn(move || {
             requests.iter().try_for_each(|request| write_frame(&mut input, &request))
@@ -59,8 +59,8 @@ impl Link {
             let mut output = BufReader::with_capacity(64 << 10, output);
             while read_frame(&mut output).is_ok_and(|reply| replies.send(reply).is_ok()) {}
         })?;
-        link.send(Request::Rules(rules));
-        Ok(link)
+        worker.send(Request::Rules(rules));
+        Ok(worker)
     }
 
     pub fn is_process(&self) -> bool {
@@ -90,17 +90,17 @@ impl Link {
     }
 
     /// Sends a bot unless the worker has it.
-    pub fn load(&mut self, entry: &NamedBot, game: &GameInfo) -> Hash {
-        if self.loaded.insert(entry.hash()) {
-            let bot = entry.build(game);
-            self.loaded_bytes += bot.as_deref().map_or(0, compiled_bytes);
-            self.send(Request::Load(entry.hash(), bot));
+    pub fn load(&mut self, bot: &NamedBot, game: &GameInfo) -> Hash {
+        if self.loaded.insert(bot.hash()) {
+            let built = bot.build(game);
+            self.loaded_bytes += built.as_deref().map_or(0, compiled_bytes);
+            self.send(Request::Load(bot.hash(), built));
         }
-        entry.hash()
+        bot.hash()
     }
 
     /// Waits for the next reply. One decision may take `stall` of processor time.
-    pub fn receive(&mut self, stall: Duration) -> Result<Reply, Death> {
+    pub fn receive(&mut self, stall: Duration) -> Result<Reply, WorkerFailure> {
         loop {
             if let Some(reply) = self.receive_within(POLL, stall)? {
                 return Ok(reply);
@@ -118,25 +118,32 @@ impl Link {
         &mut self,
         patience: Duration,
         stall: Duration,
-    ) -> Result<Option<Reply>, Death> {
+    ) -> Result<Option<Reply>, WorkerFailure> {
         match (self.replies.recv_timeout(patience), &mut self.process) {
             (Ok(reply), process) => {
-                process.iter_mut().for_each(Process::heard);
+                process.iter_mut().for_each(WorkerProcess::heard);
                 Ok(Some(reply))
             }
             (Err(RecvTimeoutError::Timeout), Some(process)) => process.look(stall).map(|()| None),
             (Err(RecvTimeoutError::Timeout), None) => Ok(None),
             (Err(RecvTimeoutError::Disconnected), Some(process)) => Err(process.examine()),
-            (Err(RecvTimeoutError::Disconnected), None) => {
-                Err(Death { cause: Cause::Other("panicked".to_owned()), position: None })
-            }
+            (Err(RecvTimeoutError::Disconnected), None) => Err(WorkerFailure {
+                cause: FailureCause::Other("panicked".to_owned()),
+                position: None,
+            }),
         }
     }
 
-    fn new(process: Option<Process>) -> (Link, Receiver<Request>, Sender<Reply>) {
+    fn new(process: Option<WorkerProcess>) -> (WorkerConnection, Receiver<Request>, Sender<Reply>) {
         let ((requests, far_requests), (far_replies, replies)) = (unbounded(), unbounded());
-        let link = Link { requests, replies, process, loaded: HashSet::new(), loaded_bytes: 0 };
-        (link, far_requests, far_replies)
+        let worker = WorkerConnection {
+            requests,
+            replies,
+            process,
+            loaded: HashSet::new(),
+            loaded_bytes: 0,
+        };
+        (worker, far_requests, far_replies)
     }
 }
 
@@ -148,11 +155,11 @@ mod tests {
     fn a_worker_holds_a_class_of_large_modules_but_few_huge_scripts() {
         let game = crate::rules::load("tictactoe", &[]).unwrap();
         let room_for = |ending: &str, bytes: usize| {
-            let (mut link, ..) = Link::new(None);
+            let (mut worker, ..) = WorkerConnection::new(None);
             let fills = |number: &usize| {
                 let bot = Submission::single(&format!("{number}.{ending}"), vec![b' '; bytes]);
-                link.load(&NamedBot::new("bot", bot), game.info());
-                link.is_full()
+                worker.load(&NamedBot::new("bot", bot), game.info());
+                worker.is_full()
             };
             (0..).find(fills).unwrap()
         };

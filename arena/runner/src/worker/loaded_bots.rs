@@ -8,20 +8,20 @@ use std::time::{Duration, Instant};
 use agon_core::{Bot, Game, Stop, Turn};
 use agon_scripting::{Program, Sandbox};
 
-use super::beacon::{Activity, Beacon, Position};
-use super::protocol::Doom;
+use super::protocol::ForcedForfeit;
+use super::status::{Activity, SharedStatus, WorkerPosition};
 use crate::bots::{Hash, Runnable};
 
 /// Each is compiled when it first plays, so that a death in the compiler has a seat to be laid to.
-pub struct Programs {
+pub struct LoadedBots {
     game: Arc<dyn Game>,
     sandbox: Sandbox,
     known: HashMap<Hash, (Runnable, OnceCell<Program>)>,
 }
 
-impl Programs {
-    pub fn new(game: Arc<dyn Game>) -> Programs {
-        Programs { sandbox: Sandbox::new(Arc::clone(&game)), game, known: HashMap::new() }
+impl LoadedBots {
+    pub fn new(game: Arc<dyn Game>) -> LoadedBots {
+        LoadedBots { sandbox: Sandbox::new(Arc::clone(&game)), game, known: HashMap::new() }
     }
 
     pub fn game(&self) -> &Arc<dyn Game> {
@@ -43,40 +43,49 @@ impl Programs {
     }
 }
 
-/// A bot that shows on the beacon whenever it runs.
-pub struct Watched<'a> {
-    programs: &'a Programs,
+/// A bot that shows on the status whenever it runs.
+pub struct MonitoredBot<'a> {
+    programs: &'a LoadedBots,
     hash: Hash,
     bot: Option<Box<dyn Bot>>,
-    beacon: &'a Beacon,
-    position: Position,
-    pub doom: Option<Doom>,
+    status: &'a SharedStatus,
+    position: WorkerPosition,
+    pub forced: Option<ForcedForfeit>,
     /// Where the time that it thinks is added up.
     pub time: Option<&'a Cell<Duration>>,
     /// Where it is noted that it has set a move.
     pub moved: Option<&'a Cell<bool>>,
 }
 
-impl<'a> Watched<'a> {
+impl<'a> MonitoredBot<'a> {
     /// The bot in `seat` of the batch's match number `order`.
     pub fn new(
-        programs: &'a Programs,
-        beacon: &'a Beacon,
+        programs: &'a LoadedBots,
+        status: &'a SharedStatus,
         hash: Hash,
         (order, seat): (usize, usize),
-    ) -> Watched<'a> {
-        let position = Position { order, seat, step: 0, activity: Activity::Rules };
-        Watched { programs, hash, bot: None, beacon, position, doom: None, time: None, moved: None }
+    ) -> MonitoredBot<'a> {
+        let position = WorkerPosition { order, seat, step: 0, activity: Activity::Rules };
+        MonitoredBot {
+            programs,
+            hash,
+            bot: None,
+            status,
+            position,
+            forced: None,
+            time: None,
+            moved: None,
+        }
     }
 
     fn show(&self, activity: Activity) {
-        self.beacon.set(Position { activity, ..self.position });
+        self.status.set(WorkerPosition { activity, ..self.position });
     }
 
     fn run(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
         self.position.step = turn.step();
-        if let Some(doom) = self.doom.as_ref().filter(|doom| doom.step == turn.step()) {
-            return Err(doom.stop.clone());
+        if let Some(forced) = self.forced.as_ref().filter(|forced| forced.step == turn.step()) {
+            return Err(forced.stop.clone());
         }
         if self.bot.is_none() {
             self.show(Activity::Compiling);
@@ -99,7 +108,7 @@ impl<'a> Watched<'a> {
     }
 }
 
-impl Bot for Watched<'_> {
+impl Bot for MonitoredBot<'_> {
     fn start(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
         self.run(turn)
     }
@@ -109,16 +118,16 @@ impl Bot for Watched<'_> {
     }
 }
 
-impl Drop for Watched<'_> {
+impl Drop for MonitoredBot<'_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            // The beacon must go on showing which bot was running, or nobody would be to blame.
+            // The status must go on showing which bot was running, or nobody would be to blame.
             return;
         }
         self.show(Activity::Closing);
         match self.bot.take() {
             // Freeing its values may be just what kills a worker.
-            Some(bot) if self.doom.is_some() => std::mem::forget(bot),
+            Some(bot) if self.forced.is_some() => std::mem::forget(bot),
             bot => drop(bot),
         }
         self.show(Activity::Rules);
@@ -148,11 +157,12 @@ mod tests {
     }
 
     #[test]
-    fn after_a_panic_the_beacon_shows_the_bot_that_caused_it() {
+    fn after_a_panic_the_status_shows_the_bot_that_caused_it() {
         let game = crate::rules::load("tictactoe", &[]).unwrap();
-        let (programs, beacon) = (Programs::new(Arc::clone(&game)), Beacon::private().unwrap());
+        let (programs, status) =
+            (LoadedBots::new(Arc::clone(&game)), SharedStatus::private().unwrap());
         let entrant = |seat| {
-            let mut bot = Watched::new(&programs, &beacon, Hash::default(), (7, seat));
+            let mut bot = MonitoredBot::new(&programs, &status, Hash::default(), (7, seat));
             bot.bot = Some(Box::new(PanicsIn(4)));
             Entrant { name: String::new(), bot: Box::new(bot) }
         };
@@ -161,8 +171,8 @@ mod tests {
             || Match::new(&*game, &mut *machine, entrants, Seed(1), Limits::DEFAULT).finish();
         assert!(catch_unwind(AssertUnwindSafe(play)).is_err());
         assert_eq!(
-            beacon.get(),
-            Position { order: 7, seat: 1, step: 4, activity: Activity::Running }
+            status.get(),
+            WorkerPosition { order: 7, seat: 1, step: 4, activity: Activity::Running }
         );
     }
 }
