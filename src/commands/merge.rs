@@ -2,8 +2,10 @@ use std::path::PathBuf;
 
 use agon_course::report::{Brief, Reporter};
 use agon_runner::rules;
+use agon_tournament::Results;
 
 use crate::standings;
+use crate::table::one_line;
 
 /// Put a tournament's shards together, and rank its bots
 ///
@@ -28,6 +30,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (results, _lock) = agon_tournament::merge(&args.out, &args.shards)?;
+    warn_of_damage(&results);
     let game = rules::compile(results.plan().source.clone())?;
     let beside = args.shards.iter().flat_map(|shard| shard.ancestors().take(2));
     let mut folders = [args.out.as_path()].into_iter().chain(beside);
@@ -39,4 +42,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         );
     }
     standings::write(&*game, &results, reporter.as_ref(), 0, &args.out, args.json)
+}
+
+pub fn warn_of_damage(results: &Results) {
+    for damage in results.take_damage() {
+        eprintln!("warning: {}", one_line(&damage.to_string()));
+    }
 }

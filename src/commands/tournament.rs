@@ -13,6 +13,7 @@ use agon_tournament::{
 use clap::value_parser;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
+use super::merge::warn_of_damage;
 use crate::class::{ReportOptions, SlurmOptions};
 use crate::options::{MatchOptions, seats_allowed, setting, wrong_usage};
 use crate::standings;
@@ -111,6 +112,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         }
         opened => opened?,
     };
+    warn_of_damage(tournament.results());
     reporter.brief().save(out)?;
     for (name, stop) in tournament.unbuilt() {
         let reason = one_line(stop.message.lines().next().unwrap_or_default());
@@ -120,6 +122,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         (Some(tasks), None) => args.cluster.play(&tournament, out, tasks, jobs)?,
         _ => play(&tournament, jobs)?,
     };
+    warn_of_damage(tournament.results());
     let (game, results) = (&**tournament.game(), tournament.results());
     match args.shard {
         Some(shard) => standings::write_shard(shard, played_now, out, args.json),

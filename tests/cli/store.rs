@@ -203,11 +203,64 @@ fn a_file_that_is_no_store_of_this_version_is_left_alone() {
 }
 
 #[test]
-fn a_store_of_format_1_opens_whole() {
-    let folder = Folder::new();
-    let store = std::fs::read(repository("tests/fixtures/store-1/results.sqlite")).unwrap();
-    let standings =
-        folder.write("out/results.sqlite", store).agon(&words("merge out --json")).json();
+fn an_emptied_or_truncated_store_is_no_fresh_start() {
+    let folder = with_dice(2);
+    tournament(&folder, "tictactoe bots --rounds 50 --out out");
+    let whole = std::fs::read(folder.path("out/results.sqlite")).unwrap();
+    for (length, cause) in [(0, "is empty"), (100, "cut short"), (whole.len() / 2, "cut short")] {
+        folder.write("out/results.sqlite", &whole[..length]);
+        for line in ["tournament tictactoe bots --out out", "merge out", "replay out --match 1"] {
+            assert_mentions(&folder.agon(&words(line)).fails(), &[cause, "Restore it"]);
+        }
+        assert!(std::fs::read(folder.path("out/results.sqlite")).unwrap() == whole[..length]);
+    }
+}
+
+/// Flips a bit in the record of the first match of the store at `path`.
+fn damage_first_match(folder: &Folder, path: &str) {
+    let digest = Results::open(&folder.path(path)).unwrap().outcome(1).unwrap().digest.unwrap();
+    let mut bytes = std::fs::read(folder.path(path)).unwrap();
+    // A summary ends with the digest, and the record follows it.
+    let places = (0..bytes.len()).filter(|at| bytes[*at..].starts_with(&digest));
+    for at in Vec::from_iter(places) {
+        bytes[at + 20] ^= 4;
+    }
+    folder.write(path, bytes);
+}
+
+#[test]
+fn a_damaged_match_is_named_and_played_again() {
+    let folder = with_dice(2);
+    let line = "tournament snake bots --rounds 3 --seed 1 --standings-only --json --out";
+    let whole = folder.agon(&words(&format!("{line} out"))).json();
+    damage_first_match(&folder, "out/results.sqlite");
+    assert_mentions(&folder.agon(&words("replay out --match 1")).fails(), &["is damaged"]);
+    let again = folder.agon(&words(&format!("{line} out")));
+    assert_mentions(&again.stderr, &["results.sqlite is damaged: 1 match has to be played again"]);
+    let again = again.json();
+    assert_eq!((&again["played_now"], &again["standings"]), (&json!(1), &whole["standings"]));
+
+    folder.agon(&words(&format!("{line} parts --shard 1/1"))).ok();
+    damage_first_match(&folder, "parts/shard-1-of-1.sqlite");
+    let refusal = folder.agon(&words("merge parts")).fails();
+    assert_mentions(&refusal, &["shard-1-of-1.sqlite is damaged", "Play --shard 1/1"]);
+}
+
+#[test]
+fn a_store_of_each_format_opens_whole_and_reading_leaves_it_as_it_is() {
+    for version in 1..=agon_tournament::STORE_VERSION {
+        let path = repository(&format!("tests/fixtures/store-{version}/results.sqlite"));
+        let (folder, store) = (Folder::new(), std::fs::read(path).unwrap());
+        assert_holds_the_nim_tournament(folder.write("out/results.sqlite", &store));
+        assert!(std::fs::read(folder.path("out/results.sqlite")).unwrap() == store);
+
+        let as_a_shard = Folder::new();
+        assert_holds_the_nim_tournament(as_a_shard.write("out/shard-1-of-1.sqlite", &store));
+    }
+}
+
+fn assert_holds_the_nim_tournament(folder: &Folder) {
+    let standings = folder.agon(&words("merge out --json")).json();
     let rows = &standings["standings"];
     assert_eq!((&standings["matches"], &standings["decisions"]), (&json!(12), &json!(83)));
     assert_eq!(column(rows, "bot"), ["three", "one", "oops"]);

@@ -28,10 +28,10 @@ pub use self::estimate::Estimate;
 pub use self::plan::{Choices, Competitor, Format, MAX_MATCHES, Plan};
 pub use self::results::{Outcome, Results, STORE_FILE};
 pub use self::run::Progress;
-pub use self::shards::{MergeError, Shard, StoreLock, merge};
+pub use self::shards::{MergeError, ParseShardError, Shard, StoreLock, merge};
 pub use self::standings::{SeatWins, Standing, Standings};
 use self::store::Store;
-pub use self::store::{STORE_VERSION, SeatOutcome, StoreError, StoreProblem};
+pub use self::store::{Damage, STORE_VERSION, SeatOutcome, StoreError, StoreProblem};
 
 #[derive(Debug, thiserror::Error)]
 pub enum TournamentError {
@@ -135,8 +135,7 @@ impl Tournament {
         entries.sort_by(|a, b| a.name.cmp(&b.name));
 
         let lock = StoreLock::take(&path)?;
-        let store = Store::create(&path)?;
-        store.begin(&plan)?;
+        let store = Store::create(&path, &plan)?;
         let (results, shard) = (Results { store, plan }, shard.map(|shard| (shard, main)));
         let tournament = Tournament { game, setup, entries, unbuilt, results, shard, _lock: lock };
         tournament.take_in_shards()?;

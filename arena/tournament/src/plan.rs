@@ -71,6 +71,7 @@ pub struct Choices {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Plan {
     pub source: Source,
     /// Every parameter with its value, set or not.

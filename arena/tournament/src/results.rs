@@ -6,7 +6,7 @@ use agon_core::{Record, Replay, Seed};
 
 use super::plan::Plan;
 use super::schedule::{Fixture, Key};
-use super::store::{MatchSummary, SeatOutcome, Store, StoreError, StoreProblem};
+use super::store::{Damage, MatchSummary, SeatOutcome, Store, StoreError, StoreProblem};
 
 /// The store's name in a tournament's folder.
 pub const STORE_FILE: &str = "results.sqlite";
@@ -22,6 +22,8 @@ pub struct Outcome {
     /// The rules failed, so the match counts for nobody.
     pub void: bool,
     pub seats: Vec<SeatOutcome>,
+    /// Equal digests are equal matches. `None` for a match that Agon 0.1 stored.
+    pub digest: Option<[u8; 16]>,
     key: Key,
 }
 
@@ -51,6 +53,11 @@ impl Results {
         &self.plan
     }
 
+    /// The damage that was found, and left out, in this store and its shards since the last call.
+    pub fn take_damage(&self) -> Vec<Damage> {
+        self.store.take_damage()
+    }
+
     /// Visits the matches in the schedule's order, and returns how many have not been played.
     pub fn outcomes(&self, mut visit: impl FnMut(Outcome)) -> Result<u64, StoreError> {
         self.store.reading(|| {
@@ -62,8 +69,13 @@ impl Results {
 
     pub fn outcome(&self, number: u64) -> Result<Outcome, StoreError> {
         let fixture = self.plan.fixtures().find(|fixture| fixture.number == number);
-        let outcome = fixture.map(|fixture| self.outcome_of(fixture)).transpose()?.flatten();
-        outcome.ok_or_else(|| StoreProblem::NoMatch(number).at(self.store.path()))
+        let problem = match fixture.map(|fixture| self.outcome_of(fixture)).transpose()? {
+            Some(Some(outcome)) => return Ok(outcome),
+            // A match whose key is damaged cannot be found.
+            Some(None) if self.store.inspect()?.is_some() => StoreProblem::DamagedMatch,
+            _ => StoreProblem::NoMatch(number),
+        };
+        Err(problem.at(self.store.path()))
     }
 
     pub fn record(&self, outcome: &Outcome) -> Result<Record, StoreError> {
@@ -77,9 +89,9 @@ impl Results {
 
     fn outcome_of(&self, fixture: Fixture) -> Result<Option<Outcome>, StoreError> {
         let Fixture { number, seed, bots, key } = fixture;
-        Ok(self.store.summary(&key)?.map(|MatchSummary { steps, void, mut seats }| {
+        Ok(self.store.summary(&key)?.map(|MatchSummary { steps, void, mut seats, digest }| {
             seats.iter_mut().zip(bots).for_each(|(seat, bot)| seat.bot = bot);
-            Outcome { number, seed, steps, void, seats, key }
+            Outcome { number, seed, steps, void, seats, digest, key }
         }))
     }
 }

@@ -10,7 +10,7 @@ use std::str::FromStr;
 use agon_core::listed;
 
 use super::results::{Results, STORE_FILE};
-use super::store::{Store, StoreError, StoreProblem};
+use super::store::{Damage, Store, StoreError, StoreProblem};
 
 /// The `index`-th of `count` parts, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,14 +41,18 @@ impl fmt::Display for Shard {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("write I/N with I from 1 to N, as in `--shard 2/8`")]
+pub struct ParseShardError;
+
 impl FromStr for Shard {
-    type Err = &'static str;
+    type Err = ParseShardError;
 
     fn from_str(text: &str) -> Result<Shard, Self::Err> {
         let parts = text.split_once('/').and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
         let shard = parts.map(|(index, count)| Shard { index, count });
         let shard = shard.filter(|shard| (1..=shard.count).contains(&shard.index));
-        shard.ok_or("write I/N with I from 1 to N, as in `--shard 2/8`")
+        shard.ok_or(ParseShardError)
     }
 }
 
@@ -63,8 +67,12 @@ pub enum MergeError {
          the same command and files", one.display(), other.display()
     )]
     Mismatch { one: PathBuf, other: PathBuf, what: String },
-    #[error("{matches} matches are missing. {}", advice(shards))]
-    Gaps { matches: u64, shards: Vec<Shard> },
+    #[error("{}{matches} matches are missing. {}", sentences(damage), advice(shards))]
+    Gaps { matches: u64, shards: Vec<Shard>, damage: Vec<Damage> },
+}
+
+fn sentences(damage: &[Damage]) -> String {
+    damage.iter().map(|damage| format!("{damage}.\n")).collect()
 }
 
 fn advice(shards: &[Shard]) -> String {
@@ -151,8 +159,11 @@ pub fn merge(folder: &Path, others: &[PathBuf]) -> Result<(Results, StoreLock), 
     };
 
     let lock = StoreLock::take(&main)?;
-    let store = Store::create(&main)?;
-    store.begin(&plan)?;
+    let store = match Store::open(&main)? {
+        // With nothing to add, a store of an earlier format stays as it is.
+        Some((store, _)) if paths.is_empty() && store.inspect()?.is_none() => store,
+        _ => Store::create(&main, &plan)?,
+    };
     for path in &elsewhere {
         if let Some((shard, _)) = Store::open(path)? {
             store.absorb(&shard)?;
@@ -164,7 +175,8 @@ pub fn merge(folder: &Path, others: &[PathBuf]) -> Result<(Results, StoreLock), 
     match results.gaps(count.unwrap_or(1))? {
         (0, _) => Ok((results, lock)),
         (matches, shards) => {
-            Err(MergeError::Gaps { matches, shards: count.map_or(Vec::new(), |_| shards) })
+            let shards = count.map_or(Vec::new(), |_| shards);
+            Err(MergeError::Gaps { matches, shards, damage: results.take_damage() })
         }
     }
 }

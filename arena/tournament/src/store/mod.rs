@@ -2,211 +2,95 @@
 //!
 //! | Table | Rows |
 //! |---|---|
-//! | `plans` | each [`Plan`] that was run here, rules included; the last is the current one |
-//! | `matches` | each match ever played here: its key, its [`MatchSummary`], its record, deflated, and the limit in milliseconds that a bot stalled past, if one did |
+//! | `plans` | each [`Plan`] that was run here, as JSON, twice; the last is the current one |
+//! | `matches` | each match ever played here: see [`Row`] |
 //!
-//! Values are in postcard's wire format, and SQLite's `user_version` is the format version. Nothing
-//! is ever deleted, only a stalled match is ever replaced, and the rollback journal makes each
-//! addition whole or absent.
+//! A plan may gain a field that has a default without a new format version, which is SQLite's
+//! `user_version`. Summaries and records are in postcard's wire format, so they may not.
+//!
+//! Every row has a checksum. Only a stalled or damaged match is ever replaced, and the rollback
+//! journal makes each addition whole or absent. A store appears with its first plan in it, so an
+//! empty one has been damaged.
+
+mod error;
+mod format1;
+mod plans;
+mod repair;
+mod row;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use agon_core::{Record, Score};
-use agon_runner::play::Played;
-use flate2::{Compress, Compression, FlushCompress, Status};
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, ffi};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use agon_core::Record;
+use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
+pub use self::error::{StoreError, StoreProblem};
+pub use self::repair::Damage;
+use self::row::milliseconds;
+pub use self::row::{MatchSummary, Row, SeatOutcome};
 use super::plan::Plan;
 use super::schedule::Key;
 
 /// The version of the store's format that this release writes.
-pub const STORE_VERSION: i32 = 1;
+pub const STORE_VERSION: i32 = 2;
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"AGON");
-const MAX_RECORD_BYTES: u64 = 256 << 20;
 
 const SCHEMA: &str = "
-    CREATE TABLE plans (id INTEGER PRIMARY KEY, plan BLOB NOT NULL);
+    CREATE TABLE plans (
+        id INTEGER PRIMARY KEY, plan TEXT NOT NULL, checksum INTEGER NOT NULL,
+        spare_plan TEXT NOT NULL, spare_checksum INTEGER NOT NULL
+    );
     CREATE TABLE matches (
-        key BLOB NOT NULL UNIQUE, stall INTEGER, summary BLOB NOT NULL, record BLOB NOT NULL
+        key BLOB NOT NULL UNIQUE, stall INTEGER, summary BLOB NOT NULL, record BLOB NOT NULL,
+        checksum INTEGER NOT NULL
     );";
 
 const INSERT: &str = "
-    INSERT INTO matches VALUES (?1, ?2, ?3, ?4) ON CONFLICT (key) DO UPDATE
-    SET stall = ?2, summary = ?3, record = ?4 WHERE stall IS NOT NULL AND (?2 IS NULL OR ?2 > stall)";
-
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {problem}", path.display())]
-pub struct StoreError {
-    pub path: PathBuf,
-    pub problem: StoreProblem,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum StoreProblem {
-    #[error("there are no results here; `agon tournament` makes them")]
-    Missing,
-    #[error("this is not an Agon result store; move it away, or choose another folder")]
-    Foreign,
-    #[error(
-        "this store has format version {0}, from a newer Agon; this one reads up to version \
-         {STORE_VERSION}, so update Agon"
-    )]
-    Newer(i32),
-    #[error("this store is damaged; restore it from a copy, or choose another folder")]
-    Damaged,
-    #[error("another run is using this folder; wait for it to end, or choose another folder")]
-    Busy,
-    #[error(
-        "cannot write ({0}). The results so far are kept: make room on the disk, and run the same \
-         command again"
-    )]
-    Full(rusqlite::Error),
-    #[error("this file system cannot lock files, which SQLite needs; choose a folder on another")]
-    NoLocks,
-    #[error("the tournament has no match {0}, or it has not been played yet")]
-    NoMatch(u64),
-    #[error("{0}")]
-    Sqlite(rusqlite::Error),
-    #[error("cannot keep results here: {0}; --out names a folder that you may write to")]
-    Io(#[from] std::io::Error),
-}
-
-impl From<rusqlite::Error> for StoreProblem {
-    fn from(error: rusqlite::Error) -> StoreProblem {
-        let cannot_lock = error.sqlite_error().is_some_and(|cause| {
-            matches!(cause.extended_code.get(), ffi::SQLITE_IOERR_LOCK | ffi::SQLITE_IOERR_RDLOCK)
-        });
-        match error.sqlite_error_code() {
-            _ if cannot_lock => StoreProblem::NoLocks,
-            Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => StoreProblem::Full(error),
-            Some(ErrorCode::NotADatabase) => StoreProblem::Foreign,
-            Some(ErrorCode::DatabaseCorrupt) => StoreProblem::Damaged,
-            Some(ErrorCode::DatabaseBusy) => StoreProblem::Busy,
-            _ => StoreProblem::Sqlite(error),
-        }
-    }
-}
-
-impl StoreProblem {
-    pub fn at(self, path: &Path) -> StoreError {
-        StoreError { path: path.to_owned(), problem: self }
-    }
-}
-
-/// What standings need of a match, so that they unpack no record.
-#[derive(Serialize, Deserialize)]
-pub struct MatchSummary {
-    pub steps: u32,
-    pub void: bool,
-    pub seats: Vec<SeatOutcome>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct SeatOutcome {
-    /// A position in [`Plan::bots`], which is not stored because it shifts as bots are added.
-    #[serde(skip)]
-    pub bot: usize,
-    pub score: Score,
-    pub rank: u32,
-    pub forfeit: bool,
-    pub stalled: bool,
-    pub decisions: u64,
-    /// All that it used, `start_fuel` included.
-    pub fuel: u64,
-    pub start_fuel: u64,
-    /// The most that one decision took.
-    pub peak_fuel: u64,
-    pub faults: u32,
-    /// Whether the bot ever set a move.
-    pub moved: bool,
-}
-
-/// A match, ready to be stored.
-pub struct Row {
-    key: Key,
-    stall: Option<i64>,
-    summary: Vec<u8>,
-    record: Vec<u8>,
-}
-
-impl Row {
-    pub fn new(key: Key, Played { record, moved, .. }: &Played, stall: Duration) -> Row {
-        let seats = record.seats.iter().zip(moved).map(|(seat, moved)| SeatOutcome {
-            bot: 0,
-            score: seat.score,
-            rank: seat.rank,
-            forfeit: seat.forfeit.is_some(),
-            stalled: seat.stalled,
-            decisions: seat.decisions.len() as u64,
-            fuel: seat.fuel(),
-            start_fuel: seat.start_fuel,
-            peak_fuel: seat.decisions.iter().copied().max().unwrap_or(0),
-            faults: seat.faults.len() as u32,
-            moved: *moved,
-        });
-        let void = record.rules_failed();
-        let summary = MatchSummary { steps: record.steps, void, seats: seats.collect() };
-        let stall = summary.seats.iter().any(|seat| seat.stalled).then(|| milliseconds(stall));
-        Row {
-            key,
-            stall,
-            summary: agon_runner::encode(&summary),
-            record: deflate(&agon_runner::encode(record)),
-        }
-    }
-}
+    INSERT INTO matches VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (key) DO UPDATE
+    SET stall = ?2, summary = ?3, record = ?4, checksum = ?5
+    WHERE stall IS NOT NULL AND (?2 IS NULL OR ?2 > stall)";
 
 pub struct Store {
     path: PathBuf,
     connection: Connection,
+    version: i32,
+    /// What was found here and in absorbed stores, and has not been told yet.
+    damage: RefCell<Vec<Damage>>,
 }
 
 impl Store {
-    /// Opens the store at `path`, making it if there is none.
-    pub fn create(path: &Path) -> Result<Store, StoreError> {
-        let store = Store::connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
-        store.with(|db| {
-            if !is_set_up(db)? {
-                db.execute_batch(&format!(
-                    "BEGIN; {SCHEMA} PRAGMA application_id = {APPLICATION_ID};
-                     PRAGMA user_version = {STORE_VERSION}; COMMIT;"
-                ))?;
-            }
-            Ok(())
-        })?;
+    /// Opens the store at `path` for the holder of its lock to write to, with `plan` as its current
+    /// one. It is made if there is none, and made anew if it is damaged or of an earlier format.
+    pub fn create(path: &Path, plan: &Plan) -> Result<Store, StoreError> {
+        let Some((earlier, earlier_plan)) = Store::open(path)? else {
+            return Store::write_whole(path, |store| store.add_plan(plan));
+        };
+        let store = earlier.into_writable()?;
+        if earlier_plan != *plan {
+            store.add_plan(plan)?;
+        }
         Ok(store)
     }
 
-    /// The store at `path` with its current plan. `None` if no run got as far as writing one.
-    pub fn open(path: &Path) -> Result<Option<(Store, Plan)>, StoreError> {
-        if !path.exists() {
-            return Ok(None);
+    /// Like [`Store::create`], for a store of matches that belong to no tournament.
+    pub fn without_plan(path: &Path) -> Result<Store, StoreError> {
+        match Store::existing(path)? {
+            Some(earlier) => earlier.into_writable(),
+            None => Store::write_whole(path, |_| Ok(())),
         }
-        let store = Store::connect(path, OpenFlags::empty())?;
-        let plan = if store.with(is_set_up)? { store.plan()? } else { None };
-        Ok(plan.map(|plan| (store, plan)))
+    }
+
+    /// The store at `path` for reading, which leaves it as it is, with its current plan. `None` if
+    /// there is no such file.
+    pub fn open(path: &Path) -> Result<Option<(Store, Plan)>, StoreError> {
+        Store::existing(path)?.map(|store| store.plan().map(|plan| (store, plan))).transpose()
     }
 
     pub fn path(&self) -> &Path {
         &self.path
-    }
-
-    pub fn plan(&self) -> Result<Option<Plan>, StoreError> {
-        self.value("SELECT plan FROM plans ORDER BY id DESC LIMIT 1", (), decode)
-    }
-
-    /// Makes `plan` the current one.
-    pub fn begin(&self, plan: &Plan) -> Result<(), StoreError> {
-        if self.plan()?.as_ref() != Some(plan) {
-            let insert = "INSERT INTO plans (plan) VALUES (?)";
-            self.with(|db| Ok(db.execute(insert, [agon_runner::encode(plan)])?))?;
-        }
-        Ok(())
     }
 
     /// Runs many reads in one transaction, which spares each of them locking the file.
@@ -220,22 +104,22 @@ impl Store {
         read()
     }
 
-    /// Whether the match was played, other than with a bot stalling past a limit below `stall`.
+    /// Whether the match is stored intact, other than with a bot stalling past a limit below `stall`.
     pub fn has(&self, key: &Key, stall: Duration) -> Result<bool, StoreError> {
-        let query = "SELECT 1 FROM matches WHERE key = ? AND (stall IS NULL OR stall >= ?)";
-        self.with(|db| Ok(db.prepare_cached(query)?.exists((key, milliseconds(stall)))?))
+        match self.row(key) {
+            Err(StoreError { problem: StoreProblem::DamagedMatch, .. }) => Ok(false),
+            row => {
+                Ok(row?.is_some_and(|row| row.stall.is_none_or(|own| own >= milliseconds(stall))))
+            }
+        }
     }
 
     pub fn summary(&self, key: &Key) -> Result<Option<MatchSummary>, StoreError> {
-        self.value("SELECT summary FROM matches WHERE key = ?", [key], decode)
+        self.row(key)?.map(|row| row.summary().ok_or_else(|| self.damaged_match())).transpose()
     }
 
     pub fn record(&self, key: &Key) -> Result<Option<Record>, StoreError> {
-        self.value("SELECT record FROM matches WHERE key = ?", [key], |packed| {
-            let mut plain = Vec::new();
-            let mut reader = flate2::bufread::ZlibDecoder::new(packed).take(MAX_RECORD_BYTES);
-            reader.read_to_end(&mut plain).ok().and_then(|_| decode(&plain))
-        })
+        self.row(key)?.map(|row| row.record().ok_or_else(|| self.damaged_match())).transpose()
     }
 
     /// Adds all of `rows` or none.
@@ -243,32 +127,94 @@ impl Store {
         self.with(|db| {
             let transaction = db.unchecked_transaction()?;
             let mut insert = db.prepare_cached(INSERT)?;
-            for Row { key, stall, summary, record } in rows {
-                insert.execute((key, stall, summary, record))?;
+            for Row { key, stall, summary, record, checksum } in rows {
+                insert.execute((key, stall, summary, record, checksum))?;
             }
             Ok(transaction.commit()?)
         })
     }
 
-    /// Adds every match of `other`.
+    /// Adds every intact match of `other`.
     pub fn absorb(&self, other: &Store) -> Result<(), StoreError> {
-        let page = "SELECT rowid, * FROM matches WHERE rowid > ? ORDER BY rowid LIMIT 2000";
-        let mut last = 0_i64;
-        loop {
-            let rows: Vec<Row> = other.with(|db| {
-                let mut select = db.prepare_cached(page)?;
-                let rows = select.query_map([last], |row| {
-                    last = row.get(0)?;
-                    let (key, stall) = (row.get(1)?, row.get(2)?);
-                    Ok(Row { key, stall, summary: row.get(3)?, record: row.get(4)? })
-                })?;
-                Ok(rows.collect::<Result<_, _>>()?)
-            })?;
-            if rows.is_empty() {
-                return Ok(());
-            }
-            self.add(&rows)?;
+        let damage = other.scan(|rows| self.add(rows))?;
+        self.damage.borrow_mut().extend(damage);
+        Ok(())
+    }
+
+    /// The damage that was found since the last call.
+    pub fn take_damage(&self) -> Vec<Damage> {
+        self.damage.take()
+    }
+
+    fn existing(path: &Path) -> Result<Option<Store>, StoreError> {
+        if !path.exists() {
+            return Ok(None);
         }
+        let store = Store::connect(path, OpenFlags::empty())?;
+        Ok(Some(Store { version: store.with(format_version)?, ..store }))
+    }
+
+    fn into_writable(self) -> Result<Store, StoreError> {
+        match self.inspect()? {
+            None if self.version == STORE_VERSION => Ok(self),
+            damage => self.rebuild(damage),
+        }
+    }
+
+    fn row(&self, key: &Key) -> Result<Option<Row>, StoreError> {
+        let found = self.with(|db| {
+            let mut select = db.prepare_cached("SELECT * FROM matches WHERE key = ?")?;
+            Ok(select.query_row([key], |columns| Ok(self.intact_row(columns))).optional()?)
+        })?;
+        // A damaged index can lead to another match's row.
+        let own = |row: Option<Row>| row.filter(|row| row.key == *key);
+        found.map(|row| own(row).ok_or_else(|| self.damaged_match())).transpose()
+    }
+
+    /// A row of `matches` in today's format. `None` if it is damaged.
+    fn intact_row(&self, columns: &rusqlite::Row<'_>) -> Option<Row> {
+        let (key, stall, summary, record) = columns.try_into().ok()?;
+        let row = Row { key, stall, summary, record, checksum: 0 };
+        match self.version {
+            format1::VERSION => format1::upgrade_row(row),
+            _ => Some(Row { checksum: columns.get(4).ok()?, ..row }).filter(Row::is_intact),
+        }
+    }
+
+    fn damaged_match(&self) -> StoreError {
+        StoreProblem::DamagedMatch.at(&self.path)
+    }
+
+    /// Makes a store beside `path`, and moves it there only once `fill` has filled it.
+    fn write_whole(
+        path: &Path,
+        fill: impl FnOnce(&Store) -> Result<(), StoreError>,
+    ) -> Result<Store, StoreError> {
+        let draft_path = path.with_added_extension("new");
+        let write = || {
+            // A run that was killed may have left one. SQLite drops the journal of an empty file.
+            let _ = std::fs::remove_file(&draft_path);
+            let draft = Store::connect(&draft_path, OpenFlags::SQLITE_OPEN_CREATE)?;
+            let set_up = format!(
+                "BEGIN; {SCHEMA} PRAGMA application_id = {APPLICATION_ID};
+                 PRAGMA user_version = {STORE_VERSION}; COMMIT;"
+            );
+            draft.with(|db| Ok(db.execute_batch(&set_up)?))?;
+            fill(&draft)?;
+            drop(draft);
+            if let Ok(earlier) = path.metadata() {
+                // Some file systems have no permissions to set.
+                let _ = std::fs::set_permissions(&draft_path, earlier.permissions());
+            } else {
+                // The journal of a store that was deleted would be played back into this one.
+                let mut journal = path.as_os_str().to_owned();
+                journal.push("-journal");
+                let _ = std::fs::remove_file(journal);
+            }
+            std::fs::rename(&draft_path, path).map_err(|cause| StoreProblem::from(cause).at(path))
+        };
+        write().inspect_err(|_| _ = std::fs::remove_file(&draft_path))?;
+        Store::connect(path, OpenFlags::empty())
     }
 
     fn connect(path: &Path, more: OpenFlags) -> Result<Store, StoreError> {
@@ -279,7 +225,12 @@ impl Store {
             // SQLite would read a relative path that starts with `file:` as a URI.
             let connection = Connection::open_with_flags(Path::new(".").join(path), flags)?;
             connection.busy_timeout(Duration::from_secs(120))?;
-            Ok(Store { path: path.to_owned(), connection })
+            Ok(Store {
+                path: path.to_owned(),
+                connection,
+                version: STORE_VERSION,
+                damage: RefCell::default(),
+            })
         };
         connect().map_err(|problem: StoreProblem| problem.at(path))
     }
@@ -290,57 +241,15 @@ impl Store {
     ) -> Result<T, StoreError> {
         work(&self.connection).map_err(|problem| problem.at(&self.path))
     }
-
-    /// The blob that `query` selects, as `read` understands it.
-    fn value<T>(
-        &self,
-        query: &str,
-        parameters: impl rusqlite::Params,
-        read: impl FnOnce(&[u8]) -> Option<T>,
-    ) -> Result<Option<T>, StoreError> {
-        self.with(|db| {
-            let read = |row: &rusqlite::Row<'_>| Ok(row.get_ref(0)?.as_blob().ok().and_then(read));
-            let found = db.prepare_cached(query)?.query_row(parameters, read).optional()?;
-            found.map(|value| value.ok_or(StoreProblem::Damaged)).transpose()
-        })
-    }
 }
 
-/// False for an empty database, and an error for one that is not this release's.
-fn is_set_up(db: &Connection) -> Result<bool, StoreProblem> {
-    // One statement, so that another run cannot set the store up between two of these.
+fn format_version(db: &Connection) -> Result<i32, StoreProblem> {
     let query = "SELECT * FROM pragma_application_id, pragma_user_version, pragma_schema_version";
     match db.query_row(query, (), |row| <(i32, i32, i32)>::try_from(row))? {
-        (APPLICATION_ID, STORE_VERSION, _) => Ok(true),
+        (APPLICATION_ID, version @ format1::VERSION..=STORE_VERSION, _) => Ok(version),
         (APPLICATION_ID, newer, _) if newer > STORE_VERSION => Err(StoreProblem::Newer(newer)),
-        (0, 0, 0) => Ok(false),
+        (APPLICATION_ID, ..) => Err(StoreProblem::Damaged),
+        (0, 0, 0) => Err(StoreProblem::Empty),
         _ => Err(StoreProblem::Foreign),
     }
-}
-
-fn milliseconds(time: Duration) -> i64 {
-    time.as_millis().try_into().unwrap_or(i64::MAX)
-}
-
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    postcard::from_bytes(bytes).ok()
-}
-
-fn deflate(plain: &[u8]) -> Vec<u8> {
-    thread_local! {
-        // Making a compressor costs more than packing a usual record.
-        static PACKER: RefCell<Compress> = RefCell::new(Compress::new(Compression::fast(), true));
-    }
-    PACKER.with_borrow_mut(|packer| {
-        packer.reset();
-        let mut packed = Vec::new();
-        loop {
-            packed.reserve(plain.len() / 2 + 64);
-            let rest = &plain[packer.total_in() as usize..];
-            let status = packer.compress_vec(rest, &mut packed, FlushCompress::Finish);
-            if status.expect("packing into memory cannot fail") == Status::StreamEnd {
-                return packed;
-            }
-        }
-    })
 }
