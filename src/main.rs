@@ -2,6 +2,7 @@
 
 mod class;
 mod commands;
+mod namesakes;
 mod options;
 mod pages;
 mod search;
@@ -16,7 +17,7 @@ use std::process::ExitCode;
 
 use agon_core::{Diagnostics, printable};
 use agon_runner::rules::RulesError;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// A host for bot competitions whose rules are short formal specifications.
 #[derive(Parser)]
@@ -37,7 +38,12 @@ fn main() -> ExitCode {
     if let Some(code) = agon_runner::worker::serve_if_asked() {
         return code;
     }
-    let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
+    agon_runner::host::adapt_to_limits();
+    let mut definition = Cli::command();
+    let arguments = definition.get_matches_mut();
+    let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
+    namesakes::note(&definition, &arguments);
+    let Err(error) = cli.command.run() else { return ExitCode::SUCCESS };
     if let Some(usage) = error.downcast_ref::<clap::Error>() {
         usage.exit();
     }

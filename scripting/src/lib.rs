@@ -17,4 +17,4 @@ pub use api::tariff::TARIFF_VERSION;
 pub use sandbox::{Program, Sandbox};
 pub use stack::stack_bytes;
 pub use submission::{BotLanguage, Submission};
-pub use wasm::build;
+pub use wasm::{BuildCache, BuildError, CompilerError, build, build_with_cache};

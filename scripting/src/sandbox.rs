@@ -7,7 +7,7 @@ use std::sync::Arc;
 use agon_core::{Bot, FaultKind, Game, Stop, Turn, listed};
 
 use crate::api::Api;
-use crate::{BotLanguage, Submission, lua, wasm};
+use crate::{BotLanguage, BuildError, Submission, lua, wasm};
 
 /// What a language makes of a submission: a source of bots that share nothing.
 pub(crate) type Factory = Box<dyn Fn() -> Box<dyn Bot>>;
@@ -26,6 +26,8 @@ impl Sandbox {
     }
 
     /// Compiles a submission without running it. Keep the result for all of the bot's matches.
+    ///
+    /// To tell a failure of the C compiler from the bot's own, call [`build`](crate::build) first.
     pub fn compile(&self, submission: &Submission) -> Program {
         Program(Rc::new(self.factory(Rc::new(submission.clone()))))
     }
@@ -40,7 +42,11 @@ impl Sandbox {
                 crate::rhai::compile(self.rhai.get_or_init(runtime).clone(), submission)
             }
             Some(BotLanguage::Wasm | BotLanguage::C | BotLanguage::Cpp) => {
-                let built = wasm::build(&submission, self.api.info())?;
+                let built =
+                    wasm::build(&submission, self.api.info()).map_err(|error| match error {
+                        BuildError::Bot(stop) => stop,
+                        BuildError::Host(cause) => refuse(cause.to_string()),
+                    })?;
                 wasm::compile(self.api.clone(), Rc::new(built))
             }
             Some(BotLanguage::Asm) => crate::asm::compile(self.api.clone(), submission),

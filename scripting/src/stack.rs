@@ -3,9 +3,9 @@
 //! Rhai copies and frees nested values by recursion, and nothing but memory bounds their nesting.
 //! So the stack grows with the memory limit. The system supplies only the pages that are touched.
 
+use std::alloc::{Layout, handle_alloc_error};
 use std::cell::Cell;
 
-use agon_core::{FaultKind, Stop};
 use corosensei::stack::DefaultStack;
 
 /// Room for the deepest calls and expressions that Rhai is allowed.
@@ -24,18 +24,18 @@ pub fn stack_bytes(memory: u64) -> u64 {
 }
 
 /// Runs `work` on a stack that is deep enough for a bot with this much `memory`.
-pub(crate) fn on_deep_stack<T>(memory: u64, work: impl FnOnce() -> T) -> Result<T, Stop> {
+pub(crate) fn on_deep_stack<T>(memory: u64, work: impl FnOnce() -> T) -> T {
     let size = stack_bytes(memory);
     let (size, mut stack) = match SPARE.take().filter(|(spare, _)| *spare >= size) {
         Some(spare) => spare,
-        None => (size, DefaultStack::new(size as usize).map_err(no_stack)?),
+        None => (size, DefaultStack::new(size as usize).unwrap_or_else(|_| out_of_memory(size))),
     };
     let result = corosensei::on_stack(&mut stack, work);
     SPARE.set(Some((size, stack)));
-    Ok(result)
+    result
 }
 
-fn no_stack(error: std::io::Error) -> Stop {
-    let why = format!("the system gave no stack for the bot ({error}); lower `--memory`");
-    Stop { fatal: true, ..Stop::new(FaultKind::Memory, None, why) }
+/// Ends the process as any failed allocation does. A fault would be charged to the bot.
+fn out_of_memory(size: u64) -> ! {
+    handle_alloc_error(Layout::array::<u8>(size as usize).unwrap_or(Layout::new::<u8>()))
 }

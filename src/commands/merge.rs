@@ -31,6 +31,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (results, _lock) = agon_tournament::merge(&args.out, &args.shards)?;
     warn_of_damage(&results);
+    agon_runner::start_thread_pool(agon_runner::cores());
     let game = rules::compile(results.plan().source.clone())?;
     let beside = args.shards.iter().flat_map(|shard| shard.ancestors().take(2));
     let mut folders = [args.out.as_path()].into_iter().chain(beside);

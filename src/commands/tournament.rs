@@ -88,7 +88,12 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     };
     let cores = if args.cluster.slurm.is_some() { 1 } else { agon_runner::cores() };
     let jobs = args.jobs.map_or(cores, usize::from);
-    agon_runner::limit_cores(jobs.min(agon_runner::cores()))?;
+    agon_runner::start_thread_pool(jobs.min(agon_runner::cores()));
+    if let Ok(Err(gap)) = agon_runner::worker::second_wall().map(|wall| wall.check()) {
+        eprintln!(
+            "warning: {gap}; run submissions that you fear in a container or a virtual machine"
+        );
+    }
     let rules = RulesSource::locate(game, &args.set)?;
     let references = args.against.iter().map(|bot| bots::load(bot, rules.name()));
     let references: Vec<_> = references.collect::<Result<_, _>>()?;

@@ -58,7 +58,7 @@ fn without_a_compiler_the_message_says_what_to_install() {
     folder.agon(&["new", "bot", "snake", "--lang", "cpp"]).ok();
     let mut play = folder.command(&["play", "snake", "snake-bot-cpp"]);
     let run = Run::of(play.env("AGON_CLANG", folder.path("no-clang")));
-    assert_mentions(&run.fails(), &["bot.cpp", "apt install clang-19"]);
+    assert_mentions(&run.fails(), &["snake-bot-cpp", "apt install clang-19"]);
 }
 
 #[test]

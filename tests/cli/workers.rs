@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::bots::{DICE, ENDLESS, column, standing, words};
 use crate::store::{await_some, start};
-use crate::support::{Folder, Run, assert_mentions};
+use crate::support::{Folder, assert_mentions};
 
 /// So much that only the second wall can end a loop.
 const NO_FUEL_LIMIT: &str = "--fuel 1000000000000000";
@@ -120,17 +120,22 @@ fn a_bot_whose_worker_dies_twice_in_one_decision_forfeits_there() {
 }
 
 #[test]
-fn a_bot_that_exhausts_its_workers_memory_forfeits() {
+fn a_bot_whose_workers_are_killed_from_outside_is_never_charged() {
     let folder = with_endless_bot();
-    let hoarder = "function decide(game) local all = {} while true do all[#all + 1] = ('x'):rep(1 << 24) end end";
-    folder.write("hoarder.lua", hoarder);
-    // The shell's limit, which workers inherit, is far below what the bot is allowed.
-    let script = format!(
-        "ulimit -d 300000; exec \"$0\" play connect4 dice.lua hoarder.lua --memory 4000 --strikes 1 {NO_FUEL_LIMIT} --json"
-    );
-    let mut shell = assert_cmd::Command::new("sh");
-    shell.current_dir(folder.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_agon")]);
-    assert_second_seat_forfeits(&Run::of(&mut shell).json(), "memory", "memory");
+    for (mode, kills) in [("", 10), ("--realtime --tick 1000", 1)] {
+        let line = format!("play connect4 endless.lua random {NO_FUEL_LIMIT} {mode}");
+        let mut parent = Parent(Some(start(&folder, &line)));
+        let mut last = None;
+        for _ in 0..kills {
+            let worker = parent.busy_worker(last);
+            signal(worker, "KILL");
+            last = Some(worker);
+        }
+        let output = parent.0.take().unwrap().wait_with_output().unwrap();
+        assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &[][..]));
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert_mentions(&errors, &["no bot is charged", "`endless`", "killed from outside"]);
+    }
 }
 
 #[test]

@@ -2,9 +2,11 @@
 
 pub mod bench;
 pub mod bots;
+pub mod cache;
 pub mod catalog;
 pub mod disk;
 pub mod explain;
+pub mod host;
 mod page;
 pub mod play;
 pub mod reference;
@@ -18,17 +20,8 @@ pub mod text;
 pub mod trial;
 pub mod worker;
 
+pub use host::{cores, start_thread_pool};
 pub use page::page;
-
-/// How many cores this process may use.
-pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
-
-/// Spreads this process's parallel work over this many threads. It must come before any such work.
-pub fn limit_cores(threads: usize) -> Result<(), rayon::ThreadPoolBuildError> {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()
-}
 
 /// 128 bits from the system, which nobody can guess.
 pub fn random_seed() -> Result<agon_core::Seed, getrandom::Error> {

@@ -30,8 +30,7 @@ pub use self::results::{Outcome, Results, STORE_FILE};
 pub use self::run::Progress;
 pub use self::shards::{MergeError, ParseShardError, Shard, StoreLock, merge};
 pub use self::standings::{SeatWins, Standing, Standings};
-use self::store::Store;
-pub use self::store::{Damage, STORE_VERSION, SeatOutcome, StoreError, StoreProblem};
+pub use self::store::{Damage, STORE_VERSION, SeatOutcome, Store, StoreError, StoreProblem};
 
 #[derive(Debug, thiserror::Error)]
 pub enum TournamentError {
@@ -120,11 +119,13 @@ impl Tournament {
 
         let first_reference = field.bots.len();
         let mut entries = [field.bots, field.references].concat();
-        let failures: Vec<_> =
-            entries.par_iter().map(|entry| entry.build(game.info()).err()).collect();
+        let failures: Vec<_> = entries
+            .par_iter()
+            .map(|entry| entry.build(game.info()).map(Result::err))
+            .collect::<Result<_, _>>()?;
         let competitors =
             entries.iter().zip(&failures).enumerate().map(|(at, (entry, failure))| {
-                // Installing a missing compiler makes it another bot, whose matches are played anew.
+                // A newer compiler that accepts it makes it another bot, whose matches are played anew.
                 let hash = agon_runner::hash(&(entry.hash(), failure.is_some()));
                 Competitor { name: entry.name.clone(), hash, reference: at >= first_reference }
             });

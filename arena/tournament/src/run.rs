@@ -53,9 +53,10 @@ impl Tournament {
         let mut estimator = Estimator::new(to_play, sample.len() as u64, &seats);
         let rest = self.results.plan.fixtures().zip(later).filter(|(_, later)| *later);
         let (entries, stall) = (&self.entries, self.setup.stall);
-        let size =
-            |bot: &NamedBot| bot.build(self.game.info()).as_deref().map_or(0, compiled_bytes);
-        let sizes: Vec<usize> = entries.iter().map(size).collect();
+        let size = |bot: &NamedBot| {
+            bot.build(self.game.info()).map(|built| built.as_deref().map_or(0, compiled_bytes))
+        };
+        let sizes: Vec<usize> = entries.iter().map(size).collect::<Result<_, _>>()?;
         let shelves = Shelves::new(&sizes, self.results.plan.seats, LOADED_BYTES);
         let rest = shelves.order(rest.map(|(fixture, _)| fixture)).map(|fixture| (fixture, false));
         let jobs = shelves.order(sample.into_iter()).map(|fixture| (fixture, true)).chain(rest);

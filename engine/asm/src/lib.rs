@@ -23,6 +23,7 @@ pub use modules::Finder;
 pub use questions::Question;
 use run::AsmGame;
 pub use run::{BotCode, BotFailure, BotHost, BotMachine, BotOutcome};
+pub use run::{abort_if_out_of_memory, fit_address_space, wasmtime_config};
 use syntax::ast::DeclarationKind;
 pub use types::is_small;
 

@@ -86,7 +86,7 @@ impl AsmBot {
             .machine
             .get_or_insert_with(|| self.code.machine(Chance::of_match(turn.stream().seed())));
         let mut view = View::new(&mut self.link, &self.code, turn);
-        let decision = on_deep_stack(0, || machine.run(starts, budget, &mut view))?;
+        let decision = on_deep_stack(0, || machine.run(starts, budget, &mut view));
         let refusal = view.refusal;
         turn.spend(decision.fuel);
         let at = |span| Some(place(span, self.code.files(), &self.submission));

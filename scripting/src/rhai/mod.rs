@@ -41,7 +41,7 @@ const MOST_CACHED: usize = 10_000;
 
 pub(crate) fn compile(runtime: Rc<Runtime>, submission: Rc<Submission>) -> Result<Factory, Stop> {
     let compiled = on_deep_stack(0, || Script::compile(&runtime, submission));
-    let script = Rc::new(compiled??);
+    let script = Rc::new(compiled?);
     Ok(Box::new(move || {
         Box::new(RhaiBot {
             session: Session::new(runtime.api.clone()),
@@ -152,7 +152,7 @@ impl RhaiBot {
         let used;
         (used, *holdings) = meter::end(fuel, memory);
         turn.spend(used);
-        outcome?.unwrap_or_else(|_| {
+        outcome.unwrap_or_else(|_| {
             let why = "the Rhai interpreter failed on this bot's code";
             Err(Stop {
                 fatal: true,
@@ -189,6 +189,6 @@ impl Bot for RhaiBot {
 impl Drop for RhaiBot {
     fn drop(&mut self) {
         let values = (self.mind.take(), take(&mut self.modules), take(&mut self.cells));
-        let _ = on_deep_stack(self.memory_limit, || drop(values));
+        on_deep_stack(self.memory_limit, || drop(values));
     }
 }

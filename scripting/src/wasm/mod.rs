@@ -7,7 +7,6 @@ mod holdings;
 mod host;
 mod imports;
 mod lines;
-mod toolchain;
 mod values;
 mod wasi;
 
@@ -16,11 +15,11 @@ use std::rc::Rc;
 
 use agon_core::{Bot, FaultKind, Stop, Turn};
 use wasmtime::{
-    Config, Engine, ExternType, Global, InstancePre, Linker, Module, Store, Trap, TypedFunc, Val,
+    Engine, ExternType, Global, InstancePre, Linker, Module, Store, Trap, TypedFunc, Val,
     WasmBacktrace,
 };
 
-pub use self::build::build;
+pub use self::build::{BuildCache, BuildError, CompilerError, build, build_with_cache};
 pub(crate) use self::header::headers;
 use self::host::{Host, INSTRUCTIONS_PER_FUEL, Refused};
 use crate::Submission;
@@ -33,7 +32,7 @@ const MOST_MODULE_BYTES: usize = 8 << 20;
 const MOST_FUEL: u64 = 1 << 56;
 
 fn engine() -> wasmtime::Result<Engine> {
-    let mut config = Config::new();
+    let mut config = agon_asm::wasmtime_config(true);
     config.consume_fuel(true).max_wasm_stack(1 << 20);
     config.cranelift_nan_canonicalization(true).relaxed_simd_deterministic(true);
     config.wasm_memory64(false).wasm_multi_memory(false);
@@ -44,7 +43,7 @@ fn engine() -> wasmtime::Result<Engine> {
 
 pub(crate) fn compile(api: Rc<Api>, submission: Rc<Submission>) -> Result<Factory, Stop> {
     let linked = link(&api, submission.file(&submission.entry).unwrap_or_default());
-    let linked = linked.map_err(|why| {
+    let linked = linked.inspect_err(agon_asm::abort_if_out_of_memory).map_err(|why| {
         Stop::new(FaultKind::Load, Some(lines::place(&submission, None)), format!("{why:#}"))
     })?;
     Ok(Box::new(move || {
@@ -147,7 +146,7 @@ impl WasmBot {
         running.store.data_mut().turn = Some(NonNull::from(&mut *turn).cast());
         let outcome = on_deep_stack(0, || running.run(&self.linked, decides));
         running.store.data_mut().turn = None;
-        let outcome = outcome?;
+        let outcome = outcome.inspect_err(agon_asm::abort_if_out_of_memory);
         let trap = outcome.as_ref().err().and_then(|error| error.downcast_ref::<Trap>());
         // How deep a recursion gets depends on the machine code, so it is charged in full.
         let left = running.store.get_fuel().ok().filter(|_| trap != Some(&Trap::StackOverflow));

@@ -1,4 +1,5 @@
-//! Decides who pays when workers die in a match: a bot that they die in twice, and nobody else.
+//! Decides who pays when workers fail in a match: a bot that makes two fail in the same decision,
+//! and nobody else.
 
 use std::time::Duration;
 
@@ -8,14 +9,14 @@ use super::{MatchJob, Played, RunError};
 use crate::bots::NamedBot;
 use crate::worker::{Activity, FailureCause, ForcedForfeit, WorkerFailure};
 
-/// After this many deaths in a row that point at nobody, something else is wrong.
-const UNEXPLAINED_DEATHS: usize = 10;
+/// After this many failures in a row that point at nobody, something else is wrong.
+const UNEXPLAINED_FAILURES: usize = 10;
 /// A bot on the very edge of stalling may never do so in the same decision twice.
 const SCATTERED_STALLS: usize = 4;
 /// Stands for the time after the match, when a bot's memory is freed. No seat forfeits there.
 const AFTER_THE_MATCH: u32 = u32::MAX;
 
-/// The deaths of workers in one match.
+/// The failures of workers in one match.
 pub struct FailureHistory {
     forced_forfeits: Vec<Option<ForcedForfeit>>,
     suspects: Vec<(Seat, u32)>,
@@ -40,14 +41,10 @@ impl FailureHistory {
         &self.forced_forfeits
     }
 
-    /// Weighs one more death. An error means that playing the match again is pointless.
-    pub fn add(
-        &mut self,
-        WorkerFailure { cause, position }: WorkerFailure,
-        job: &MatchJob,
-    ) -> Result<(), RunError> {
+    /// Weighs one more failure. An error means that playing the match again is pointless.
+    pub fn add(&mut self, failure: WorkerFailure, job: &MatchJob) -> Result<(), RunError> {
         self.unexplained += 1;
-        let in_a_bot = position.filter(|at| at.activity != Activity::Rules);
+        let (in_a_bot, WorkerFailure { cause, position }) = (failure.suspect(), failure);
         if let Some(at) = in_a_bot.filter(|at| at.seat < self.forced_forfeits.len()) {
             let step = if at.activity == Activity::Closing { AFTER_THE_MATCH } else { at.step };
             if let FailureCause::Stalled(time) = cause {
@@ -63,10 +60,12 @@ impl FailureHistory {
                 self.unexplained = 0;
             }
         }
-        match self.unexplained {
-            UNEXPLAINED_DEATHS => Err(RunError::Workers(cause.to_string())),
-            _ => Ok(()),
+        if self.unexplained < UNEXPLAINED_FAILURES {
+            return Ok(());
         }
+        let running = position.filter(|at| at.activity != Activity::Rules);
+        let bot = running.and_then(|at| Some(job.bots.get(at.seat)?.name.clone()));
+        Err(RunError::Worker { cause, bot })
     }
 
     /// Flags the seats that forfeited by stalling, and charges them the time that was lost.
@@ -84,9 +83,9 @@ impl FailureHistory {
 /// The fault of a bot whose worker died of `cause`. Only a stall is a `fuel` fault.
 pub fn fault_for(cause: &FailureCause, bot: &NamedBot) -> Stop {
     let kind = match cause {
-        FailureCause::Stalled(_) | FailureCause::Frozen => FaultKind::Fuel,
+        FailureCause::Stalled(_) => FaultKind::Fuel,
         FailureCause::Memory | FailureCause::Stack => FaultKind::Memory,
-        FailureCause::Other(_) => FaultKind::Error,
+        _ => FaultKind::Error,
     };
     let place = Some(Place { file: bot.submission().entry.clone(), line: None, text: None });
     Stop { kind, place, message: format!("the bot's process {cause}"), fatal: true }

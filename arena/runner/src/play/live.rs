@@ -54,15 +54,12 @@ pub fn play_live(
     let mut machine = game.machine();
     let game_in_play = Match::new(&**game, &mut *machine, entrants, seed, setup.limits);
     let mut referee = LiveReferee { in_play: game_in_play, channels: &channels };
+    referee.check_workers()?;
 
     if let Some((earlier, steps)) = opening {
         while referee.in_play.record().steps < steps {
-            if !referee.step(|in_play| in_play.repeat(earlier)) {
-                return Err(RunError::Opening(cannot_repeat(
-                    referee.in_play.record(),
-                    earlier,
-                    steps,
-                )));
+            if !referee.step(|in_play| in_play.repeat(earlier))? {
+                return Err(cannot_repeat(referee.in_play.record(), earlier, steps));
             }
         }
     }
@@ -79,7 +76,7 @@ pub fn play_live(
             due = (due + tick).max(Instant::now() + tick / 2);
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
         }
-        referee.step(Match::advance);
+        referee.step(Match::advance)?;
     }
 
     let mut record = referee.in_play.finish();
@@ -109,24 +106,29 @@ impl<'m> LiveReferee<'_, 'm> {
     }
 
     /// Makes a step, and tells the bots of it. False if there was none to make.
-    fn step(&mut self, make: impl FnOnce(&mut Match<'m>) -> bool) -> bool {
+    fn step(&mut self, make: impl FnOnce(&mut Match<'m>) -> bool) -> Result<bool, RunError> {
         let (steps, known) = (self.in_play.record().steps, self.in_play.record().moves.len());
         make(&mut self.in_play);
+        self.check_workers()?;
         let record = self.in_play.record();
         if record.steps > steps {
             for channel in self.channels {
                 channel.tell(record, record.steps, &record.moves[known..]);
             }
         }
-        record.steps > steps
+        Ok(record.steps > steps)
+    }
+
+    fn check_workers(&self) -> Result<(), RunError> {
+        self.channels.iter().try_for_each(SeatChannel::check)
     }
 }
 
-fn cannot_repeat(record: &Record, earlier: &Record, steps: u32) -> String {
+fn cannot_repeat(record: &Record, earlier: &Record, steps: u32) -> RunError {
     match record.load_failures().next() {
         Some((seat, fault)) if steps <= earlier.steps => {
-            format!("cannot load `{}`: {fault}", seat.bot)
+            RunError::Load { bot: seat.bot.clone(), fault: Box::new(fault.clone()) }
         }
-        _ => format!("the replay can be followed to step {}, not to step {steps}", record.steps),
+        _ => RunError::ReplayEnds { reached: record.steps, wanted: steps },
     }
 }

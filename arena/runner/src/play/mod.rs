@@ -13,29 +13,46 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use agon_core::{Game, Limits, Machine, Playback, PlaybackError, Record, Seed};
+use agon_core::{Fault, Game, Limits, Machine, Playback, PlaybackError, Record, Seed};
+use agon_scripting::CompilerError;
 
 use self::blame::FailureHistory;
 pub use self::live::{Live, Player, play_live};
 pub use self::pool::play_many;
-pub use self::rerun::{Choice, Rerun, rerun};
+pub use self::rerun::{Choice, Rerun, UnclearSeat, rerun, seat_for_rerun};
 use crate::bots::NamedBot;
+use crate::host;
 use crate::rules_source::RulesSource;
 pub use crate::worker::Played;
 use crate::worker::{
-    FailureCause, ForcedForfeit, MatchRequest, Reply, Request, WorkerConnection, WorkerFailure,
+    FailureCause, FalseResult, ForcedForfeit, MatchRequest, Reply, Request, WorkerConnection,
+    WorkerFailure,
 };
 
+/// Why a match was not played. No bot is charged for any of these.
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
-    #[error("cannot start a worker process: {0}")]
-    Spawn(#[from] io::Error),
-    #[error("one worker process after another failed, and no bot is to blame; the last one {0}")]
-    Workers(String),
+    #[error("cannot start a worker: {}", host::with_advice(.0))]
+    Spawn(io::Error),
+    #[error(
+        "a match could not be played, and no bot is charged for it: its worker process{} {cause}",
+        bot.as_ref().map(|bot| format!(", while it ran `{bot}`,")).unwrap_or_default()
+    )]
+    Worker { cause: FailureCause, bot: Option<String> },
+    #[error("`{bot}` cannot be compiled on this machine, which is no fault of the bot: {cause}")]
+    Compiler { bot: String, cause: CompilerError },
     #[error(transparent)]
     Playback(#[from] PlaybackError),
-    #[error("{0}")]
-    Opening(String),
+    #[error("cannot load `{bot}`: {fault}")]
+    Load { bot: String, fault: Box<Fault> },
+    #[error("the replay can be followed to step {reached}, not to step {wanted}")]
+    ReplayEnds { reached: u32, wanted: u32 },
+}
+
+impl From<io::Error> for RunError {
+    fn from(error: io::Error) -> RunError {
+        RunError::Spawn(error)
+    }
 }
 
 /// How bots are run.
@@ -63,7 +80,9 @@ impl Setup {
     }
 
     fn isolates<'a>(&self, bots: impl IntoIterator<Item = &'a NamedBot>) -> bool {
-        self.isolated && bots.into_iter().any(|bot| !bot.is_bundled())
+        // A limit on memory holds for each process, so workers share the need among them.
+        let is_limited = host::memory_limit().is_some();
+        self.isolated && (is_limited || bots.into_iter().any(|bot| !bot.is_bundled()))
     }
 
     /// A worker with room for `bots` at once, or a thread if `isolated` is false.
@@ -183,7 +202,8 @@ impl Runner {
         let mut orders = Vec::with_capacity(jobs.len());
         for (_, MatchJob { seed, bots, timed }) in jobs {
             let hashes = bots.iter().map(|bot| worker.load(bot, self.game.info()));
-            let seats = hashes.zip(forced_forfeits.iter().cloned()).collect();
+            let hashes: Vec<_> = hashes.collect::<Result<_, _>>()?;
+            let seats = hashes.into_iter().zip(forced_forfeits.iter().cloned()).collect();
             orders.push(MatchRequest {
                 seed: *seed,
                 limits: self.setup.limits,
@@ -196,12 +216,10 @@ impl Runner {
         }
         worker.send(Request::Play(orders));
         let played = worker.receive(self.setup.stall).and_then(|reply| {
-            self.check(reply, jobs).map_err(|lie| WorkerFailure {
-                cause: FailureCause::Other(format!("gave a result that does not hold: {lie}")),
-                position: None,
-            })
+            self.check(reply, jobs)
+                .map_err(|flaw| WorkerFailure { cause: flaw.into(), position: None })
         });
-        // A doomed bot's memory is never freed, so its worker is not used again.
+        // The memory of a bot that is made to forfeit is never freed, so its worker is not kept.
         if played.is_ok() && forced_forfeits.iter().all(Option::is_none) {
             self.worker = Some(worker);
         }
@@ -209,19 +227,23 @@ impl Runner {
     }
 
     /// Plays a worker's records back against the rules, and gives the bots their names.
-    fn check<T>(&mut self, reply: Reply, jobs: &[(T, MatchJob)]) -> Result<Vec<Played>, String> {
-        let Reply::Played(mut matches) = reply else { return Err("it is no match".to_owned()) };
+    fn check<T>(
+        &mut self,
+        reply: Reply,
+        jobs: &[(T, MatchJob)],
+    ) -> Result<Vec<Played>, FalseResult> {
+        let Reply::Played(mut matches) = reply else { return Err(FalseResult::NoMatch) };
         if !(1..=jobs.len()).contains(&matches.len()) {
-            return Err(format!("it has {} matches", matches.len()));
+            return Err(FalseResult::Count(matches.len()));
         }
         for (Played { record, times, moved }, (_, job)) in matches.iter_mut().zip(jobs) {
             let as_ordered = (job.seed, self.setup.limits, job.bots.len());
             if (record.seed, record.limits, times.len()) != as_ordered || moved.len() != times.len()
             {
-                return Err("it is another match".to_owned());
+                return Err(FalseResult::OtherMatch);
             }
             Playback::verify(&*self.game, &mut *self.checker, record)
-                .map_err(|error| error.to_string())?;
+                .map_err(|error| FalseResult::Playback(Arc::new(error)))?;
             for (seat, bot) in record.seats.iter_mut().zip(&job.bots) {
                 seat.bot.clone_from(&bot.name);
             }

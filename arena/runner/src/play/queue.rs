@@ -1,4 +1,4 @@
-//! Work that threads borrow in batches. What one does not get through goes back for the others, so
+//! Work that threads take in batches. What one does not get through goes back for the others, so
 //! that no core is left alone with a run of slow matches.
 
 use std::collections::VecDeque;

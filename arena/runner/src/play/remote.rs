@@ -23,6 +23,8 @@ pub struct SeatChannel {
 struct SeatReport {
     arrivals: Vec<Arrival>,
     stalled: bool,
+    /// A failure of its worker that the bot cannot have caused.
+    host_failure: Option<RunError>,
 }
 
 pub struct RemoteBot {
@@ -43,7 +45,7 @@ impl RemoteBot {
         realtime: bool,
     ) -> Result<(RemoteBot, SeatChannel), RunError> {
         let mut worker = setup.worker(game, setup.isolates([&bot]), 1)?;
-        let hash = worker.load(&bot, game.info());
+        let hash = worker.load(&bot, game.info())?;
         worker.send(Request::PlaySeat(SeatRequest {
             seed,
             limits: setup.limits,
@@ -86,9 +88,14 @@ impl RemoteBot {
     }
 
     /// The worker ran no other bot, and a match that is being watched cannot be played again.
+    /// If the host is the cause, the referee must throw the match away: see [`SeatChannel::check`].
     fn charge(&self, failure: &WorkerFailure) -> Stop {
         let stop = blame::fault_for(&failure.cause, &self.bot);
         self.report.borrow_mut().stalled = stop.kind == FaultKind::Fuel;
+        if failure.suspect().is_none() {
+            let (cause, bot) = (failure.cause.clone(), Some(self.bot.name.clone()));
+            self.report.borrow_mut().host_failure = Some(RunError::Worker { cause, bot });
+        }
         stop
     }
 }
@@ -119,6 +126,11 @@ impl SeatChannel {
     pub fn tell(&self, record: &Record, step: u32, moves: &[u32]) {
         let moves = moves.iter().map(|index| record.move_texts[*index as usize].clone()).collect();
         let _ = self.requests.send(Request::Step { moves, forfeits: record.forfeits_in(step).0 });
+    }
+
+    /// Fails if the host has let the bot down, so that its forfeit must not stand.
+    pub fn check(&self) -> Result<(), RunError> {
+        self.report.borrow_mut().host_failure.take().map_or(Ok(()), Err)
     }
 
     pub fn has_stalled(&self) -> bool {

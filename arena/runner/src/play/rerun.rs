@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use agon_core::{Game, Playback, PlaybackError, Record, Seat, SeatRecord, Solo};
+use agon_core::{Game, GameInfo, Playback, PlaybackError, Record, Seat, SeatRecord, Solo, listed};
 
 use super::remote::RemoteBot;
 use super::{RunError, Setup};
-use crate::bots::NamedBot;
+use crate::bots::{self, NamedBot};
 
 pub struct Rerun {
     /// The bot's fuel, log, marks and faults this time.
@@ -29,6 +29,33 @@ pub struct Choice {
     /// `None` if the bot set no move.
     pub chosen: Option<String>,
     pub recorded: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("say with --seat which seat `{bot}` takes: {}", listed(seats, 64))]
+pub struct UnclearSeat {
+    bot: String,
+    /// Each seat, with its bot in the replay.
+    seats: Vec<String>,
+}
+
+/// The one seat in which a bot of this name sat, or else the only one without a bundled bot.
+pub fn seat_for_rerun(
+    game: &GameInfo,
+    record: &Record,
+    bot: &NamedBot,
+) -> Result<Seat, UnclearSeat> {
+    let only = |fits: &dyn Fn(&str) -> bool| {
+        let mut seats = (0..record.seats.len()).filter(|seat| fits(&record.seats[*seat].bot));
+        seats.next().filter(|_| seats.next().is_none())
+    };
+    // Beside the bundled `greedy`, a student's has played as `greedy.lua`.
+    let same = bot.possible_names().iter().rev().find_map(|own| only(&|name| name == own));
+    same.or_else(|| only(&|name| bots::bundled(name, game.name()).is_none())).ok_or_else(|| {
+        let seats = game.seats.iter().zip(&record.seats);
+        let seats = seats.map(|(name, seat)| format!("{name} ({})", seat.bot)).collect();
+        UnclearSeat { bot: bot.name.clone(), seats }
+    })
 }
 
 /// Asks `bot` for each of `seat`'s decisions in `record` up to step `until`, or until it forfeits.
@@ -63,6 +90,7 @@ pub fn rerun(
         playback.advance(None)?;
         channel.tell(record, step, moves);
     }
+    channel.check()?;
     let seat = SeatRecord { bot: name, stalled: channel.has_stalled(), ..solo.record().clone() };
     Ok(Rerun { seat, choices })
 }

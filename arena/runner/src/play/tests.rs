@@ -81,7 +81,10 @@ fn a_workers_record_is_not_taken_on_trust() {
         let mut played =
             Played { record: honest.clone(), times: vec![Duration::ZERO; 2], moved: vec![true; 2] };
         forge(&mut played.record);
-        runner.check(Reply::Played(vec![played]), &[((), job.clone())]).err()
+        runner
+            .check(Reply::Played(vec![played]), &[((), job.clone())])
+            .err()
+            .map(|flaw| flaw.to_string())
     };
     assert_eq!(check(|_| ()), None);
     assert!(check(|record| record.seats.swap(0, 1)).unwrap().contains("scores differ"));
@@ -89,26 +92,37 @@ fn a_workers_record_is_not_taken_on_trust() {
     assert!(check(|record| record.moves.truncate(3)).unwrap().contains("lacks a move"));
 }
 
-#[test]
-fn only_two_deaths_in_one_decision_are_laid_to_a_bot() {
+/// Per seat, the step and kind of its forfeit after these failures. `None` if the match is given up.
+fn forfeits_after(
+    cause: FailureCause,
+    failures: &[(usize, u32, Activity)],
+) -> Option<Vec<Option<(u32, FaultKind)>>> {
     let job = MatchJob::new(Seed(1), vec![bot(""), bot("")]);
-    let doomed = |deaths: &[(usize, u32, Activity)]| {
-        let mut history = FailureHistory::new(2);
-        for (seat, step, activity) in deaths.iter().copied() {
-            let position = Some(WorkerPosition { order: 0, seat, step, activity });
-            history.add(WorkerFailure { cause: FailureCause::Stack, position }, &job).ok()?;
-        }
-        let fate = |forced: &Option<ForcedForfeit>| {
-            forced.as_ref().map(|forced| (forced.step, forced.stop.kind))
-        };
-        Some(history.forced_forfeits().iter().map(fate).collect::<Vec<_>>())
-    };
+    let mut history = FailureHistory::new(2);
+    for (seat, step, activity) in failures.iter().copied() {
+        let position = Some(WorkerPosition { order: 0, seat, step, activity });
+        history.add(WorkerFailure { cause: cause.clone(), position }, &job).ok()?;
+    }
+    let forfeits = history.forced_forfeits().iter();
+    Some(forfeits.map(|forced| forced.as_ref().map(|it| (it.step, it.stop.kind))).collect())
+}
+
+#[test]
+fn only_two_failures_in_one_decision_are_charged_to_a_bot() {
+    let after = |failures: &[_]| forfeits_after(FailureCause::Memory, failures);
     let (running, rules) = (Activity::Running, Activity::Rules);
-    assert_eq!(doomed(&[(1, 4, running); 2]), Some(vec![None, Some((4, FaultKind::Memory))]));
-    assert_eq!(
-        doomed(&[(1, 4, running), (1, 6, running), (0, 4, running)]),
-        Some(vec![None, None])
-    );
-    assert_eq!(doomed(&[(1, 4, rules); 2]), Some(vec![None, None]));
-    assert_eq!(doomed(&[(1, 4, rules); 10]), None);
+    assert_eq!(after(&[(1, 4, running); 2]), Some(vec![None, Some((4, FaultKind::Memory))]));
+    assert_eq!(after(&[(1, 4, running), (1, 6, running), (0, 4, running)]), Some(vec![None, None]));
+    assert_eq!(after(&[(1, 4, rules); 2]), Some(vec![None, None]));
+    assert_eq!(after(&[(1, 4, rules); 10]), None);
+}
+
+#[test]
+fn a_failure_of_the_host_is_never_charged_however_often_it_comes() {
+    let killed = FailureCause::Killed(Default::default());
+    for cause in [FailureCause::HostMemory, FailureCause::Frozen, killed] {
+        let failures = [(1, 4, Activity::Running); 10];
+        assert_eq!(forfeits_after(cause.clone(), &failures[..9]), Some(vec![None, None]));
+        assert_eq!(forfeits_after(cause, &failures), None);
+    }
 }

@@ -1,21 +1,54 @@
 //! What a worker gives up before it runs a bot. All of it is Linux's; see `docs/sandbox.md`.
 
 #[cfg(target_os = "linux")]
-pub use linux::{confine, die_with_parent};
+pub use linux::{ConfineError, confine, die_with_parent, second_wall};
+#[cfg(not(target_os = "linux"))]
+pub use other::{ConfineError, confine, die_with_parent, second_wall};
+
+/// Which parts of the second wall hold on this machine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SecondWall {
+    /// Landlock keeps workers and compilers from the user's files.
+    pub landlock: bool,
+    /// seccomp keeps them from the network and from other processes.
+    pub seccomp: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("this system gives Agon no {0}, so the sandbox's second wall is incomplete")]
+pub struct IncompleteWall(&'static str);
+
+impl SecondWall {
+    /// Succeeds if the whole wall is in force.
+    pub fn check(self) -> Result<(), IncompleteWall> {
+        match (self.landlock, self.seccomp) {
+            (true, true) => Ok(()),
+            (false, true) => Err(IncompleteWall("Landlock")),
+            (true, false) => Err(IncompleteWall("seccomp")),
+            (false, false) => Err(IncompleteWall("Landlock and no seccomp")),
+        }
+    }
+}
 
 #[cfg(not(target_os = "linux"))]
-pub fn die_with_parent() {}
+mod other {
+    pub type ConfineError = std::convert::Infallible;
 
-#[cfg(not(target_os = "linux"))]
-pub fn confine(_bots_memory: u64) -> std::io::Result<()> {
-    Ok(())
+    pub fn die_with_parent() {}
+
+    pub fn confine(_memory: u64) -> Result<(), ConfineError> {
+        Ok(())
+    }
+
+    pub fn second_wall() -> std::io::Result<super::SecondWall> {
+        Ok(super::SecondWall::default())
+    }
 }
 
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 mod linux {
     use std::collections::BTreeMap;
-    use std::error::Error;
     use std::io;
 
     use landlock::{ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, Scope};
@@ -24,8 +57,19 @@ mod linux {
         SeccompRule, TargetArch,
     };
 
-    /// Memory for all but the bots' own data: their compiled code, forks' machines and records.
-    const OVERHEAD_BYTES: u64 = super::super::LOADED_BYTES as u64 + (192 << 20);
+    use super::SecondWall;
+
+    #[derive(Debug, thiserror::Error)]
+    pub enum ConfineError {
+        #[error(transparent)]
+        Limit(#[from] io::Error),
+        #[error(transparent)]
+        Landlock(#[from] landlock::RulesetError),
+        #[error(transparent)]
+        Filter(#[from] seccompiler::BackendError),
+        #[error(transparent)]
+        Seccomp(#[from] seccompiler::Error),
+    }
 
     /// The calls that allocators, threads, clocks and wasmtime's traps need. None opens anything.
     const HARMLESS: &[libc::c_long] = &[
@@ -35,7 +79,6 @@ mod linux {
         libc::SYS_writev,
         libc::SYS_close,
         libc::SYS_brk,
-        libc::SYS_mmap,
         libc::SYS_mremap,
         libc::SYS_munmap,
         libc::SYS_mprotect,
@@ -60,7 +103,7 @@ mod linux {
     ];
 
     /// Covers the times when a worker cannot notice that its input has closed. Linux sends the
-    /// signal when the *thread* that started the worker ends, so that thread must own its link.
+    /// signal when the *thread* that started the worker ends, so that thread must own its connection.
     pub fn die_with_parent() {
         // SAFETY: the first call takes no pointer; the second copies a terminated string.
         unsafe {
@@ -69,19 +112,39 @@ mod linux {
         }
     }
 
-    /// Binds this thread and those that it starts. What the kernel lacks is left out.
-    pub fn confine(bots_memory: u64) -> Result<(), Box<dyn Error>> {
+    /// Finds out what holds by trying it, on a thread that confines itself as a worker does.
+    pub fn second_wall() -> io::Result<SecondWall> {
+        let can_list = || std::fs::read_dir("/").is_ok();
+        let can_connect = || std::os::unix::net::UnixStream::pair().is_ok();
+        let attempt = move || SecondWall {
+            landlock: can_list() && restrict_files().is_ok() && !can_list(),
+            seccomp: can_connect() && restrict_calls().is_ok() && !can_connect(),
+        };
+        Ok(std::thread::Builder::new().spawn(attempt)?.join().unwrap_or_default())
+    }
+
+    /// Leaves the process `memory` more bytes, and binds this thread and those that it starts.
+    /// What the kernel lacks is left out.
+    pub fn confine(memory: u64) -> Result<(), ConfineError> {
         // Address space cannot be limited instead, since wasmtime reserves gigabytes of it.
-        let own = data_bytes() + super::super::STACK_BYTES as u64 + OVERHEAD_BYTES;
-        lower(libc::RLIMIT_DATA as _, bots_memory.saturating_add(own))?;
+        lower(libc::RLIMIT_DATA as _, memory.saturating_add(data_bytes()))?;
         lower(libc::RLIMIT_FSIZE as _, 1 << 30)?;
         lower(libc::RLIMIT_CORE as _, 0)?;
+        restrict_files()?;
+        restrict_calls()
+    }
+
+    fn restrict_files() -> Result<(), ConfineError> {
         Ruleset::default()
             .handle_access(AccessFs::from_all(ABI::V6))?
             .handle_access(AccessNet::from_all(ABI::V6))?
             .scope(Scope::from_all(ABI::V6))?
             .create()?
             .restrict_self()?;
+        Ok(())
+    }
+
+    fn restrict_calls() -> Result<(), ConfineError> {
         let Ok(processor) = TargetArch::try_from(std::env::consts::ARCH) else { return Ok(()) };
         match seccompiler::apply_filter(&filter(processor)?) {
             Err(seccompiler::Error::Seccomp(error))
@@ -100,11 +163,14 @@ mod linux {
         };
         let is = |argument, value: libc::c_int| when(argument, SeccompCmpOp::Eq, value as u64);
         let thread = libc::CLONE_THREAD as u64;
+        // The memory limit does not count these kinds of mapping.
+        let uncounted = (libc::MAP_SHARED | libc::MAP_GROWSDOWN) as u64;
         let mut allowed: BTreeMap<i64, _> =
             HARMLESS.iter().map(|call| (*call as _, Vec::new())).collect();
         allowed.extend([
             (libc::SYS_clone as _, vec![when(0, SeccompCmpOp::MaskedEq(thread), thread)?]),
             (libc::SYS_tgkill as _, vec![is(0, std::process::id() as libc::c_int)?]),
+            (libc::SYS_mmap as _, vec![when(3, SeccompCmpOp::MaskedEq(uncounted), 0)?]),
             (libc::SYS_fcntl as _, vec![is(1, libc::F_GETFD)?]),
         ]);
         // "No such call" makes libc fall back, from `clone3`, whose flags a filter cannot see.
@@ -138,6 +204,14 @@ mod linux {
         use std::os::unix::net::UnixStream;
         use std::process::Command;
 
+        fn maps_shared_memory() -> bool {
+            let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS;
+            // SAFETY: the system chooses the address, and the mapping is never used.
+            let page =
+                unsafe { libc::mmap(std::ptr::null_mut(), 1, libc::PROT_READ, flags, -1, 0) };
+            page != libc::MAP_FAILED
+        }
+
         /// Confinement cannot be undone, so the test runs itself again in a process of its own.
         #[test]
         fn a_confined_process_has_threads_but_no_files_sockets_children_or_spare_memory() {
@@ -162,12 +236,15 @@ mod linux {
                     UnixStream::pair().is_ok(),
                     Command::new(&this_program).arg("--list").output().is_ok(),
                     Vec::<u8>::new().try_reserve(1 << 30).is_ok(),
+                    maps_shared_memory(),
                 ]
             };
-            assert_eq!(attempts(), [true; 6]);
-            super::confine(1 << 20).unwrap();
+            assert_eq!(attempts(), [true; 7]);
+            assert_eq!(super::second_wall().unwrap().check().ok(), Some(()));
+            assert_eq!(attempts(), [true; 7]);
+            super::confine(256 << 20).unwrap();
             let on_a_thread = std::thread::scope(|scope| scope.spawn(attempts).join().unwrap());
-            assert_eq!((attempts(), on_a_thread), ([false; 6], [false; 6]));
+            assert_eq!((attempts(), on_a_thread), ([false; 7], [false; 7]));
         }
     }
 }

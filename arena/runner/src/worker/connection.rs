@@ -10,10 +10,12 @@ use agon_core::{Game, GameInfo};
 use agon_scripting::{BotLanguage, Submission};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 
-use super::process::{FailureCause, POLL, WorkerFailure, WorkerProcess};
+use super::failure::{FailureCause, WorkerFailure};
+use super::process::{POLL, WorkerProcess};
 use super::protocol::{Reply, Request, read_frame, write_frame};
 use super::status::SharedStatus;
 use crate::bots::{Hash, NamedBot};
+use crate::play::RunError;
 use crate::rules_source::RulesSource;
 
 /// A worker whose compiled bots take more memory than this forgets them before its next batch.
@@ -90,13 +92,14 @@ impl WorkerConnection {
     }
 
     /// Sends a bot unless the worker has it.
-    pub fn load(&mut self, bot: &NamedBot, game: &GameInfo) -> Hash {
-        if self.loaded.insert(bot.hash()) {
-            let built = bot.build(game);
+    pub fn load(&mut self, bot: &NamedBot, game: &GameInfo) -> Result<Hash, RunError> {
+        if !self.loaded.contains(&bot.hash()) {
+            let built = bot.build(game)?;
+            self.loaded.insert(bot.hash());
             self.loaded_bytes += built.as_deref().map_or(0, compiled_bytes);
             self.send(Request::Load(bot.hash(), built));
         }
-        bot.hash()
+        Ok(bot.hash())
     }
 
     /// Waits for the next reply. One decision may take `stall` of processor time.
@@ -127,10 +130,9 @@ impl WorkerConnection {
             (Err(RecvTimeoutError::Timeout), Some(process)) => process.look(stall).map(|()| None),
             (Err(RecvTimeoutError::Timeout), None) => Ok(None),
             (Err(RecvTimeoutError::Disconnected), Some(process)) => Err(process.examine()),
-            (Err(RecvTimeoutError::Disconnected), None) => Err(WorkerFailure {
-                cause: FailureCause::Other("panicked".to_owned()),
-                position: None,
-            }),
+            (Err(RecvTimeoutError::Disconnected), None) => {
+                Err(WorkerFailure { cause: FailureCause::Panicked(None), position: None })
+            }
         }
     }
 
@@ -158,7 +160,7 @@ mod tests {
             let (mut worker, ..) = WorkerConnection::new(None);
             let fills = |number: &usize| {
                 let bot = Submission::single(&format!("{number}.{ending}"), vec![b' '; bytes]);
-                worker.load(&NamedBot::new("bot", bot), game.info());
+                worker.load(&NamedBot::new("bot", bot), game.info()).unwrap();
                 worker.is_full()
             };
             (0..).find(fills).unwrap()

@@ -12,7 +12,7 @@ use super::protocol::ForcedForfeit;
 use super::status::{Activity, SharedStatus, WorkerPosition};
 use crate::bots::{Hash, Runnable};
 
-/// Each is compiled when it first plays, so that a death in the compiler has a seat to be laid to.
+/// Each is compiled when it first plays, so that a failure in compiling it points at its seat.
 pub struct LoadedBots {
     game: Arc<dyn Game>,
     sandbox: Sandbox,

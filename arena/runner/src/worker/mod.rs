@@ -1,4 +1,4 @@
-//! Workers: the child processes in which users' bots run, and the parent's link to them.
+//! Workers: the child processes in which users' bots run, and the parent's connections to them.
 //!
 //! A worker is this same executable. It compiles the rules, gives up its access to the system,
 //! and then answers requests on its standard input until that closes.
@@ -6,6 +6,7 @@
 mod batch;
 mod confine;
 mod connection;
+mod failure;
 mod loaded_bots;
 mod process;
 mod protocol;
@@ -20,10 +21,12 @@ use std::thread;
 use agon_core::Game;
 use crossbeam_channel::Receiver;
 
+pub use self::confine::{IncompleteWall, SecondWall, second_wall};
 pub(crate) use self::connection::WorkerConnection;
 pub use self::connection::{LOADED_BYTES, compiled_bytes};
+pub(crate) use self::failure::WorkerFailure;
+pub use self::failure::{FailureCause, FalseResult};
 use self::loaded_bots::LoadedBots;
-pub(crate) use self::process::{FailureCause, WorkerFailure};
 pub use self::protocol::Played;
 pub(crate) use self::protocol::{ForcedForfeit, MatchRequest, Reply, Request, SeatRequest};
 use self::protocol::{read_frame, write_frame};
@@ -31,12 +34,30 @@ pub(crate) use self::status::Activity;
 use self::status::SharedStatus;
 #[cfg(test)]
 pub(crate) use self::status::WorkerPosition;
+use crate::host;
 
 /// The only argument of a worker.
 const FLAG: &str = "--worker";
 
 /// The stack of a thread that runs bots. Only the part that is used takes memory.
 const STACK_BYTES: usize = 64 << 20;
+
+/// Memory for all but the bots' own data: their compiled code, forks' machines and records.
+const OVERHEAD_BYTES: u64 = (STACK_BYTES + LOADED_BYTES + (192 << 20)) as u64;
+
+#[derive(Debug, thiserror::Error)]
+enum WorkerError {
+    #[error("{}", host::with_advice(.0))]
+    System(#[from] io::Error),
+    #[error(transparent)]
+    Rules(#[from] agon_core::Diagnostics),
+    #[error("cannot confine the worker: {0}")]
+    Confine(#[from] confine::ConfineError),
+    #[error("the parent sent a request out of order")]
+    OutOfOrder,
+    #[error("the worker panicked")]
+    Panicked,
+}
 
 /// Sends a reply to the parent.
 type ReplySender = Arc<dyn Fn(Reply) + Send + Sync>;
@@ -53,20 +74,28 @@ pub fn serve_if_asked() -> Option<ExitCode> {
     })
 }
 
-fn serve_parent() -> Result<(), Box<dyn std::error::Error>> {
+fn serve_parent() -> Result<(), WorkerError> {
     confine::die_with_parent();
+    host::conserve_memory();
     let status = SharedStatus::of_worker()?;
+    status.set_lacks_memory(true);
     let mut input = BufReader::with_capacity(64 << 10, io::stdin());
-    let Request::Rules(rules) = read_frame(&mut input)? else { return Err("no rules".into()) };
+    let Request::Rules(rules) = read_frame(&mut input)? else {
+        return Err(WorkerError::OutOfOrder);
+    };
     let game = rules.compile()?;
     // Later, its time and memory would count against a bot.
     game.prepare();
     let Request::Confine { bots_memory } = read_frame(&mut input)? else {
-        return Err("no memory limit".into());
+        return Err(WorkerError::OutOfOrder);
     };
     let mut output = status::duplicate(io::stdout())?;
+    let allowance = bots_memory.saturating_add(OVERHEAD_BYTES);
+    // Under a limit, the room that memories reserve to grow into counts too.
+    let reserved = host::memory_limit().map_or(0, |limit| limit.bytes / 4);
+    status.set_lacks_memory(!host::can_map(allowance.saturating_add(reserved)));
     // Landlock binds only the threads that start after it, so it comes before them all.
-    confine::confine(bots_memory)?;
+    confine::confine(allowance)?;
 
     let (sender, requests) = crossbeam_channel::unbounded();
     thread::Builder::new().spawn(move || {
@@ -76,9 +105,7 @@ fn serve_parent() -> Result<(), Box<dyn std::error::Error>> {
     })?;
     let output = parking_lot::Mutex::new(move |reply| write_frame(&mut output, &reply));
     let send_reply: ReplySender = Arc::new(move |reply| drop(output.lock()(reply)));
-    spawn_server(game, requests, send_reply, status)?
-        .join()
-        .map_err(|_| "the worker panicked".into())
+    spawn_server(game, requests, send_reply, status)?.join().map_err(|_| WorkerError::Panicked)
 }
 
 /// Starts the thread that answers requests, in a worker or in the parent itself.

@@ -1,11 +1,11 @@
 //! A worker process as its parent sees it: alive and getting on, stalled, or dead.
 
-use std::fmt;
 use std::fs::File;
 use std::io;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use super::failure::{FailureCause, WorkerFailure};
 use super::status::{self, Activity, SharedStatus, WorkerPosition};
 
 /// How often a parent that waits looks at its worker.
@@ -17,39 +17,6 @@ const FROZEN_POLLS: u32 = 200;
 const COMPILING: Duration = Duration::from_secs(30);
 /// Processor time for compiling the rules, or for one of their steps.
 const RULES: Duration = Duration::from_secs(600);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum FailureCause {
-    Stalled(Duration),
-    Frozen,
-    Memory,
-    Stack,
-    Other(String),
-}
-
-/// Completes "the process…".
-impl fmt::Display for FailureCause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            FailureCause::Stalled(limit) => {
-                write!(f, "stalled for more than {} s of processor time", limit.as_secs_f64())
-            }
-            FailureCause::Frozen => f.write_str("stopped running"),
-            FailureCause::Memory => f.write_str("ran out of memory"),
-            FailureCause::Stack => {
-                f.write_str("ran out of stack, on calls or values nested too deeply")
-            }
-            FailureCause::Other(how) => f.write_str(how),
-        }
-    }
-}
-
-/// How a worker ended, and what it was doing if that is known.
-#[derive(Clone, Debug)]
-pub struct WorkerFailure {
-    pub cause: FailureCause,
-    pub position: Option<WorkerPosition>,
-}
 
 pub struct WorkerProcess {
     child: Child,
@@ -121,18 +88,10 @@ impl WorkerProcess {
     /// Finds out why the worker's output has ended.
     pub fn examine(&mut self) -> WorkerFailure {
         let _ = self.child.kill();
-        let status = self.child.wait().map_or_else(|error| error.to_string(), |s| s.to_string());
-        // These are the Rust runtime's words for the two ways in which it aborts.
-        let cause = match status::error_output(&self.errors) {
-            words if words.contains("memory allocation of") => FailureCause::Memory,
-            words if words.contains("has overflowed its stack") => FailureCause::Stack,
-            words => {
-                // A panic's first line names the thread's id, which differs from run to run.
-                let telling = |line: &&str| !line.starts_with("thread '") && !line.is_empty();
-                let detail = words.lines().find(telling).map(|line| format!(": {line}"));
-                FailureCause::Other(format!("ended ({status}){}", detail.unwrap_or_default()))
-            }
-        };
+        let cause = self.child.wait().map_or(FailureCause::Lost, |exit| {
+            let errors = status::error_output(&self.errors);
+            FailureCause::of_exit(exit, &errors, self.status.lacks_memory())
+        });
         WorkerFailure { cause, position: Some(self.status.get()) }
     }
 }

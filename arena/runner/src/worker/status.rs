@@ -1,8 +1,8 @@
-//! One word of shared memory in which a worker says what it is doing. Setting it costs a single
+//! A little shared memory in which a worker says what it is doing. Setting it costs a single
 //! store, and the parent can still read it when the worker is stuck or dead.
 //!
-//! The word is the start of a nameless file that is also the worker's standard error, so the rest
-//! of that file holds the worker's last words.
+//! It is the start of a nameless file that is also the worker's standard error, so the rest
+//! of that file holds what the worker says as it fails.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -11,7 +11,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use agon_core::Seat;
 use memmap2::{MmapOptions, MmapRaw};
 
-const WORD_BYTES: usize = size_of::<u64>();
+/// The position, and whether the host gives the worker less memory than its bots are allowed.
+type Words = [AtomicU64; 2];
+const STATUS_BYTES: usize = size_of::<Words>();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activity {
@@ -39,7 +41,7 @@ impl SharedStatus {
     /// A status, and the file to give a worker as its standard error.
     pub fn create() -> io::Result<(SharedStatus, File)> {
         let mut file = nameless_file()?;
-        file.write_all(&[0; WORD_BYTES])?;
+        file.write_all(&[0; STATUS_BYTES])?;
         Ok((SharedStatus::in_file(&file)?, file))
     }
 
@@ -49,16 +51,16 @@ impl SharedStatus {
 
     /// A status that nobody watches.
     pub fn private() -> io::Result<SharedStatus> {
-        Ok(SharedStatus(MmapOptions::new().len(WORD_BYTES).map_anon()?.into()))
+        Ok(SharedStatus(MmapOptions::new().len(STATUS_BYTES).map_anon()?.into()))
     }
 
     pub fn set(&self, WorkerPosition { order, seat, step, activity }: WorkerPosition) {
         let high = (order as u64) << 16 | (seat as u64) << 8 | activity as u64;
-        self.word().store(high << 32 | u64::from(step), Ordering::Relaxed);
+        self.words()[0].store(high << 32 | u64::from(step), Ordering::Relaxed);
     }
 
     pub fn get(&self) -> WorkerPosition {
-        let word = self.word().load(Ordering::Relaxed);
+        let word = self.words()[0].load(Ordering::Relaxed);
         let activities =
             [Activity::Rules, Activity::Compiling, Activity::Running, Activity::Closing];
         WorkerPosition {
@@ -69,22 +71,30 @@ impl SharedStatus {
         }
     }
 
+    pub fn set_lacks_memory(&self, lacks_memory: bool) {
+        self.words()[1].store(lacks_memory.into(), Ordering::Relaxed);
+    }
+
+    pub fn lacks_memory(&self) -> bool {
+        self.words()[1].load(Ordering::Relaxed) != 0
+    }
+
     fn in_file(file: &File) -> io::Result<SharedStatus> {
-        Ok(SharedStatus(MmapOptions::new().len(WORD_BYTES).map_raw(file)?))
+        Ok(SharedStatus(MmapOptions::new().len(STATUS_BYTES).map_raw(file)?))
     }
 
     #[allow(unsafe_code)]
-    fn word(&self) -> &AtomicU64 {
-        // SAFETY: the mapping is page-aligned, writable, a word long and lives as long as `self`,
-        // and both processes reach it only through this atomic.
-        unsafe { AtomicU64::from_ptr(self.0.as_mut_ptr().cast()) }
+    fn words(&self) -> &Words {
+        // SAFETY: the mapping is page-aligned, writable, long enough and lives as long as `self`,
+        // and both processes reach it only through these atomics.
+        unsafe { &*self.0.as_mut_ptr().cast() }
     }
 }
 
 /// The start of what a dead worker wrote to its standard error.
 pub fn error_output(mut file: &File) -> String {
     let mut bytes = Vec::new();
-    let _ = file.seek(SeekFrom::Start(WORD_BYTES as u64));
+    let _ = file.seek(SeekFrom::Start(STATUS_BYTES as u64));
     let _ = file.take(2000).read_to_end(&mut bytes);
     crate::text::decode(&bytes).trim().to_owned()
 }

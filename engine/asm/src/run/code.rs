@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use agon_core::{Diagnostic, RuleError};
-use wasmtime::{Config, Engine, Module, OptLevel, WasmBacktraceDetails};
+use wasmtime::{Engine, Module, OptLevel, WasmBacktraceDetails};
 
 use crate::ir::{Site, Unit};
 
@@ -11,7 +11,7 @@ static RULES: LazyLock<Engine> = LazyLock::new(|| engine(false));
 static BOTS: LazyLock<Engine> = LazyLock::new(|| engine(true));
 
 fn engine(metered: bool) -> Engine {
-    let mut config = Config::new();
+    let mut config = super::wasmtime_config(false);
     config
         .consume_fuel(metered)
         .cranelift_opt_level(OptLevel::Speed)
@@ -36,6 +36,7 @@ impl Code {
     pub fn new(unit: &Unit, metered: bool) -> Result<Code, RuleError> {
         let engine = if metered { &BOTS } else { &RULES };
         let module = Module::new(engine, crate::emit::emit(unit)).map_err(|error| {
+            super::abort_if_out_of_memory(&error);
             Diagnostic::error(format!("the rules cannot be compiled: {error:#}"))
                 .hint("split the largest rule into smaller steps")
         })?;

@@ -109,7 +109,8 @@ impl Instance {
         });
         let instance =
             wasmtime::Instance::new(&mut store, &code.module, &[event.into(), draw.into()])
-                .expect("there is memory for a machine");
+                .inspect_err(super::abort_if_out_of_memory)
+                .expect("a unit can always start");
         let memory =
             instance.get_memory(&mut store, "memory").expect("every unit exports its memory");
         store.data_mut().memory = Some(memory);

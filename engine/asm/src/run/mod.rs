@@ -1,5 +1,6 @@
 //! Runs compiled units on wasmtime, behind the game interface.
 
+mod address_space;
 mod bot;
 mod code;
 mod compiled;
@@ -9,5 +10,6 @@ mod ledger;
 mod machine;
 mod scenarios;
 
+pub use address_space::{abort_if_out_of_memory, fit_address_space, wasmtime_config};
 pub use bot::{BotCode, BotFailure, BotHost, BotMachine, BotOutcome};
 pub use game::AsmGame;
