@@ -4,8 +4,10 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use agon_core::closest;
+use agon_runner::bots::{self, AmbiguousName, BUNDLED_PREFIX};
+use agon_runner::rules;
 use agon_tournament::settings::Settings;
-use anyhow::{anyhow, bail};
+use anyhow::{Context, anyhow, bail};
 use clap::{Arg, Command};
 
 /// Parses the subcommand's arguments again, with the options in the file at `path` as defaults.
@@ -17,7 +19,11 @@ pub fn apply<A: clap::Args>(path: &Path, typed: usize) -> anyhow::Result<A> {
     let keys: Vec<String> = command.get_arguments().map(key_of).collect();
     let mut options = Vec::new();
     let mut positionals = vec![Vec::new(); command.get_positionals().count()];
-    for (key, values) in Settings::read(path)?.options {
+    let settings = Settings::read(path)?.options;
+    let game = settings.iter().find(|(key, _)| key == "game" && typed == 0);
+    let game = game
+        .and_then(|(_, values)| Some(Path::new(values.first()?).file_stem()?.to_str()?.to_owned()));
+    for (key, values) in settings {
         let Some(arg) = command.get_arguments().find(|arg| key_of(arg) == key && key != "settings")
         else {
             let hint = match closest(&key, keys.iter().map(String::as_str)) {
@@ -26,7 +32,9 @@ pub fn apply<A: clap::Args>(path: &Path, typed: usize) -> anyhow::Result<A> {
             };
             bail!("{}: there is no setting called `{key}`; {hint}", path.display());
         };
-        let values: Vec<OsString> = values.iter().map(|value| beside(path, arg, value)).collect();
+        let values = values.iter().map(|value| beside(path, arg, value, game.as_deref()));
+        let values: Vec<OsString> =
+            values.collect::<Result<_, _>>().with_context(|| path.display().to_string())?;
         match command.get_positionals().position(|other| other == arg) {
             Some(position) => positionals[position] = values,
             None if values.is_empty() => options.push(format!("--{key}").into()),
@@ -52,13 +60,27 @@ pub fn apply<A: clap::Args>(path: &Path, typed: usize) -> anyhow::Result<A> {
     })
 }
 
-/// `value`, taken as a path beside the settings file if `arg` takes a path.
-fn beside(file: &Path, arg: &Arg, value: &str) -> OsString {
-    let path = file.with_file_name("").join(value);
+/// `value`, taken as a path beside the settings file if `arg` takes a path. What it means never
+/// depends on the folder in which the command is run.
+fn beside(
+    file: &Path,
+    arg: &Arg,
+    value: &str,
+    game: Option<&str>,
+) -> Result<OsString, AmbiguousName> {
+    let folder = file.with_file_name("");
+    let (path, bundled) = (folder.join(value), || format!("{BUNDLED_PREFIX}{value}").into());
     match arg.get_value_names().and_then(<[_]>::first).map(|name| name.as_str()) {
-        Some("DIR" | "FILE") => path.into(),
-        Some("GAME") if path.is_file() => path.into(),
-        Some("SOURCE" | "BOT") if path.exists() => path.into(),
-        _ => value.into(),
+        Some("GAME") if rules::is_bundled_name(value) => {
+            rules::check_no_folder(value, &folder).map(|()| bundled())
+        }
+        Some("SOURCE" | "BOT") if bots::is_bundled_name(value, game) => {
+            bots::check_no_folder(value, &folder).map(|()| bundled())
+        }
+        Some("GAME" | "SOURCE" | "BOT") if path.exists() || Path::new(value).exists() => {
+            Ok(path.into())
+        }
+        Some("DIR" | "FILE") => Ok(path.into()),
+        _ => Ok(value.into()),
     }
 }

@@ -84,6 +84,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Err(wrong_usage(format!("{room}, and {} bots were given", players.len())));
     }
     players.extend(bots::fill_ins(&rules).take(seats - players.len()).map(Some));
+    bots::name_apart(players.iter_mut().flatten());
 
     let (seed, setup) = (args.matches.seed()?, args.matches.setup(game.info()));
     let record = if is_stepwise {
@@ -104,8 +105,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 /// The bots of these names, with `None` for a person.
 pub fn seated(names: &[String], game: &str) -> anyhow::Result<Vec<Option<NamedBot>>> {
-    let load = |name: &String| (name != HUMAN).then(|| bots::load(name, game)).transpose();
-    Ok(names.iter().map(load).collect::<Result<_, _>>()?)
+    let load = |name: &String| match name.strip_prefix(bots::BUNDLED_PREFIX) {
+        Some(HUMAN) => Ok(None),
+        None if name == HUMAN => Ok(bots::check_no_folder(name, ".".as_ref()).map(|()| None)?),
+        _ => anyhow::Ok(Some(bots::load(name, game)?)),
+    };
+    names.iter().map(load).collect()
 }
 
 impl Output {

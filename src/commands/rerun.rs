@@ -1,9 +1,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use agon_core::{GameInfo, Record, Replay, Seat, listed};
+use agon_core::Replay;
 use agon_runner::bots;
-use agon_runner::play::{Choice, Rerun, rerun};
+use agon_runner::play::{Choice, Rerun, rerun, seat_for_rerun};
 use agon_viewer::Audience;
 use anyhow::bail;
 use serde_json::json;
@@ -60,7 +60,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let entry = bots::load(&args.bot, game.info().name())?;
     let seat = match &args.seat {
         Some(name) => seat_named(game.info(), name)?,
-        None => seat_of(game.info(), &record, &entry.name)?,
+        None => seat_for_rerun(game.info(), &record, &entry).map_err(wrong_usage)?,
     };
     let until = args.step.map_or(Ok(record.steps), |step| step_within(step, record.steps))?;
     let run = rerun(&game, args.matches.setup_from(record.limits), &record, seat, entry, until)?;
@@ -82,20 +82,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         pages::show(&page.opening_at(args.step, None), args.html.as_deref())?;
     }
     Ok(())
-}
-
-/// The one seat in which a bot called `bot` sat, or else the only one without a bundled bot.
-fn seat_of(game: &GameInfo, record: &Record, bot: &str) -> anyhow::Result<Seat> {
-    let only = |fits: &dyn Fn(&str) -> bool| {
-        let mut seats = (0..record.seats.len()).filter(|seat| fits(&record.seats[*seat].bot));
-        seats.next().filter(|_| seats.next().is_none())
-    };
-    let own = || only(&|name| bots::bundled(name, game.name()).is_none());
-    only(&|name| name == bot).or_else(own).ok_or_else(|| {
-        let seats = game.seats.iter().zip(&record.seats);
-        let seats = listed(seats.map(|(name, seat)| format!("{name} ({})", seat.bot)), 64);
-        wrong_usage(format!("say with --seat which seat `{bot}` takes: {seats}"))
-    })
 }
 
 fn write_text(out: &mut impl Write, name: &str, run: &Rerun, all: bool) -> std::io::Result<()> {

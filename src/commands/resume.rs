@@ -48,6 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let same: Option<NamedBot> = bots::bundled(&seat.bot, name);
         seats.push(Some(same.unwrap_or(stand_in)));
     }
+    bots::name_apart(seats.iter_mut().flatten());
     // A match that somebody quit has the step at which they did as its limit.
     let steps = record.limits.steps.max(agon_core::Limits::DEFAULT.steps);
     let setup = args.matches.setup_from(agon_core::Limits { steps, ..record.limits });

@@ -7,6 +7,10 @@ use std::sync::Arc;
 use agon_core::{Diagnostics, Game, Language, Source, SourceFile, closest, listed};
 use agon_scripting::BotLanguage;
 
+use crate::bots::{AmbiguousName, BUNDLED_PREFIX};
+
+/// What the name of a rule file ends in.
+pub const ENDINGS: [&str; 3] = ["asm", "kif", "gdl"];
 /// The largest rule file, in bytes.
 const MAX_FILE_BYTES: usize = 8 << 20;
 
@@ -24,6 +28,8 @@ pub enum RulesError {
     TooLarge(PathBuf),
     #[error("there are no scenarios; write some in {0}, beside the rules")]
     NoScenarios(String),
+    #[error(transparent)]
+    AmbiguousName(#[from] AmbiguousName),
     /// Its text is complete as it is, `error:` included.
     #[error(transparent)]
     Mistakes(#[from] Diagnostics),
@@ -45,10 +51,16 @@ pub fn locate(
     game: &str,
     settings: &[(String, String)],
 ) -> Result<(Source, Option<PathBuf>), RulesError> {
+    let (game, may_be_a_path) =
+        game.strip_prefix(BUNDLED_PREFIX).map_or((game, true), |name| (name, false));
     let path = Path::new(game);
-    let is_file =
-        path.is_file() && (path.extension().is_some() || agon_games::find(game).is_none());
-    let (file, folder) = match agon_games::find(game).filter(|_| !is_file) {
+    if may_be_a_path {
+        check_no_folder(game, Path::new("."))?;
+    }
+    // A name with an ending means a file, even a missing one.
+    let bundled = agon_games::find(game).filter(|_| !may_be_a_path || is_bundled_name(game));
+    let is_file = may_be_a_path && path.is_file();
+    let (file, folder) = match bundled {
         Some(bundled) => (source_file(bundled), None),
         None if is_file => (read(path)?, Some(Path::new(".").join(path).with_file_name(""))),
         None if agon_bots::BOTS.iter().any(|bot| bot.name() == game) && !path.exists() => {
@@ -73,6 +85,20 @@ pub fn locate(
         _ => return Err(RulesError::Ending(path.to_owned())),
     };
     Ok((Source { language, files: vec![file], settings: settings.to_vec() }, folder))
+}
+
+/// Whether `name` is a bundled game's, which has no ending.
+pub fn is_bundled_name(name: &str) -> bool {
+    agon_games::names().any(|bundled| bundled.eq_ignore_ascii_case(name))
+}
+
+/// Checks that `name` is not both a bundled game's and that of a folder of rules in `place`.
+pub fn check_no_folder(name: &str, place: &Path) -> Result<(), AmbiguousName> {
+    let mut paths = ENDINGS.into_iter().map(|ending| format!("{name}/{name}.{ending}"));
+    match paths.find(|path| is_bundled_name(name) && place.join(path).is_file()) {
+        Some(path) => Err(AmbiguousName { name: name.to_owned(), kind: "game", path }),
+        None => Ok(()),
+    }
 }
 
 /// The file of the ASM module `name`: one in `folder`, whatever its case, or else a bundled game.

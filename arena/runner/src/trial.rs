@@ -45,6 +45,7 @@ impl Trial {
             let seat = index as usize % (opponents.len() + 1);
             let mut bots = opponents.to_vec();
             bots.insert(seat, bot.clone());
+            crate::bots::name_apart(&mut bots);
             let record =
                 runner.play(MatchJob::new(Seed(seed.0.wrapping_add(index.into())), bots))?;
             played();

@@ -26,8 +26,10 @@ pub(super) fn check(args: &Args) -> anyhow::Result<()> {
     let mut evidence = Evidence { args, game: &*game, count: 0 };
     let (mut reports, mut failed) = (Vec::new(), 0);
     let out = &mut std::io::stdout();
-    for given in &args.bots {
-        let bot = match bots::load(given, rules.name()) {
+    let mut loaded = Vec::from_iter(args.bots.iter().map(|given| bots::load(given, rules.name())));
+    bots::name_apart(loaded.iter_mut().flatten());
+    for (given, bot) in args.bots.iter().zip(loaded) {
+        let bot = match bot {
             Ok(bot) => bot,
             // One bot that is not there does not keep the others from being checked.
             Err(error) if args.bots.len() > 1 => {
