@@ -19,9 +19,15 @@ pub struct ReportOptions {
     /// The site's heading
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
-    /// Publish made-up names, which are kept in DIR/aliases.csv
+    /// The class's students: a CSV file with `name` and `id`, or a platform's roster or gradebook
+    #[arg(long, value_name = "FILE")]
+    pub roster: Option<PathBuf>,
+    /// Publish made-up names for all bots, as for a download. They are kept in DIR/aliases.csv
     #[arg(long)]
     aliases: bool,
+    /// Publish students' real names, and file names that look like student numbers
+    #[arg(long, conflicts_with = "aliases")]
+    real_names: bool,
     /// Write no site, feedback, grades or data, and remove those of an earlier run
     #[arg(long)]
     standings_only: bool,
@@ -53,6 +59,9 @@ pub struct ReportOptions {
     /// The heading of the worksheet's grade column, where that cannot be told
     #[arg(long, value_name = "TEXT")]
     grade_column: Option<String>,
+    /// Also upload grades for work that the worksheet calls a draft
+    #[arg(long)]
+    grade_drafts: bool,
 }
 
 impl ReportOptions {
@@ -68,6 +77,7 @@ impl ReportOptions {
             // A merge may run in another folder.
             worksheet: self.worksheet.map(|path| std::path::absolute(&path).unwrap_or(path)),
             grade_column: self.grade_column,
+            grade_drafts: self.grade_drafts,
         };
         Brief {
             game: game.to_owned(),
@@ -75,6 +85,7 @@ impl ReportOptions {
             references: references.iter().map(|bot| bot.name.clone()).collect(),
             title: self.title,
             aliases: self.aliases,
+            real_names: self.real_names,
             rubric,
             standings_only: self.standings_only,
         }

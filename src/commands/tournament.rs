@@ -4,6 +4,7 @@ use std::sync::Arc;
 use agon_core::Game;
 use agon_course::intake::{self, Intake};
 use agon_course::report::Reporter;
+use agon_course::roster::Roster;
 use agon_runner::bots;
 use agon_runner::rules_source::RulesSource;
 use agon_tournament::{
@@ -99,8 +100,9 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let references: Vec<_> = references.collect::<Result<_, _>>()?;
     let ours: Vec<&Path> =
         args.against.iter().chain([game]).map(Path::new).chain([&**out]).collect();
+    let roster = args.report.roster.as_deref().map(Roster::read).transpose()?;
     let Intake { bots, submissions } =
-        intake::gather(&args.sources, rules.name(), &ours, &references)?;
+        intake::gather(&args.sources, rules.name(), &ours, &references, roster.as_ref())?;
     eprint!("{submissions}");
     let reporter = Reporter::new(out, args.report.brief(rules.name(), submissions, &references))?;
     let field = Field { bots, references };

@@ -3,4 +3,8 @@
 pub mod grades;
 pub mod intake;
 pub mod report;
+pub mod roster;
 mod sheet;
+mod spelling;
+
+pub use sheet::SheetError;

@@ -8,7 +8,7 @@ use std::path::Path;
 use csv::QuoteStyle;
 
 /// `cell`, behind an apostrophe if a spreadsheet would take it for a formula.
-fn as_text(cell: &str) -> Cow<'_, str> {
+pub fn as_text(cell: &str) -> Cow<'_, str> {
     let start = cell.trim_start();
     let is_signed =
         start.len() > 1 && start.starts_with(['+', '-']) && start.parse::<f64>().is_err();
@@ -75,24 +75,48 @@ pub fn to_bytes_quoting(style: QuoteStyle, rows: impl IntoIterator<Item = Vec<St
     bytes
 }
 
+/// A table whose cells were made safe by the caller, where they may be.
+pub fn to_bytes_unchanged(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let written = rows.into_iter().try_for_each(|row| writer.write_record(row));
+    written.ok().and(writer.into_inner().ok()).expect("rows of one length can be written to memory")
+}
+
 /// The largest table that is read, in bytes.
 const MAX_BYTES: usize = 32 << 20;
 
+/// Why a table cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub enum SheetError {
+    #[error("it cannot be read: {0}")]
+    Io(#[from] io::Error),
+    #[error("it is larger than {} MB", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("it is a workbook, not a CSV file; save it as \"CSV UTF-8\"")]
+    Workbook,
+    #[error("line {line} is not UTF-8, so its letters would be lost; save it as \"CSV UTF-8\"")]
+    NotUnicode { line: usize },
+    #[error("a quote in line {line} is never closed")]
+    OpenQuote { line: u64 },
+}
+
+/// How many of these cells hold something.
+pub fn filled(cells: &[String]) -> usize {
+    cells.iter().filter(|cell| !cell.trim().is_empty()).count()
+}
+
 /// The rows of a table as a spreadsheet saves it, with their line numbers and without empty ones.
-pub fn read(path: &Path) -> Result<Vec<(u64, Vec<String>)>, String> {
-    let bytes = agon_runner::disk::read_at_most(path, MAX_BYTES)
-        .map_err(|cause| format!("it cannot be read: {cause}"))?
-        .ok_or_else(|| format!("it is larger than {} MB", MAX_BYTES >> 20))?;
-    const SAVE: &str = "save it as \"CSV UTF-8\"";
+pub fn read(path: &Path) -> Result<Vec<(u64, Vec<String>)>, SheetError> {
+    let bytes = agon_runner::disk::read_at_most(path, MAX_BYTES)?.ok_or(SheetError::TooLarge)?;
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err(format!("it is a workbook, not a CSV file; {SAVE}"));
+        return Err(SheetError::Workbook);
     }
     let text = agon_runner::text::decode(&bytes);
     // A valid file may hold U+FFFD itself, as one does that lists a file name in another encoding.
     let (.., is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     if let Some(at) = text.find(|c| c == '\0' || c == '\u{fffd}' && is_malformed) {
         let line = 1 + text[..at].matches('\n').count();
-        return Err(format!("line {line} is not UTF-8, so its letters would be lost; {SAVE}"));
+        return Err(SheetError::NotUnicode { line });
     }
     // `csv` lets an open quote run on to the end, and it then swallows this last line too.
     const END: &str = "\0";
@@ -110,9 +134,7 @@ pub fn read(path: &Path) -> Result<Vec<(u64, Vec<String>)>, String> {
     let tables = (*b"\t;,").map(|delimiter| rows(&text, delimiter));
     let mut rows = tables.into_iter().max_by_key(typical_width).unwrap_or_default();
     match rows.pop() {
-        Some((line, cells)) if cells != [END] => {
-            Err(format!("a quote in line {line} is never closed"))
-        }
+        Some((line, cells)) if cells != [END] => Err(SheetError::OpenQuote { line }),
         _ => Ok(rows),
     }
 }

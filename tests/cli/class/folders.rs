@@ -150,10 +150,7 @@ fn work_on_zips_that_do_not_open_is_limited_too() {
         ("class/blank/2.zip", &blank),
     ]);
     let said = ranking(tournament(&folder, &["class", "random"])).1;
-    assert_mentions(
-        &said,
-        &["endless.zip (it cannot be read: it is damaged", "2.zip (zips may add"],
-    );
+    assert_mentions(&said, &["endless.zip (it is not a zip", "2.zip (archives may add"]);
 }
 
 #[test]
@@ -163,4 +160,29 @@ fn a_source_that_is_wrong_is_an_error() {
     assert_mentions(&tournament(&folder, &["papers"]).fails(), &["papers", "no bot"]);
     assert_mentions(&tournament(&folder, &["randon"]).fails(), &["did you mean `random`"]);
     assert!(!folder.path("out").exists());
+}
+
+#[test]
+fn tar_archives_are_read_and_any_other_archive_gets_a_row_and_a_reason() {
+    let whole = tar_gz(&[("hw/bot.lua", &says(4)), ("hw/._bot.lua", &"\0")]);
+    let mut plain = Vec::new();
+    std::io::copy(
+        &mut flate2::read::GzDecoder::new(&tar_gz(&[("b.lua", &says(2))])[..]),
+        &mut plain,
+    )
+    .unwrap();
+    let folder = classroom(&[
+        ("class/ada.tar.gz", &whole),
+        ("class/bob.TGZ", &tar_gz(&[("in.zip", &zip(&[("bot.lua", &says(3))]))])),
+        ("class/cy.tar", &plain),
+        ("class/cut.tar.gz", &whole[..whole.len() / 2].to_vec()),
+        ("class/huge.tgz", &tar_gz(&[("bot.lua", &says(1)), ("blank", &vec![0_u8; 128 << 20])])),
+        ("class/rita.rar", &"Rar!"),
+        ("more.tgz", &tar_gz(&[("eve_5_5_bot.tar-1.gz", &tar_gz(&[("bot.lua", &says(1))]))])),
+    ]);
+    assert_eq!(ranking(tournament(&folder, &["class", "more.tgz"])).0, ["ada", "bob", "cy", "eve"]);
+    let rows = folder.read("out/data/roster.csv");
+    for (name, why) in [("cut,", "cut short"), ("huge,", "128 MB"), ("rita,", "only zip and tar")] {
+        assert_mentions(rows.lines().find(|row| row.starts_with(name)).unwrap(), &[why]);
+    }
 }

@@ -1,10 +1,13 @@
 //! A teacher's job, from the download to the grades.
 
+mod aliases;
 mod cluster;
 mod compare;
 mod folders;
 mod grades;
+mod moodle;
 mod platforms;
+mod senders;
 mod site;
 
 use std::collections::BTreeMap;
@@ -47,6 +50,18 @@ fn zip(files: &[File<'_>]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
+/// A `.tar.gz` file.
+fn tar_gz(files: &[File<'_>]) -> Vec<u8> {
+    let gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    let mut tar = tar::Builder::new(gzip);
+    for (name, content) in files {
+        let (mut header, content) = (tar::Header::new_gnu(), content.as_ref());
+        header.set_size(content.len() as u64);
+        tar.append_data(&mut header, name, content).unwrap();
+    }
+    tar.into_inner().unwrap().finish().unwrap()
+}
+
 fn classroom(files: &[File<'_>]) -> Folder {
     let folder = Folder::new();
     folder.write("higher.kif", HIGHER);
@@ -61,6 +76,11 @@ fn tournament(folder: &Folder, more: &[&str]) -> Run {
     let usual =
         ["tournament", "higher.kif", "--out", "out", "--rounds", "2", "--seed", "1", "--json"];
     folder.agon(&[&usual, more].concat())
+}
+
+/// What was said during a tournament in which every bot that works earns 10 points.
+fn graded(folder: &Folder, more: &[&str]) -> String {
+    tournament(folder, &[more, &["--works", "10"]].concat()).exits(0).stderr
 }
 
 /// The standings' names from best to worst, and what was said on the way.

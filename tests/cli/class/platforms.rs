@@ -49,8 +49,8 @@ fn canvas() {
     assert_mentions(&json["unusable"].to_string(), &["bot.lua:2", "a.lua, b.lua", "text.html"]);
     assert_eq!(
         folder.read("out/grades/canvas.csv"),
-        "Student,ID,Section,HW 3\ngarcíamaría,770101,,100\nmüllerjörg,770102,,48\n李明,770103,,92\n\
-         anon_770104,770104,,44\nsmithjo (770105),770105,,84\nsmithjo (770106),770106,,0\n\
+        "Student,ID,Section,HW 3\nanon_770104,,,44\ngarcíamaría,770101,,100\nmüllerjörg,770102,,48\n\
+         李明,770103,,92\nsmithjo (770105),770105,,84\nsmithjo (770106),770106,,0\n\
          typist,770107,,0\ntorn,770108,,0\n"
     );
     let parts = ["rank,late penalty,", "770102,true,48,100,80,16,-48,", "false,92,100,80,12,0,"];
@@ -137,7 +137,7 @@ fn moodle_with_folders_and_flat() {
     assert_eq!(ranking, ["Zoë O'Neil", "Ångström Åsa", "Flat Fred", "Participant 880014"]);
     assert_mentions(
         &said,
-        &["5 submissions from Moodle", "bot.rar (only zip archives", "--worksheet"],
+        &["5 submissions from Moodle", "bot.rar (only zip and tar", "--worksheet"],
     );
     assert_unpublished(&folder, &["88001"]);
 }
@@ -154,7 +154,7 @@ fn blackboard() {
         ("Thumbs.db", &""),
     ]);
     let folder = classroom(&[("gradebook.zip", &download)]);
-    let (ranking, said) = ranking(tournament(&folder, &["gradebook.zip"]));
+    let (ranking, said) = ranking(tournament(&folder, &["gradebook.zip", "--real-names"]));
     assert_eq!(ranking, ["j_perez77", "kwong88", "oops99"]);
     assert_mentions(&said, &["from Blackboard", "none11: it is empty", "the last of 2 attempts"]);
     assert_eq!(
@@ -225,7 +225,11 @@ fn the_autograder_hands_each_submission_its_results() {
     zip::ZipArchive::new(packed).unwrap().extract(folder.path("grader/source")).unwrap();
     let script = folder.path("grader/run_autograder");
     std::fs::rename(folder.path("grader/source/run_autograder"), &script).unwrap();
-    for (id, score) in [(660001, 100.0), (660002, 90.0), (7, 0.0)] {
+    folder.write("grader/submission_metadata.json", r#"{"id": 7}"#);
+    let later = std::process::Command::new("sh").arg(&script).output().unwrap();
+    assert!(!later.status.success());
+    assert_mentions(&String::from_utf8_lossy(&later.stderr), &["not in the tournament"]);
+    for (id, score) in [(660001, 100.0), (660002, 90.0)] {
         folder.write("grader/submission_metadata.json", format!(r#"{{"id": {id}, "by": "é"}}"#));
         folder.write("grader/results/results.json", "");
         assert!(std::process::Command::new("sh").arg(&script).status().unwrap().success());

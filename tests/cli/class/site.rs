@@ -35,7 +35,7 @@ fn faults_reach_their_author_and_nobody_else() {
 #[test]
 fn every_link_of_the_site_leads_somewhere_and_names_stay_text() {
     let folder = class();
-    tournament(&folder, &["hw"]).ok();
+    tournament(&folder, &["hw", "--real-names"]).ok();
     let files = files_in(&folder, "out/site");
     assert_eq!(files.keys().filter(|file| file.starts_with("bots/")).count(), 3);
     for (file, html) in files.iter().filter(|(file, _)| !file.starts_with("replays/")) {
@@ -53,7 +53,7 @@ fn every_link_of_the_site_leads_somewhere_and_names_stay_text() {
 #[test]
 fn aliases_replace_every_name_and_stay_until_they_are_taken_out() {
     let folder = class();
-    tournament(&folder, &["hw"]).ok();
+    tournament(&folder, &["hw", "--real-names"]).ok();
     folder.write("out/site/CNAME", "mine");
     tournament(&folder, &["hw", "--aliases"]).ok();
     assert_unpublished(&folder, &["lovelace", "babbage", "=cy"]);
@@ -158,9 +158,9 @@ fn the_data_agrees_with_the_standings() {
 #[test]
 fn a_merge_writes_the_same_report_as_one_run() {
     let (whole, parts) = (class(), class());
-    tournament(&whole, &["hw", "--works", "7"]).ok();
+    tournament(&whole, &["hw", "--works", "7", "--real-names"]).ok();
     for shard in ["1/2", "2/2"] {
-        tournament(&parts, &["hw", "--works", "7", "--shard", shard]).ok();
+        tournament(&parts, &["hw", "--works", "7", "--real-names", "--shard", shard]).ok();
     }
     parts.agon(&["merge", "out"]).ok();
     for part in ["out/site", "out/grades", "out/feedback", "out/data"] {

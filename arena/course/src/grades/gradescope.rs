@@ -12,12 +12,16 @@ use super::Grade;
 const SETUP: &str = "#!/bin/sh\n# The results are ready, so there is nothing to install.\n";
 
 /// Gradescope runs it in `/autograder`, and unpacks the rest of the zip into `source` there.
+/// For a submission that came later, it fails rather than give a grade that nobody earned.
 const RUN: &str = r#"#!/bin/sh
 set -eu
 cd "$(dirname "$0")"
 id=$(python3 -c 'import json; print(json.load(open("submission_metadata.json", "rb"))["id"])')
 graded="source/submission_$id/results.json"
-[ -f "$graded" ] || graded=source/absent.json
+if [ ! -f "$graded" ]; then
+    echo "This submission was not in the tournament. Export the submissions and run it again." >&2
+    exit 1
+fi
 cp "$graded" results/results.json
 "#;
 
@@ -48,9 +52,7 @@ pub fn results(grade: &Grade<'_>) -> Vec<u8> {
 
 /// The autograder that holds these `results.json` files.
 pub fn autograder(results: &[(String, Vec<u8>)]) -> Vec<u8> {
-    let absent = json!({"score": 0, "output": "This submission was not part of the tournament."});
-    let absent = absent.to_string();
-    let fixed = [("setup.sh", SETUP), ("run_autograder", RUN), ("absent.json", &absent)];
+    let fixed = [("setup.sh", SETUP), ("run_autograder", RUN)];
     let pack = || -> ZipResult<_> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
         let fixed = fixed.iter().map(|(name, text)| (*name, text.as_bytes()));

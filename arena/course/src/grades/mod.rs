@@ -2,18 +2,19 @@
 
 mod exports;
 mod gradescope;
+mod moodle;
 mod rubric;
-mod worksheet;
 
 use std::path::PathBuf;
 
 use agon_core::{closest, listed};
 pub use exports::Exports;
+pub use moodle::WorksheetError;
 pub use rubric::{Part, Performance, Rubric};
 use serde::Serialize;
 
+use self::moodle::Worksheet;
 use self::rubric::rounded;
-use self::worksheet::Worksheet;
 use crate::intake::{SubmissionList, Submitter};
 
 #[derive(Debug, thiserror::Error)]
@@ -21,7 +22,7 @@ pub enum GradesError {
     #[error("{0}")]
     Rubric(String),
     #[error("the worksheet {}: {cause}", path.display())]
-    Worksheet { path: PathBuf, cause: String },
+    Worksheet { path: PathBuf, cause: WorksheetError },
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -72,11 +73,7 @@ impl Grader {
                 .any(Option::is_some)
             {
                 true => Ok(worksheet),
-                false => Err(failure(
-                    "none of its participants sent one of these submissions; download both from \
-                     the same Moodle assignment"
-                        .to_owned(),
-                )),
+                false => Err(failure(WorksheetError::OtherAssignment)),
             }
         };
         let worksheet = rubric.worksheet.as_ref().map(read).transpose()?;

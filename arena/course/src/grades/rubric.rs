@@ -26,6 +26,9 @@ pub struct Rubric {
     pub worksheet: Option<PathBuf>,
     /// The heading of its grade column, where that cannot be told.
     pub grade_column: Option<String>,
+    /// Whether work that the worksheet calls a draft gets its grade uploaded.
+    #[serde(default)]
+    pub grade_drafts: bool,
 }
 
 /// What a rubric looks at.

@@ -3,12 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use unicode_normalization::UnicodeNormalization;
+use super::archives;
+use super::listed_file::name_from_bytes;
+use super::sent_files::ReadSubmission;
 
-use super::Found;
-
-/// A file's name without its ending, or the two of `bot.lua.txt`.
+/// A file's name without its ending, or the two of `bot.lua.txt` and `bot.tar.gz`.
 pub fn stem(file: &str) -> String {
+    if let Some((_, stem)) = archives::split_ending(file).filter(|(_, stem)| !stem.is_empty()) {
+        return stem.to_owned();
+    }
     match file.rsplit_once('.') {
         Some((rest, ending)) if ending.eq_ignore_ascii_case("txt") => stem(rest),
         Some((rest, _)) if !rest.is_empty() => rest.to_owned(),
@@ -21,12 +24,19 @@ pub fn of_path(path: &Path) -> String {
     let named = Path::new(".").join(path);
     let named =
         if path.file_name().is_some() { named } else { named.canonicalize().unwrap_or(named) };
-    let name: String = named.file_name().unwrap_or_default().to_string_lossy().nfc().collect();
+    let name = name_from_bytes(named.file_name().unwrap_or_default().as_encoded_bytes());
     if named.is_dir() { name } else { stem(&name) }
 }
 
+/// Whether a name looks like a student number, a login or an address, such as `s1234567`.
+pub fn looks_like_an_id(name: &str) -> bool {
+    let digits = name.chars().filter(char::is_ascii_digit).count();
+    let letters = name.chars().filter(|c| c.is_alphabetic()).count();
+    digits > 4 || digits == 4 && letters <= 3 || name.contains('@')
+}
+
 /// Gives namesakes the first of their longer names that tells them all apart, or else numbers.
-pub fn make_unique(found: &mut [Found], reserved: &BTreeSet<String>) {
+pub fn make_unique(found: &mut [ReadSubmission], reserved: &BTreeSet<String>) {
     let mut namesakes = BTreeMap::<String, Vec<usize>>::new();
     for (at, one) in found.iter().enumerate() {
         namesakes.entry(one.submitter.name.clone()).or_default().push(at);

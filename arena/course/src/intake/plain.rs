@@ -1,31 +1,32 @@
-//! Folders and zips that no learning platform made: either one bot, or a bot per file, subfolder
-//! and zip, with the modules that those files load.
+//! Folders and archives that no learning platform made: either one bot, or a bot per file, subfolder
+//! and archive, with the modules that those files load.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use agon_runner::bots::{defines_decide, is_code};
 
-use super::listing::{Item, Unit};
+use super::archives::{self, ArchiveKind};
+use super::imports::{MAX_PEEK_BYTES, loaded_names};
+use super::listed_file::ListedFile;
+use super::listing::FileOrFolder;
+use super::names;
 use super::sent_files::SentFiles;
-use super::{IgnoredFile, Submitter, names};
-
-/// A larger file is not looked into here. Unpacking it will say whether it is too large.
-const MAX_PEEK_BYTES: u64 = 1 << 20;
+use super::submission_list::{IgnoredFile, Submitter};
 
 /// What the parts of a single bot's project are called, as opposed to students.
 const PROJECT_PARTS: [&str; 4] = ["bot", "main", "src", "source"];
 
-/// The source that some units make up.
-pub struct Whole<'a> {
+/// The source that some files and folders make up.
+pub struct PlainSource<'a> {
     pub source: &'a Path,
     pub is_repository: bool,
     /// Whether it also holds submissions from a learning platform.
     pub is_shared: bool,
 }
 
-struct Candidate {
-    unit: Unit,
+struct PossibleBot {
+    top: FileOrFolder,
     stem: String,
     /// Whether it may define `decide`.
     decides: bool,
@@ -33,13 +34,17 @@ struct Candidate {
     loads: BTreeSet<String>,
 }
 
-impl Candidate {
-    fn new(unit: Unit) -> Candidate {
-        let code = unit.items.iter().filter(|item| is_code(&item.path));
-        let mut texts = code.filter_map(|item| Some((&item.path, item.text(MAX_PEEK_BYTES)?)));
-        let (decides, loads) = match unit.is_folder {
+impl PossibleBot {
+    fn new(top: FileOrFolder) -> PossibleBot {
+        let code = top.files.iter().filter(|file| is_code(&file.path));
+        let mut texts = code.filter_map(|file| Some((&file.path, file.text(MAX_PEEK_BYTES)?)));
+        let (decides, loads) = match top.is_folder {
             true => {
                 (texts.any(|(path, text)| defines_decide(path, text.as_bytes())), BTreeSet::new())
+            }
+            // It counts as a submission, but does not make two bots of one.
+            false if archives::kind(&top.name) == Some(ArchiveKind::Other) => {
+                (false, BTreeSet::new())
             }
             false => texts.next().map_or((true, BTreeSet::new()), |(path, text)| {
                 (
@@ -48,8 +53,8 @@ impl Candidate {
                 )
             }),
         };
-        let stem = if unit.is_folder { unit.name.clone() } else { names::stem(&unit.name) };
-        Candidate { unit, stem, decides, loads }
+        let stem = if top.is_folder { top.name.clone() } else { names::stem(&top.name) };
+        PossibleBot { top, stem, decides, loads }
     }
 
     fn is_project_part(&self) -> bool {
@@ -57,72 +62,56 @@ impl Candidate {
     }
 }
 
-/// The modules that a unit's code loads.
-pub fn loads(unit: &Unit) -> Vec<String> {
-    let code = unit.items.iter().filter(|item| is_code(&item.path));
-    let texts = code.filter_map(|item| item.text(MAX_PEEK_BYTES));
-    texts.flat_map(|text| Vec::from_iter(loaded_names(&text).map(str::to_owned))).collect()
-}
-
-/// The first part of each quoted name after `require`, `import` or `#include`.
-fn loaded_names(text: &str) -> impl Iterator<Item = &str> {
-    ["require", "import", "include"].into_iter().flat_map(move |word| {
-        text.split(word).skip(1).filter_map(|after| {
-            let name = after.trim_start_matches([' ', '(']).strip_prefix(['"', '\''])?;
-            name.trim_start_matches("./").split(['"', '\'', '.', '/']).next()
-        })
-    })
-}
-
-pub fn passed_over(unit: &Unit, origin: &str) -> IgnoredFile {
-    let why = unit.items.first().and_then(Item::refusal).unwrap_or("it is not a bot file");
-    IgnoredFile { path: format!("{origin}/{}", unit.name), why: why.to_owned() }
+pub fn passed_over(top: &FileOrFolder, origin: &str) -> IgnoredFile {
+    let why = top.files.first().and_then(ListedFile::refusal);
+    let why = why.map_or_else(|| "it is not a bot file".to_owned(), ToString::to_string);
+    IgnoredFile { path: format!("{origin}/{}", top.name), why }
 }
 
 pub fn claim(
-    units: Vec<Unit>,
+    tops: Vec<FileOrFolder>,
     origin: &str,
-    whole: &Whole<'_>,
+    plain: &PlainSource<'_>,
     ignored: &mut Vec<IgnoredFile>,
 ) -> Vec<SentFiles> {
-    let (possible, rest): (Vec<_>, Vec<_>) = units.into_iter().partition(Unit::may_hold_a_bot);
-    let candidates: Vec<Candidate> = possible.into_iter().map(Candidate::new).collect();
+    let (possible, rest): (Vec<_>, Vec<_>) =
+        tops.into_iter().partition(FileOrFolder::may_hold_a_bot);
+    let candidates: Vec<PossibleBot> = possible.into_iter().map(PossibleBot::new).collect();
     let loaded: BTreeSet<&String> = (candidates.iter())
         .flat_map(|one| one.loads.iter().filter(|name| **name != one.stem))
         .collect();
     let is_header =
-        |one: &Candidate| one.unit.name.ends_with(".h") || one.unit.name.ends_with(".hpp");
-    let (modules, bots): (Vec<&Candidate>, Vec<&Candidate>) = (candidates.iter())
+        |one: &PossibleBot| one.top.name.ends_with(".h") || one.top.name.ends_with(".hpp");
+    let (modules, bots): (Vec<&PossibleBot>, Vec<&PossibleBot>) = (candidates.iter())
         .partition(|one| is_header(one) || loaded.contains(&one.stem) && !one.decides);
 
-    let source_name = names::of_path(whole.source);
-    if !whole.is_shared && is_one_bot(&bots, &loaded, whole.is_repository) {
-        let units = candidates.iter().map(|one| &one.unit).chain(&rest);
-        let items = units.flat_map(Unit::items_from_above).collect();
-        let mut parcel = SentFiles::new(Submitter::new(&source_name, origin), items);
-        parcel.other_names.push(whole.source.display().to_string());
-        return vec![parcel];
+    let source_name = names::of_path(plain.source);
+    if !plain.is_shared && is_one_bot(&bots, &loaded, plain.is_repository) {
+        let tops = candidates.iter().map(|one| &one.top).chain(&rest);
+        let files = tops.flat_map(FileOrFolder::files_from_above).collect();
+        let mut sent = SentFiles::new(Submitter::new(&source_name, origin), files);
+        sent.other_names.push(plain.source.display().to_string());
+        return vec![sent];
     }
-    ignored.extend(rest.iter().map(|unit| passed_over(unit, origin)));
+    ignored.extend(rest.iter().map(|top| passed_over(top, origin)));
     ignored.extend(modules.iter().map(|module| IgnoredFile {
-        path: format!("{origin}/{}", module.unit.name),
+        path: format!("{origin}/{}", module.top.name),
         why: "it is a module for the bots beside it".to_owned(),
     }));
-    let parcel = |bot: &&Candidate| {
-        let mut items = bot.unit.items.clone();
-        items
-            .extend(needed(bot, &modules).iter().flat_map(|module| module.unit.items_from_above()));
-        let Unit { name, .. } = &bot.unit;
-        let mut parcel =
-            SentFiles::new(Submitter::new(&bot.stem, &format!("{origin}/{name}")), items);
+    let sent = |bot: &&PossibleBot| {
+        let mut files = bot.top.files.clone();
+        files.extend(needed(bot, &modules).iter().flat_map(|module| module.top.files_from_above()));
+        let FileOrFolder { name, .. } = &bot.top;
+        let mut sent =
+            SentFiles::new(Submitter::new(&bot.stem, &format!("{origin}/{name}")), files);
         let within = |name: &str| format!("{source_name}/{name}");
-        parcel.other_names = vec![name.clone(), within(&bot.stem), within(name)];
-        parcel
+        sent.other_names = vec![name.clone(), within(&bot.stem), within(name)];
+        sent
     };
-    bots.iter().map(parcel).collect()
+    bots.iter().map(sent).collect()
 }
 
-fn is_one_bot(bots: &[&Candidate], loaded: &BTreeSet<&String>, is_repository: bool) -> bool {
+fn is_one_bot(bots: &[&PossibleBot], loaded: &BTreeSet<&String>, is_repository: bool) -> bool {
     let deciding = || bots.iter().filter(|bot| bot.decides && !loaded.contains(&bot.stem));
     match deciding().count() {
         0 => bots.iter().any(|bot| bot.is_project_part()),
@@ -133,7 +122,7 @@ fn is_one_bot(bots: &[&Candidate], loaded: &BTreeSet<&String>, is_repository: bo
 }
 
 /// The modules that `bot` loads, and those that they load.
-fn needed<'a>(bot: &Candidate, modules: &[&'a Candidate]) -> Vec<&'a Candidate> {
+fn needed<'a>(bot: &PossibleBot, modules: &[&'a PossibleBot]) -> Vec<&'a PossibleBot> {
     let (mut needed, mut rest) = (Vec::new(), modules.to_vec());
     let mut names = bot.loads.clone();
     while let Some(at) = rest.iter().position(|module| names.contains(&module.stem)) {

@@ -1,23 +1,20 @@
-//! The names that are published.
+//! The file that says who is published under which made-up name.
 //!
-//! Aliases are drawn at random, so that nobody can work them out, and kept in a file that the
-//! teacher may edit. One that is in the file is used until it is taken out: forgetting a flag on a
-//! later run does not publish a name.
+//! Aliases are drawn at random, so that nobody can work them out, and the teacher may edit them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use agon_core::{Stream, listed};
+use agon_core::Stream;
 use agon_runner::disk::write_whole;
-use unicode_normalization::UnicodeNormalization;
 
-use super::ReportError;
-use super::output::failure_at;
-use crate::intake::{SubmissionList, Submitter};
-use crate::sheet;
+use crate::sheet::{self, SheetError};
+use crate::spelling::tidy;
 
-const FILE: &str = "aliases.csv";
 const HEADINGS: [&str; 2] = ["bot", "alias"];
+/// Stands in place of an alias for a name that is published as it is.
+const OWN_NAME: &str = "(own name)";
 const ADJECTIVES: &str = "Amber Bold Brave Bright Brisk Calm Clever Cosmic Crimson Daring Eager \
     Electric Fleet Gentle Golden Hardy Jolly Keen Lively Lucky Lunar Merry Mighty Nimble Noble \
     Polar Quick Quiet Silver Solar Steady Swift Valiant Velvet Wild Witty";
@@ -25,119 +22,156 @@ const ANIMALS: &str = "Badger Beaver Bison Condor Crane Dolphin Eagle Falcon Fer
     Gazelle Gecko Heron Ibex Jaguar Kestrel Koala Lemur Lynx Marten Moose Narwhal Ocelot Orca \
     Osprey Otter Owl Panda Puffin Puma Raven Seal Tiger Wolf Wombat";
 
-pub struct PublicNames {
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct AliasError {
+    pub path: PathBuf,
+    pub cause: AliasFailure,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum AliasFailure {
+    #[error(transparent)]
+    Sheet(#[from] SheetError),
+    #[error("it needs the headings `bot` and `alias`")]
+    NoHeadings,
+    #[error("a quote in line {line} is not closed on that line")]
+    OpenQuote { line: u64 },
+    #[error("line {line} does not say whose alias {alias} is")]
+    NoKey { line: u64, alias: String },
+    #[error("line {line} gives {key} a second alias")]
+    SecondAlias { line: u64, key: String },
+    #[error("no aliases can be drawn: {0}")]
+    NoRandomness(io::Error),
+    #[error("it cannot be written: {0}")]
+    Write(io::Error),
+}
+
+/// Aliases by key. A key is whatever tells the caller's people apart, such as a name or an id.
+pub struct Aliases {
     path: PathBuf,
     /// Those of the file, and those drawn since.
-    aliases: BTreeMap<String, String>,
-    has_new: bool,
-    public: BTreeMap<String, String>,
+    by_key: BTreeMap<String, String>,
+    taken: BTreeSet<String>,
+    stream: Stream,
+    was_saved: bool,
+    has_changed: bool,
 }
 
-impl PublicNames {
-    pub fn new(
-        folder: &Path,
-        submissions: &SubmissionList,
-        references: &[&str],
-        for_all: bool,
-    ) -> Result<PublicNames, ReportError> {
-        let path = folder.join(FILE);
-        let failure = |cause| ReportError::Aliases { path: path.clone(), cause };
-        let mut aliases = if path.exists() {
-            read(&path, submissions).map_err(failure)?
-        } else {
-            BTreeMap::new()
-        };
-        let known = aliases.len();
-        let is_student = |m: &&Submitter| !m.bundled;
-        let students = || submissions.submitters.iter().filter(is_student);
-        // Somebody who joins a class that goes by aliases must not be the one who does not.
-        let named = || students().filter(|submitter| submitter.public_name().is_some());
-        let for_all = for_all
-            || 2 * named().filter(|m| aliases.contains_key(&m.name)).count() > named().count();
+impl Aliases {
+    /// Reads the file, if there is one. A row for one of `keys` is found however it was retyped.
+    pub fn open(path: &Path, keys: &[&str]) -> Result<Aliases, AliasError> {
+        let failure = |cause| AliasError { path: path.to_owned(), cause };
+        let was_saved = path.exists();
+        let by_key = if was_saved { read(path, keys).map_err(failure)? } else { BTreeMap::new() };
+        let seed = agon_runner::random_seed().map_err(|cause| {
+            failure(AliasFailure::NoRandomness(io::Error::other(cause.to_string())))
+        })?;
+        let (taken, stream) = (by_key.values().cloned().collect(), seed.stream("alias", 0));
+        Ok(Aliases { path: path.to_owned(), by_key, taken, stream, was_saved, has_changed: false })
+    }
 
-        let mut stream =
-            agon_runner::random_seed().map_err(|e| failure(e.to_string()))?.stream("alias", 0);
-        let mut taken: BTreeSet<String> = aliases.values().cloned().collect();
-        for submitter in students().filter(|submitter| for_all || submitter.public_name().is_none())
-        {
-            aliases.entry(submitter.name.clone()).or_insert_with(|| draw(&mut stream, &mut taken));
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether the file was there.
+    pub fn was_saved(&self) -> bool {
+        self.was_saved
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.by_key.keys().map(String::as_str)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.by_key.get(key).map(String::as_str).filter(|alias| *alias != OWN_NAME)
+    }
+
+    /// Draws an alias if the key has none.
+    pub fn get_or_draw(&mut self, key: &str) -> &str {
+        if self.get(key).is_none() {
+            let alias = draw(&mut self.stream, &mut self.taken);
+            self.set(key, alias);
         }
-        let others = submissions.submitters.iter().filter(|m| !is_student(m)).map(|m| &m.name[..]);
-        let mut taken: BTreeSet<String> =
-            others.chain(references.iter().copied()).map(str::to_owned).collect();
-        let public = students().map(|submitter| {
-            let alias = aliases.get(&submitter.name).map(String::as_str);
-            let name = alias.or(submitter.public_name()).unwrap_or_default();
-            let mut numbered =
-                std::iter::once(name.to_owned()).chain((2..).map(|n| format!("{name} {n}")));
-            (
-                submitter.name.clone(),
-                numbered.find(|name| taken.insert(name.clone())).unwrap_or_default(),
-            )
-        });
-        Ok(PublicNames { public: public.collect(), has_new: aliases.len() > known, aliases, path })
+        &self.by_key[key]
     }
 
-    pub fn of<'a>(&'a self, name: &'a str) -> &'a str {
-        self.public.get(name).map_or(name, |public| public)
+    /// The same for a reference bot, whose alias says that it is one.
+    pub fn get_or_number(&mut self, key: &str) -> &str {
+        if self.get(key).is_none() {
+            let mut numbered = (1..).map(|number: u32| format!("Reference {number}"));
+            let alias = numbered.find(|alias| self.taken.insert(alias.clone()));
+            self.set(key, alias.expect("numbers do not run out"));
+        }
+        &self.by_key[key]
     }
 
-    pub fn save(&self) -> Result<(), ReportError> {
-        if !self.has_new {
+    pub fn keeps_own_name(&self, key: &str) -> bool {
+        self.by_key.get(key).is_some_and(|alias| alias == OWN_NAME)
+    }
+
+    /// Writes down that this key has no alias on purpose.
+    pub fn keep_own_name(&mut self, key: &str) {
+        if !self.keeps_own_name(key) {
+            self.set(key, OWN_NAME.to_owned());
+        }
+    }
+
+    fn set(&mut self, key: &str, alias: String) {
+        self.by_key.insert(key.to_owned(), alias);
+        self.has_changed = true;
+    }
+
+    /// Writes the file, if something is new in it.
+    pub fn save(&self) -> Result<(), AliasError> {
+        if !self.has_changed {
             return Ok(());
         }
-        let rows = self.aliases.iter().map(|(name, alias)| vec![name.clone(), alias.clone()]);
+        let rows = self.by_key.iter().map(|(key, alias)| vec![key.clone(), alias.clone()]);
         let bytes = sheet::to_bytes([HEADINGS.map(str::to_owned).to_vec()].into_iter().chain(rows));
-        write_whole(&self.path, &bytes).map_err(failure_at(&self.path))
-    }
-
-    pub fn note(&self) -> Option<String> {
-        let absent = listed(self.aliases.keys().filter(|it| !self.public.contains_key(*it)), 5);
-        let absent = if absent.is_empty() { absent } else { format!("; nobody here is {absent}") };
-        let note = format!("Aliases, private:  {}{absent}", self.path.display());
-        (!self.aliases.is_empty()).then_some(note)
+        write_whole(&self.path, &bytes).map_err(|cause| AliasError {
+            path: self.path.clone(),
+            cause: AliasFailure::Write(cause),
+        })
     }
 }
 
-/// The file's aliases. A name that is a submitter's, however it was retyped, is given as theirs.
-fn read(path: &Path, submissions: &SubmissionList) -> Result<BTreeMap<String, String>, String> {
+fn read(path: &Path, keys: &[&str]) -> Result<BTreeMap<String, String>, AliasFailure> {
     let rows = sheet::read(path)?;
+    if rows.is_empty() {
+        return Ok(BTreeMap::new());
+    }
     let columns = |cells: &[String]| {
         let headed = |title| cells.iter().position(|cell| cell.trim().eq_ignore_ascii_case(title));
         Some([headed(HEADINGS[0])?, headed(HEADINGS[1])?])
     };
-    // Read the wrong way round, the file would give nobody an alias, and publish every name.
+    // Read the wrong way round, the file would publish every name.
     let header = rows.iter().enumerate().find_map(|(at, (_, cells))| Some((at, columns(cells)?)));
-    let (header, columns) = header.ok_or("it needs the headings `bot` and `alias`")?;
-    let names: BTreeSet<&str> =
-        submissions.submitters.iter().map(|submitter| &submitter.name[..]).collect();
-    let by_look: BTreeMap<String, &str> = names.iter().map(|name| (tidy(name), *name)).collect();
+    let (header, columns) = header.ok_or(AliasFailure::NoHeadings)?;
+    let keys: BTreeSet<&str> = keys.iter().copied().collect();
+    // A spreadsheet drops the zeros in front of a number.
+    let look = |key: &str| tidy(key).trim_start_matches('0').to_owned();
+    let by_look: BTreeMap<String, &str> = keys.iter().map(|key| (look(key), *key)).collect();
     let mut aliases = BTreeMap::new();
-    for (line, cells) in &rows[header + 1..] {
-        let [name, alias] = columns.map(|at| cells.get(at).map_or("", String::as_str));
-        let known = names.get(name).or_else(|| by_look.get(&tidy(name)));
+    for &(line, ref cells) in &rows[header + 1..] {
+        let [key, alias] = columns.map(|at| cells.get(at).map_or("", String::as_str));
+        let known = keys.get(key).or_else(|| by_look.get(&look(key)));
         // Between two stray quotes lie other people's names.
-        if alias.trim().contains(['\n', '\r'])
-            || known.is_none() && name.trim().contains(['\n', '\r'])
-        {
-            return Err(format!("a quote in line {line} is not closed on that line"));
+        if alias.trim().contains('\n') || known.is_none() && key.trim().contains('\n') {
+            return Err(AliasFailure::OpenQuote { line });
         }
         let alias = tidy(alias);
-        let name = known.map_or_else(|| tidy(name), |name| (*name).to_owned());
+        let key = known.map_or_else(|| tidy(key), |key| (*key).to_owned());
         if alias.is_empty() {
             continue;
-        } else if name.is_empty() {
-            return Err(format!("line {line} does not say whose alias {alias} is"));
-        } else if aliases.insert(name.clone(), alias).is_some() {
-            return Err(format!("line {line} gives {name} a second alias"));
+        } else if key.is_empty() {
+            return Err(AliasFailure::NoKey { line, alias });
+        } else if aliases.insert(key.clone(), alias).is_some() {
+            return Err(AliasFailure::SecondAlias { line, key });
         }
     }
     Ok(aliases)
-}
-
-/// A cell as it looks, whichever spaces and accents it was typed with.
-fn tidy(cell: &str) -> String {
-    sheet::as_written(cell).split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 fn draw(stream: &mut Stream, taken: &mut BTreeSet<String>) -> String {

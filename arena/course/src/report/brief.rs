@@ -22,6 +22,9 @@ pub struct Brief {
     pub title: Option<String>,
     /// Whether every student gets an alias.
     pub aliases: bool,
+    /// Whether students are published under their own names.
+    #[serde(default)]
+    pub real_names: bool,
     pub rubric: Rubric,
     /// Whether to write nothing.
     pub standings_only: bool,

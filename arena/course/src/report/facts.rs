@@ -5,8 +5,8 @@ use agon_runner::result::NEVER_MOVES;
 use agon_tournament::{Plan, Results, Standing, Standings, StoreError};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::aliases::PublicNames;
 use super::exhibits::{self, Exhibits};
+use super::public_names::PublicNames;
 use super::tally::{self, Sample, Tally};
 use crate::intake::{SubmissionList, Submitter};
 

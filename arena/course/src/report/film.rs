@@ -24,7 +24,9 @@ pub fn write_all(pages: &Pages<'_>, films: &[Film]) -> Result<(), ReportError> {
     let write = |Film { path, record, seat }: &Film| {
         if path.ends_with(PAGE) {
             let audience = seat.map_or(Audience::Public, Audience::Seat);
-            return output.write(path, agon_runner::page(game, record, audience)?.html);
+            let inputs = (&game.info().source, record, seat);
+            return output
+                .render(path, &inputs, || Ok(agon_runner::page(game, record, audience)?.html));
         }
         let record = with_only(record, *seat);
         output.write(path, Replay { source: game.info().source.clone(), record }.to_bytes_quickly())

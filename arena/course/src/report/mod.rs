@@ -11,8 +11,10 @@ mod facts;
 mod feedback;
 mod film;
 mod map;
+mod moodle_feedback;
 mod output;
 mod pages;
+mod public_names;
 mod site;
 mod tally;
 
@@ -23,11 +25,12 @@ use agon_core::{Game, PlaybackError};
 use agon_tournament::{Results, Standings, StoreError};
 use serde::Serialize;
 
-use self::aliases::PublicNames;
+pub use self::aliases::{AliasError, AliasFailure, Aliases};
 pub use self::brief::Brief;
 use self::facts::{Facts, Profile};
-use self::output::Output;
+pub use self::output::Output;
 use self::pages::Pages;
+pub use self::public_names::{ALIASES_FILE, Naming, PublicNames, publishable_name};
 use crate::grades::{Grade, Grader, GradesError, Performance};
 use crate::intake::Submitter;
 
@@ -39,13 +42,23 @@ pub enum ReportError {
     Grades(#[from] GradesError),
     #[error(transparent)]
     Playback(#[from] PlaybackError),
-    #[error("{}: {cause}", path.display())]
-    Aliases { path: PathBuf, cause: String },
+    #[error(transparent)]
+    Aliases(#[from] AliasError),
     #[error("cannot write {}: {cause}; no result is lost, so run the command again", path.display())]
     Write { path: PathBuf, cause: io::Error },
     #[error("a page's template is wrong: {0:#}")]
     Template(#[from] minijinja::Error),
 }
+
+/// The parts of the site that can name students.
+const SITE_PAGES: [&str; 6] = [
+    "site/bots",
+    "site/replays",
+    "site/index.html",
+    "site/head-to-head.html",
+    "site/standings.csv",
+    "site/standings.json",
+];
 
 /// Made before the first match, so that a mistake in the rubric or the aliases shows at once.
 pub struct Reporter {
@@ -73,10 +86,13 @@ pub struct Unusable {
 }
 
 impl Reporter {
-    pub fn new(folder: &Path, brief: Brief) -> Result<Reporter, ReportError> {
+    pub fn new(folder: &Path, mut brief: Brief) -> Result<Reporter, ReportError> {
         let references: Vec<&str> = brief.references.iter().map(String::as_str).collect();
         let grader = Grader::new(&brief.rubric, &brief.game, &brief.submissions, &references)?;
-        let names = PublicNames::new(folder, &brief.submissions, &references, brief.aliases)?;
+        grader.apply_worksheet(&mut brief.submissions);
+        let naming = Naming::asked(brief.aliases, brief.real_names);
+        let (file, key) = (folder.join(ALIASES_FILE), |it: &Submitter| it.name.clone());
+        let names = PublicNames::new(&file, key, &brief.submissions, &references, naming)?;
         Ok(Reporter { folder: folder.to_owned(), brief, names, grader })
     }
 
@@ -104,9 +120,9 @@ impl Reporter {
             unusable: submitters.iter().filter_map(unusable).collect(),
             notes: Vec::new(),
         };
-        let output = Output::replace(&self.folder)?;
+        let output = Output::open(&self.folder);
         if self.brief.standings_only {
-            report.notes.extend(output.note());
+            report.notes.extend(output.finish(&SITE_PAGES)?);
             return Ok(report);
         }
         self.names.save()?;
@@ -124,6 +140,8 @@ impl Reporter {
         );
         site::write(&pages)?;
         feedback::write(&pages, &grades)?;
+        let has_moodle_feedback = moodle_feedback::write(&output, &self.grader, &grades)?;
+        let kept = output.finish(&SITE_PAGES)?;
 
         let at = |part: &str| self.folder.join(part).display().to_string();
         report.notes.push(format!("Site, to publish:  {}", at("site/index.html")));
@@ -140,10 +158,11 @@ impl Reporter {
                 upload.map(|name| format!("Grades, to upload: {}", at(&format!("grades/{name}")))),
             );
         }
+        if has_moodle_feedback {
+            report.notes.push(format!("Feedback, to upload: {}", at(moodle_feedback::FILE)));
+        }
         report.notes.push(format!("CSV and JSON:      {}", at("data")));
-        report
-            .notes
-            .extend(self.names.note().into_iter().chain(output.note()).chain(exports.notes));
+        report.notes.extend(self.names.note().into_iter().chain(kept).chain(exports.notes));
         Ok(report)
     }
 

@@ -1,58 +1,16 @@
-//! Canvas: `<name>[_LATE]_<user id>_<attachment id>_<file>`, or `[LATE_]anon_<id>_…`.
+//! Canvas: a flat folder, in which each file's name tells who uploaded it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Lms, SentFiles, Unit, as_sent, is_number, parcel, take};
-use crate::intake::plain::loads;
+use super::account::{account, is_number, sent_by, take};
+use super::canvas_names::{NameEvidence, NameReading, readings};
+use crate::intake::imports::loads;
+use crate::intake::listing::FileOrFolder;
+use crate::intake::sent_files::SentFiles;
+use crate::intake::submission_list::{Lms, LmsAccount};
+use crate::roster::Roster;
 
-struct Upload {
-    name: Option<String>,
-    late: bool,
-    user: String,
-    attachment: u128,
-    file: String,
-}
-
-type Uploads = Vec<(Upload, Unit)>;
-
-/// Whether the number that these parts start with still belongs to a name, as in `team_1`. A file's
-/// name can start with a number too, so three in a row are told apart by their sizes.
-fn ends_name(parts: &[&str]) -> bool {
-    let id = |part: &str| part.parse::<u128>().ok();
-    match parts {
-        [_, "LATE", user, ..] => is_number(user),
-        [own, user, "text.html" | "link.html"] => own.len() <= 2 && id(user) >= Some(1000),
-        [own, user, attachment, _, ..] => {
-            own.len() <= 2 && id(user) >= Some(1000) && id(attachment) > id(user)
-        }
-        _ => false,
-    }
-}
-
-fn parse(unit: &Unit) -> Option<Upload> {
-    let parts: Vec<&str> = unit.name.split('_').collect();
-    let is_late = |part: &&str| part.eq_ignore_ascii_case("late");
-    let (name, late, rest) = match &parts[..] {
-        ["anon", rest @ ..] => (None, false, rest),
-        [late, "anon", rest @ ..] if is_late(late) => (None, true, rest),
-        _ => {
-            let id =
-                (1..parts.len()).find(|at| is_number(parts[*at]) && !ends_name(&parts[*at..]))?;
-            let late = id > 1 && is_late(&parts[id - 1]);
-            (Some(parts[..id - usize::from(late)].join("_")), late, &parts[id..])
-        }
-    };
-    let (user, attachment, file) = match rest {
-        [user, attachment, file @ ..] if is_number(attachment) && !file.is_empty() => {
-            (user, attachment.parse().ok()?, file.join("_"))
-        }
-        [user, file @ ("text.html" | "link.html")] => (user, 0, (*file).to_owned()),
-        _ => return None,
-    };
-    // A name in a script without Latin letters can come out empty.
-    let name = name.filter(|name| !name.is_empty());
-    Some(Upload { name, late, user: (*user).to_owned(), attachment, file })
-}
+type Uploads = Vec<(NameReading, FileOrFolder)>;
 
 /// `bot-2.lua` is what Canvas calls the third upload of `bot.lua`. After `-7` it appends a UUID.
 fn without_number(file: &str) -> String {
@@ -71,39 +29,43 @@ fn without_number(file: &str) -> String {
     unnumbered.unwrap_or_else(|| file.to_owned())
 }
 
-pub fn claim(units: &mut Vec<Unit>) -> Vec<SentFiles> {
+pub fn claim(tops: &mut Vec<FileOrFolder>, roster: Option<&Roster>) -> Vec<SentFiles> {
+    let parse = |top: &FileOrFolder| Some(readings(&top.name)).filter(|all| !all.is_empty());
     // `team_1_2_final.lua` among ordinary names is a coincidence.
-    let (named, other): (Vec<&Unit>, Vec<&Unit>) = units.iter().partition(|u| parse(u).is_some());
-    if named.len() < other.iter().filter(|unit| unit.may_hold_a_bot()).count() {
+    let (named, other): (Vec<_>, Vec<_>) = tops.iter().partition(|top| parse(top).is_some());
+    if named.len() < other.iter().filter(|top| top.may_hold_a_bot()).count() {
         return Vec::new();
     }
-    let mut users = BTreeMap::<(String, Option<String>), Uploads>::new();
-    for (upload, unit) in take(units, parse) {
-        users.entry((upload.user.clone(), upload.name.clone())).or_default().push((upload, unit));
+    let (all, taken): (Vec<_>, Vec<_>) = take(tops, parse).into_iter().unzip();
+    let evidence = NameEvidence::new(all.iter(), roster);
+    let mut users = BTreeMap::<_, Uploads>::new();
+    for (readings, top) in all.iter().zip(taken) {
+        let upload = evidence.choose(readings);
+        users.entry((upload.user.clone(), upload.name.clone())).or_default().push((upload, top));
     }
-    let of_user = |((id, name), mut uploads): ((String, Option<String>), Uploads)| {
-        uploads.sort_by_key(|(upload, _)| std::cmp::Reverse(upload.attachment));
-        let fallback = format!("anon_{id}");
-        let (_, origin) = uploads.iter().find(|(_, it)| it.may_hold_a_bot()).unwrap_or(&uploads[0]);
-        let mut parcel = parcel(Lms::Canvas, &id, name.as_deref(), &fallback, &origin.name);
-        let loaded: BTreeSet<String> = uploads.iter().flat_map(|(_, unit)| loads(unit)).collect();
-        let mut newest = BTreeMap::<String, String>::new();
-        for (upload, unit) in uploads {
-            parcel.submitter.late |= upload.late;
-            // A name such as `level-2.lua` is the student's own if their code loads it.
-            let is_own = upload.file.split('.').next().is_some_and(|stem| loaded.contains(stem));
-            let file = if is_own { upload.file.clone() } else { without_number(&upload.file) };
-            if let Some(newer) = newest.get(&file) {
-                parcel
-                    .submitter
-                    .notes
-                    .push(format!("the later upload {newer} replaces {}", upload.file));
-                continue;
-            }
-            parcel.items.extend(as_sent(unit, &file));
-            newest.insert(file, upload.file);
+    users.into_values().map(of_user).collect()
+}
+
+fn of_user(mut uploads: Uploads) -> SentFiles {
+    uploads.sort_by_key(|(upload, _)| std::cmp::Reverse(upload.attachment));
+    let NameReading { name, user, id_kind, attachment, .. } = &uploads[0].0;
+    let account = LmsAccount { id_kind: *id_kind, ..account(Lms::Canvas, user, name.as_deref()) };
+    let (_, origin) = uploads.iter().find(|(_, it)| it.may_hold_a_bot()).unwrap_or(&uploads[0]);
+    let mut sent = sent_by(account, name.as_ref().unwrap_or(&format!("anon_{user}")), &origin.name);
+    sent.upload_number = *attachment;
+    let loaded: BTreeSet<String> = uploads.iter().flat_map(|(_, top)| loads(top)).collect();
+    let mut newest = BTreeMap::<String, String>::new();
+    for (upload, top) in uploads {
+        sent.submitter.late |= upload.late;
+        // A name such as `level-2.lua` is the student's own if their code loads it.
+        let is_own = upload.file.split('.').next().is_some_and(|stem| loaded.contains(stem));
+        let file = if is_own { upload.file.clone() } else { without_number(&upload.file) };
+        if let Some(newer) = newest.get(&file) {
+            sent.submitter.notes.push(format!("the later upload {newer} replaces {}", upload.file));
+            continue;
         }
-        parcel
-    };
-    users.into_iter().map(of_user).collect()
+        sent.files.extend(top.files_as(&file));
+        newest.insert(file, upload.file);
+    }
+    sent
 }
