@@ -231,6 +231,8 @@ fn damage_first_match(folder: &Folder, path: &str) {
 #[test]
 fn a_damaged_match_is_named_and_played_again() {
     let folder = with_dice(2);
+    // Two equal bots would play the same match from both sides.
+    folder.write("bots/d01.lua", FIRST_MOVE);
     let line = "tournament snake bots --rounds 3 --seed 1 --standings-only --json --out";
     let whole = folder.agon(&words(&format!("{line} out"))).json();
     damage_first_match(&folder, "out/results.sqlite");
