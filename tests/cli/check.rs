@@ -338,3 +338,33 @@ fn a_guess_that_fills_in_only_some_locations_is_a_warning() {
     assert_mentions(&check(2), &["warning: `guess` fills in only a part of `coin`"]);
     assert!(!check(3).contains("warning"));
 }
+
+#[test]
+fn a_secret_in_a_private_function_is_a_fault_that_no_bot_can_use() {
+    let rules = "module Guess
+          seats 1
+          dynamic secret : 1..100 = 1
+          public dynamic said : 1..100
+          init choose n in 1..100 do secret := n end end
+          controlled say : Seat -> 1..100
+          agent for each Seat said := say(self) end
+          terminal = said != undef
+          score(s) = if said = secret then 100 else 0 end
+        end";
+    let peek = "function decide(game)
+          for _, m in ipairs(game.legal()) do if game.after(m).score() > 0 then return m end end
+        end";
+    let folder = Folder::new();
+    folder.write("guess.asm", rules).write("peek.lua", peek);
+    let cure = ["would learn `secret`", "write `hidden`"];
+    assert_mentions(&folder.agon(&["check", "guess.asm", "--matches=20"]).exits(1).stdout, &cure);
+    for bot in ["peek.lua", "mcts"] {
+        let refusal = folder.agon(&["play", "guess.asm", bot, "--replay", "void.replay"]).fails();
+        assert_mentions(&refusal, &cure);
+        let record = agon_runner::replays::read(&folder.path("void.replay")).unwrap().1.record;
+        assert!(record.rules_failed() && record.seats[0].faults.is_empty(), "{record:?}");
+    }
+    // A match without look-ahead is played and opens again, like one that was recorded earlier.
+    folder.agon(&["play", "guess.asm", "random", "--replay", "fair.replay"]).ok();
+    folder.agon(&["replay", "fair.replay"]).ok();
+}

@@ -130,6 +130,7 @@ pub fn check(
     let careful_matches = checker.play_carefully(game, &mut audit);
     let mut findings = checker.faults(&graph.flaws);
     let rules_failed = !findings.is_empty();
+    findings.extend(game.look_ahead_leak().map(|leak| Finding::from(*leak)));
     findings.extend(checker.endlessness(&graph));
     // After a fault much of the game was never reached, so what did not happen proves nothing,
     // and the matches that did end are no fair sample.

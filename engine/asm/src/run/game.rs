@@ -1,6 +1,6 @@
 //! A compiled ASM game behind the [`Game`] interface.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use agon_core::{Game, GameInfo, Machine, Move, RuleError, Source, Value};
 
@@ -10,11 +10,15 @@ use crate::hir::Program;
 
 pub struct AsmGame {
     pub(super) compiled: Arc<CompiledGame>,
+    leak: OnceLock<Option<RuleError>>,
 }
 
 impl AsmGame {
     pub fn new(source: Source, program: Program, optimise: bool) -> Result<AsmGame, RuleError> {
-        Ok(AsmGame { compiled: Arc::new(CompiledGame::new(source, program, optimise)?) })
+        Ok(AsmGame {
+            compiled: Arc::new(CompiledGame::new(source, program, optimise)?),
+            leak: OnceLock::new(),
+        })
     }
 }
 
@@ -25,6 +29,10 @@ impl Game for AsmGame {
 
     fn machine(&self) -> Box<dyn Machine> {
         Box::new(AsmMachine::new(&self.compiled))
+    }
+
+    fn look_ahead_leak(&self) -> Option<RuleError> {
+        self.leak.get_or_init(|| super::leaks::find(&self.compiled)).clone()
     }
 
     fn move_value(&self, mv: Move) -> Value {

@@ -6,6 +6,7 @@ mod code;
 mod compiled;
 mod game;
 mod instance;
+mod leaks;
 mod ledger;
 mod machine;
 mod scenarios;

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod any_text;
+mod leaks;
 mod manual;
 mod mistakes;
 mod random_rules;
