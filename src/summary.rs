@@ -40,6 +40,9 @@ pub fn write(out: &mut impl Write, game: &GameInfo, record: &Record, all: bool) 
         writeln!(out, "\n{}", printable(message.trim_end()))?;
     }
     write!(out, "\nGame {}, seed {}", one_line(game.name()), record.seed)?;
+    if let steps @ 1.. = record.seed.opening_steps() {
+        write!(out, ", which plays an opening of {}", counted(steps.into(), "step", "steps"))?;
+    }
     if let Some(realtime) = &record.realtime {
         let late = realtime.arrivals.iter().filter(|arrival| arrival.seen < arrival.step).count();
         let late = counted(late as u64, "move", "moves");

@@ -87,18 +87,20 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn write_text(out: &mut impl Write, name: &str, run: &Rerun, all: bool) -> std::io::Result<()> {
     let differs =
         |choice: &&Choice| choice.chosen.as_ref().is_some_and(|mv| *mv != choice.recorded);
-    let differences: Vec<&Choice> = run.choices.iter().filter(differs).collect();
-    let silent = run.choices.iter().filter(|choice| choice.chosen.is_none()).count();
+    let (opening, choices) = run.choices.split_at(run.choices.partition_point(|it| it.in_opening));
+    let differences: Vec<&Choice> = choices.iter().filter(differs).collect();
+    let silent = choices.iter().filter(|choice| choice.chosen.is_none()).count();
+    let after = if opening.is_empty() { "" } else { " after the opening" };
     writeln!(
         out,
-        "{} made {}: {} as in the replay, {} otherwise, {silent} without a move.",
+        "{} made {}{after}: {} as in the replay, {} otherwise, {silent} without a move.",
         one_line(&format!("{name} ({})", run.seat.bot)),
-        counted(run.choices.len() as u64, "decision", "decisions"),
-        run.choices.len() - differences.len() - silent,
+        counted(choices.len() as u64, "decision", "decisions"),
+        choices.len() - differences.len() - silent,
         differences.len(),
     )?;
     let shown = if all { differences.len() } else { SHOWN_DIFFERENCES };
-    for Choice { step, chosen, recorded } in differences.iter().take(shown) {
+    for Choice { step, chosen, recorded, .. } in differences.iter().take(shown) {
         let chosen = chosen.as_deref().unwrap_or_default();
         writeln!(out, "  step {step}: {}", one_line(&format!("{chosen} instead of {recorded}")))?;
     }
@@ -117,7 +119,8 @@ fn write_json(
     Rerun { seat, choices }: &Rerun,
 ) -> std::io::Result<()> {
     let decisions = choices.iter().zip(&seat.decisions).map(|(choice, fuel)| {
-        json!({"step": choice.step, "move": choice.chosen, "recorded": choice.recorded, "fuel": fuel})
+        json!({"step": choice.step, "move": choice.chosen, "recorded": choice.recorded,
+               "opening": choice.in_opening, "fuel": fuel})
     });
     let faults = seat
         .faults

@@ -10,6 +10,7 @@ mod game;
 mod info;
 mod limits;
 mod matches;
+mod opening;
 mod playback;
 mod record;
 mod referee;

@@ -202,16 +202,17 @@ impl<'a> Match<'a> {
         Ok(())
     }
 
-    /// The seat's move: what its bot set, else its standing move, else a seeded legal one.
+    /// The seat's move: the opening's, else what its bot set, else its standing move, else a
+    /// seeded legal one.
     fn decide(&mut self, seat: Seat, step: u32) -> Result<Move, RuleError> {
         let assigned = self.record.seats[seat].forfeit.is_none() && self.run_bot(seat, step)?;
-        match self.seat_states[seat].standing {
-            Some(mv) if assigned || self.machine.is_legal(seat, mv)? => Ok(mv),
-            _ => self
-                .machine
-                .random_move(seat, &mut self.fallbacks[seat])?
-                .ok_or_else(|| Diagnostic::no_legal_move(&self.game.info().seats[seat]).into()),
-        }
+        let seed = self.record.seed;
+        let mv = match self.seat_states[seat].standing {
+            _ if step <= seed.opening_steps() => seed.opening_move(self.machine, seat, step)?,
+            Some(mv) if assigned || self.machine.is_legal(seat, mv)? => Some(mv),
+            _ => self.machine.random_move(seat, &mut self.fallbacks[seat])?,
+        };
+        mv.ok_or_else(|| Diagnostic::no_legal_move(&self.game.info().seats[seat]).into())
     }
 
     /// Starts the bot or lets it decide. True if it set a move.

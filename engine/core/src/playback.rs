@@ -153,13 +153,14 @@ impl<'a> Playback<'a> {
         Ok(true)
     }
 
-    /// In real time, a legal move that arrived for a step is the one that was played in it.
+    /// In real time, a legal move that arrived for a step is the one that was played in it,
+    /// once the opening is over.
     fn check_arrivals(&mut self, step: u32) -> Result<(), PlaybackError> {
         while let Some((arrival, mv)) = self.arrivals.pop_if(|(arrival, _)| arrival.step == step) {
             let played = self.last.get(arrival.seat).copied().flatten();
             let in_turn = played.is_some() && arrival.seen <= step;
-            let agrees =
-                in_turn && (played == Some(mv) || !self.machine.is_legal(arrival.seat, mv)?);
+            let may_stand = played == Some(mv) || step <= self.record.seed.opening_steps();
+            let agrees = in_turn && (may_stand || !self.machine.is_legal(arrival.seat, mv)?);
             require(agrees, || format!("step {step} does not play the move that arrived for it"))?;
         }
         Ok(())

@@ -29,6 +29,8 @@ pub struct Choice {
     /// `None` if the bot set no move.
     pub chosen: Option<String>,
     pub recorded: String,
+    /// Whether the recorded move came from the seed's opening, and not from the bot.
+    pub in_opening: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -85,7 +87,8 @@ pub fn rerun(
         if let Some((_, index)) = acting.iter().zip(moves).find(|(actor, _)| *actor == seat) {
             let chosen = solo.run(playback.machine(), step).map_err(PlaybackError::Rules)?.chosen;
             let recorded = record.move_texts[*index as usize].clone();
-            choices.push(Choice { step, chosen, recorded });
+            let in_opening = step <= record.seed.opening_steps();
+            choices.push(Choice { step, chosen, recorded, in_opening });
         }
         playback.advance(None)?;
         channel.tell(record, step, moves);
