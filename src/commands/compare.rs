@@ -2,7 +2,7 @@ use std::io::Write;
 
 use agon_runner::bots;
 use agon_runner::rules_source::RulesSource;
-use agon_tournament::compare::{Comparison, Question, Verdict, compare};
+use agon_tournament::compare::{CompareOptions, Comparison, Verdict, compare};
 use agon_tournament::ratings::Duels;
 use clap::value_parser;
 use indicatif::ProgressBar;
@@ -54,10 +54,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let game = rules.for_seats(2).compile()?;
     let (margin, max_matches) = (args.margin, args.max_matches);
-    let question = Question { bots, seed: args.matches.seed()?, margin, max_matches };
+    let options = CompareOptions { bots, seed: args.matches.seed()?, margin, max_matches };
     let spinner = ProgressBar::new_spinner();
     let jobs = args.jobs.map_or_else(agon_runner::cores, usize::from);
-    let answer = compare(&game, args.matches.setup(game.info()), jobs, &question, |so_far| {
+    let answer = compare(&game, args.matches.setup(game.info()), jobs, &options, |so_far| {
         spinner.set_message(share(so_far));
     });
     spinner.finish_and_clear();

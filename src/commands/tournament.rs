@@ -8,7 +8,7 @@ use agon_course::roster::Roster;
 use agon_runner::bots;
 use agon_runner::rules_source::RulesSource;
 use agon_tournament::{
-    self as tournament, Choices, Estimate, Field, Format, Plan, Progress, Shard, Tournament,
+    self as tournament, Estimate, Field, Format, Plan, PlanOptions, Progress, Shard, Tournament,
     TournamentError,
 };
 use clap::value_parser;
@@ -112,7 +112,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     };
 
     let setup = args.matches.setup(game.info());
-    let choices = Choices { seed: args.matches.seed, format: args.format, rounds: args.rounds };
+    let choices = PlanOptions { seed: args.matches.seed, format: args.format, rounds: args.rounds };
     let tournament = match Tournament::open(out, game, setup, field, choices, args.shard) {
         Err(usage @ (TournamentError::NoReferences | TournamentError::ShardWithoutSeed)) => {
             return Err(wrong_usage(usage));

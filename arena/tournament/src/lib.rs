@@ -2,6 +2,7 @@
 //! Resuming, playing only a changed bot, and sharding are all that one mechanism.
 
 pub mod compare;
+mod compile_order;
 mod estimate;
 mod plan;
 pub mod ratings;
@@ -10,7 +11,6 @@ mod run;
 mod schedule;
 pub mod settings;
 mod shards;
-mod shelves;
 pub mod slurm;
 mod standings;
 mod store;
@@ -25,7 +25,7 @@ use agon_runner::rules_source::RulesSource;
 use rayon::prelude::*;
 
 pub use self::estimate::Estimate;
-pub use self::plan::{Choices, Competitor, Format, MAX_MATCHES, Plan};
+pub use self::plan::{Competitor, Format, MAX_MATCHES, Plan, PlanOptions};
 pub use self::results::{Outcome, Results, STORE_FILE};
 pub use self::run::Progress;
 pub use self::shards::{MergeError, ParseShardError, Shard, StoreLock, merge};
@@ -104,13 +104,13 @@ impl Tournament {
         game: Arc<dyn Game>,
         setup: Setup,
         field: Field,
-        choices: Choices,
+        options: PlanOptions,
         shard: Option<Shard>,
     ) -> Result<Tournament, TournamentError> {
         let main_path = folder.join(STORE_FILE);
         let path = shard.map_or(main_path.clone(), |shard| folder.join(shard.file()));
         let (main, mut previous) = Store::open(&main_path)?.unzip();
-        if shard.is_some() && choices.seed.is_none() && previous.is_none() {
+        if shard.is_some() && options.seed.is_none() && previous.is_none() {
             return Err(TournamentError::ShardWithoutSeed);
         }
         if let (None, None, Some(first)) = (shard, &previous, shards::stores_in(folder).first()) {
@@ -130,7 +130,7 @@ impl Tournament {
                 Competitor { name: entry.name.clone(), hash, reference: at >= first_reference }
             });
         let competitors = competitors.collect();
-        let plan = Plan::new(game.info(), setup, competitors, choices, previous.as_ref())?;
+        let plan = Plan::new(game.info(), setup, competitors, options, previous.as_ref())?;
         let named = entries.iter().map(|entry| entry.name.clone()).zip(failures);
         let unbuilt = named.filter_map(|(name, failure)| Some((name, failure?))).collect();
         entries.sort_by(|a, b| a.name.cmp(&b.name));

@@ -64,7 +64,7 @@ pub struct Competitor {
 
 /// What the user chose. The rest comes from the folder's last tournament, or from defaults.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Choices {
+pub struct PlanOptions {
     pub seed: Option<Seed>,
     pub format: Option<Format>,
     pub rounds: Option<u32>,
@@ -96,7 +96,7 @@ impl Plan {
         game: &GameInfo,
         Setup { limits, stall, .. }: Setup,
         mut bots: Vec<Competitor>,
-        choices: Choices,
+        options: PlanOptions,
         previous: Option<&Plan>,
     ) -> Result<Plan, TournamentError> {
         bots.sort_by(|a, b| a.name.cmp(&b.name));
@@ -107,7 +107,7 @@ impl Plan {
         let references = bots.iter().filter(|bot| bot.reference).count();
         let field = bots.len() - references;
         let combinations = combinations(field.saturating_sub(1), seats.saturating_sub(1));
-        let format = match choices.format {
+        let format = match options.format {
             _ if seats == 1 => Format::RoundRobin,
             Some(format) => format,
             None if references > 0 => Format::Gauntlet,
@@ -127,7 +127,7 @@ impl Plan {
         let alike = previous.filter(|plan| (plan.seats, plan.format) == (seats, format));
         let per_bot = own_groups.saturating_add(references as u64).saturating_mul(seats as u64);
         let usual = MATCHES_PER_BOT.div_ceil(per_bot) as u32;
-        let rounds = choices.rounds.unwrap_or(match alike {
+        let rounds = options.rounds.unwrap_or(match alike {
             // The rounds of a trial with three bots would keep a whole class busy for hours.
             Some(plan) if bots.len() > 2 * plan.bots.len() => plan.rounds.min(usual),
             Some(plan) => plan.rounds,
@@ -138,7 +138,7 @@ impl Plan {
             return Err(TournamentError::TooManyMatches);
         }
 
-        let seed = choices.seed.or(previous.map(|plan| plan.seed));
+        let seed = options.seed.or(previous.map(|plan| plan.seed));
         let seed = seed.map_or_else(agon_runner::random_seed, Ok).map_err(TournamentError::Seed)?;
         let cohorts = match format {
             Format::Draw => cohorts(&bots, alike.filter(|plan| plan.seed == seed)),

@@ -5,7 +5,7 @@ use std::path::Path;
 use agon_core::{Record, Replay, Seed};
 
 use super::plan::Plan;
-use super::schedule::{Fixture, Key};
+use super::schedule::{ScheduledMatch, Key};
 use super::store::{Damage, MatchSummary, SeatOutcome, Store, StoreError, StoreProblem};
 
 /// The store's name in a tournament's folder.
@@ -61,15 +61,15 @@ impl Results {
     /// Visits the matches in the schedule's order, and returns how many have not been played.
     pub fn outcomes(&self, mut visit: impl FnMut(Outcome)) -> Result<u64, StoreError> {
         self.store.reading(|| {
-            self.plan.fixtures().try_fold(0, |missing, fixture| {
-                Ok(missing + u64::from(self.outcome_of(fixture)?.map(&mut visit).is_none()))
+            self.plan.matches().try_fold(0, |missing, scheduled| {
+                Ok(missing + u64::from(self.outcome_of(scheduled)?.map(&mut visit).is_none()))
             })
         })
     }
 
     pub fn outcome(&self, number: u64) -> Result<Outcome, StoreError> {
-        let fixture = self.plan.fixtures().find(|fixture| fixture.number == number);
-        let problem = match fixture.map(|fixture| self.outcome_of(fixture)).transpose()? {
+        let scheduled = self.plan.matches().find(|scheduled| scheduled.number == number);
+        let problem = match scheduled.map(|scheduled| self.outcome_of(scheduled)).transpose()? {
             Some(Some(outcome)) => return Ok(outcome),
             // A match whose key is damaged cannot be found.
             Some(None) if self.store.inspect()?.is_some() => StoreProblem::DamagedMatch,
@@ -87,8 +87,8 @@ impl Results {
         Ok(Replay { source: self.plan.source.clone(), record: self.record(outcome)? })
     }
 
-    fn outcome_of(&self, fixture: Fixture) -> Result<Option<Outcome>, StoreError> {
-        let Fixture { number, seed, bots, key } = fixture;
+    fn outcome_of(&self, scheduled: ScheduledMatch) -> Result<Option<Outcome>, StoreError> {
+        let ScheduledMatch { number, seed, bots, key } = scheduled;
         Ok(self.store.summary(&key)?.map(|MatchSummary { steps, void, mut seats, digest }| {
             seats.iter_mut().zip(bots).for_each(|(seat, bot)| seat.bot = bot);
             Outcome { number, seed, steps, void, seats, digest, key }

@@ -8,9 +8,9 @@ use agon_runner::bots::NamedBot;
 use agon_runner::play::{MatchJob, Played, play_many};
 use agon_runner::worker::{LOADED_BYTES, compiled_bytes};
 
+use super::compile_order::CompileOrder;
 use super::estimate::{Estimate, Estimator};
-use super::schedule::Fixture;
-use super::shelves::Shelves;
+use super::schedule::ScheduledMatch;
 use super::store::{Row, Store, StoreError};
 use super::{Shard, Tournament, TournamentError};
 
@@ -32,7 +32,7 @@ pub enum Progress {
 /// What a run has to play.
 struct Backlog {
     /// A random sample, which is played first.
-    sample: Vec<Fixture>,
+    sample: Vec<ScheduledMatch>,
     /// For each match of the schedule, whether it is to be played after the sample.
     later: Vec<bool>,
     /// Per bot, the seats that it takes in all of these.
@@ -51,23 +51,24 @@ impl Tournament {
         let Backlog { sample, later, seats, to_play, stored } = self.backlog()?;
         report(Progress::Starting { to_play, stored });
         let mut estimator = Estimator::new(to_play, sample.len() as u64, &seats);
-        let rest = self.results.plan.fixtures().zip(later).filter(|(_, later)| *later);
+        let rest = self.results.plan.matches().zip(later).filter(|(_, later)| *later);
         let (entries, stall) = (&self.entries, self.setup.stall);
         let size = |bot: &NamedBot| {
             bot.build(self.game.info()).map(|built| built.as_deref().map_or(0, compiled_bytes))
         };
         let sizes: Vec<usize> = entries.iter().map(size).collect::<Result<_, _>>()?;
-        let shelves = Shelves::new(&sizes, self.results.plan.seats, LOADED_BYTES);
-        let rest = shelves.order(rest.map(|(fixture, _)| fixture)).map(|fixture| (fixture, false));
-        let jobs = shelves.order(sample.into_iter()).map(|fixture| (fixture, true)).chain(rest);
-        let jobs = jobs.map(|(fixture, timed)| {
-            let bots = fixture.bots.iter().map(|bot| entries[*bot].clone()).collect();
-            let job = MatchJob { seed: fixture.seed, bots, timed };
-            ((fixture, timed), job)
+        let order = CompileOrder::new(&sizes, self.results.plan.seats, LOADED_BYTES);
+        let rest =
+            order.sort(rest.map(|(scheduled, _)| scheduled)).map(|scheduled| (scheduled, false));
+        let jobs = order.sort(sample.into_iter()).map(|scheduled| (scheduled, true)).chain(rest);
+        let jobs = jobs.map(|(scheduled, timed)| {
+            let bots = scheduled.bots.iter().map(|bot| entries[*bot].clone()).collect();
+            let job = MatchJob { seed: scheduled.seed, bots, timed };
+            ((scheduled, timed), job)
         });
-        let digest = |(fixture, timed): (Fixture, bool), played: Played| {
-            let row = Row::new(fixture.key, &played, stall);
-            let times = fixture.bots.into_iter().zip(played.times).filter(|_| timed);
+        let digest = |(scheduled, timed): (ScheduledMatch, bool), played: Played| {
+            let row = Row::new(scheduled.key, &played, stall);
+            let times = scheduled.bots.into_iter().zip(played.times).filter(|_| timed);
             (row, times.collect::<Vec<_>>())
         };
 
@@ -95,27 +96,29 @@ impl Tournament {
     fn backlog(&self) -> Result<Backlog, StoreError> {
         let (store, plan) = (&self.results.store, &self.results.plan);
         let main = self.shard.as_ref().and_then(|(_, main)| main.as_ref());
-        let is_ours = |fixture: &Fixture| {
-            self.shard.as_ref().is_none_or(|(own, _)| Shard::of(fixture.number, own.count) == *own)
+        let is_ours = |scheduled: &ScheduledMatch| {
+            self.shard
+                .as_ref()
+                .is_none_or(|(own, _)| Shard::of(scheduled.number, own.count) == *own)
         };
         let (mut later, mut seats) = (Vec::new(), vec![0; plan.bots.len()]);
         let (mut to_play, mut stored) = (0, 0);
         // Keys are hashes, so the lowest of them are a random sample, in random order.
         let mut sample = BTreeMap::new();
         let mut scan = || {
-            for fixture in plan.fixtures() {
+            for scheduled in plan.matches() {
                 later.push(false);
-                if !is_ours(&fixture) {
+                if !is_ours(&scheduled) {
                     continue;
                 }
-                let is_in = |store: &Store| store.has(&fixture.key, plan.stall);
+                let is_in = |store: &Store| store.has(&scheduled.key, plan.stall);
                 if is_in(store)? || main.map_or(Ok(false), is_in)? {
                     stored += 1;
                     continue;
                 }
                 to_play += 1;
-                fixture.bots.iter().for_each(|bot| seats[*bot] += 1);
-                sample.insert(fixture.key, fixture);
+                scheduled.bots.iter().for_each(|bot| seats[*bot] += 1);
+                sample.insert(scheduled.key, scheduled);
                 if sample.len() > SAMPLE_PER_BOT * plan.bots.len()
                     && let Some((_, spare)) = sample.pop_last()
                 {

@@ -16,7 +16,7 @@ pub const GROUPS_PER_DRAW: u64 = 10;
 pub type Key = [u8; 16];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fixture {
+pub struct ScheduledMatch {
     /// From 1.
     pub number: u64,
     pub seed: Seed,
@@ -34,7 +34,7 @@ struct Group {
 type Groups<'a> = Box<dyn Iterator<Item = Group> + Send + 'a>;
 
 impl Plan {
-    pub fn fixtures(&self) -> impl Iterator<Item = Fixture> + Send {
+    pub fn matches(&self) -> impl Iterator<Item = ScheduledMatch> + Send {
         let Plan { source, parameters, limits, tariff, bots, .. } = self;
         let rules =
             agon_runner::hash(&(source.language, &source.files, parameters, limits, tariff));
@@ -55,7 +55,7 @@ impl Plan {
                 hasher.update(&bots[*bot]);
             }
             let key = *hasher.finalize().as_bytes().first_chunk().expect("a hash has 32 bytes");
-            Fixture { number, seed, bots: seats, key }
+            ScheduledMatch { number, seed, bots: seats, key }
         })
     }
 
@@ -90,14 +90,15 @@ impl Plan {
         })
     }
 
-    /// The first cohort is dealt into groups from a deck that is shuffled whenever it runs out.
-    /// Each latecomer gets as many groups, with opponents from a deck of all who are there by then.
+    /// The first cohort is divided into groups from a list that is shuffled whenever it runs out.
+    /// Each latecomer gets as many groups, with opponents from a list of all who are there by then.
     fn draw(&self) -> Groups<'_> {
         let each = u64::from(self.rounds) * GROUPS_PER_DRAW;
         Box::new(self.cohorts.iter().enumerate().flat_map(move |(index, cohort)| {
             let names: Vec<&String> = self.cohorts[..=index].iter().flatten().collect();
             let first_late = names.len() - cohort.len();
-            let mut deck = Deck::new(names.len(), self.seed.stream("draw", index as u64));
+            let mut shuffled =
+                RepeatedShuffle::new(names.len(), self.seed.stream("draw", index as u64));
             let places = each * cohort.len() as u64;
             let groups = if index == 0 { places.div_ceil(self.seats as u64) } else { places };
             let position = |name: &&String| {
@@ -106,13 +107,14 @@ impl Plan {
             };
             let positions: Vec<Option<usize>> = names.iter().map(position).collect();
             (0..groups).filter_map(move |group| {
-                let mut hand = Vec::with_capacity(self.seats);
-                hand.extend((index > 0).then(|| first_late + group as usize % cohort.len()));
-                while hand.len() < self.seats {
-                    hand.push(deck.deal(&hand));
+                let mut members = Vec::with_capacity(self.seats);
+                members.extend((index > 0).then(|| first_late + group as usize % cohort.len()));
+                while members.len() < self.seats {
+                    members.push(shuffled.next_outside(&members));
                 }
                 // A group is dropped when one of its bots has left.
-                let bots = hand.iter().map(|card| positions[*card]).collect::<Option<Vec<_>>>()?;
+                let bots =
+                    members.iter().map(|number| positions[*number]).collect::<Option<Vec<_>>>()?;
                 let seed = self.seed_of("draw", &bots, (index as u64) << 32 | group);
                 Some(Group::shuffled(seed, bots))
             })
@@ -133,26 +135,26 @@ impl Group {
     }
 }
 
-/// Deals `0..size` again and again, each number once per shuffle.
-struct Deck {
+/// Gives `0..size` again and again, each number once per shuffle.
+struct RepeatedShuffle {
     size: usize,
-    cards: Vec<usize>,
+    left: Vec<usize>,
     stream: Stream,
 }
 
-impl Deck {
-    fn new(size: usize, stream: Stream) -> Deck {
-        Deck { size, cards: Vec::new(), stream }
+impl RepeatedShuffle {
+    fn new(size: usize, stream: Stream) -> RepeatedShuffle {
+        RepeatedShuffle { size, left: Vec::new(), stream }
     }
 
-    /// The next card that is not in `hand`, which is smaller than a whole deck.
-    fn deal(&mut self, hand: &[usize]) -> usize {
+    /// The next number that is not in `members`, which is smaller than the whole range.
+    fn next_outside(&mut self, members: &[usize]) -> usize {
         loop {
-            if let Some(at) = self.cards.iter().rposition(|card| !hand.contains(card)) {
-                return self.cards.remove(at);
+            if let Some(at) = self.left.iter().rposition(|number| !members.contains(number)) {
+                return self.left.remove(at);
             }
-            self.cards = (0..self.size).collect();
-            shuffle(&mut self.cards, &mut self.stream);
+            self.left = (0..self.size).collect();
+            shuffle(&mut self.left, &mut self.stream);
         }
     }
 }
@@ -203,13 +205,13 @@ mod tests {
     }
 
     fn keys(plan: &Plan) -> BTreeSet<Key> {
-        plan.fixtures().map(|fixture| fixture.key).collect()
+        plan.matches().map(|scheduled| scheduled.key).collect()
     }
 
     /// How often each bot sits in each seat.
     fn sittings(plan: &Plan) -> BTreeMap<(usize, usize), u64> {
         let mut counts = BTreeMap::new();
-        for place in plan.fixtures().flat_map(|fixture| fixture.bots.into_iter().zip(0..)) {
+        for place in plan.matches().flat_map(|scheduled| scheduled.bots.into_iter().zip(0..)) {
             *counts.entry(place).or_default() += 1;
         }
         counts
@@ -219,8 +221,8 @@ mod tests {
     fn a_round_robin_plays_every_group_in_every_rotation_on_one_seed() {
         let plan = plan("abcde", 3, Format::RoundRobin);
         let mut by_seed: BTreeMap<u128, Vec<Vec<usize>>> = BTreeMap::new();
-        for fixture in plan.fixtures() {
-            by_seed.entry(fixture.seed.0).or_default().push(fixture.bots);
+        for scheduled in plan.matches() {
+            by_seed.entry(scheduled.seed.0).or_default().push(scheduled.bots);
         }
         assert_eq!((by_seed.len(), keys(&plan).len()), (3 * 10, 3 * 10 * 3));
         for rotations in by_seed.values() {
@@ -233,7 +235,7 @@ mod tests {
     #[test]
     fn a_draw_gives_every_bot_the_same_number_of_matches_in_every_seat() {
         let plan = plan("abcdefghijk", 4, Format::Draw);
-        assert!(plan.fixtures().all(|f| BTreeSet::from_iter(&f.bots).len() == 4));
+        assert!(plan.matches().all(|f| BTreeSet::from_iter(&f.bots).len() == 4));
         // 330 places make 82 and a half groups, so two bots fill up the last one.
         let mut counts: Vec<u64> = sittings(&plan).into_values().collect();
         counts.sort();
@@ -244,7 +246,7 @@ mod tests {
     fn a_gauntlet_gives_everybody_the_same_seeds() {
         let plan = plan("XYab", 3, Format::Gauntlet);
         let seeds = |bot| -> Vec<Seed> {
-            plan.fixtures().filter(|f| f.bots.contains(&bot)).map(|f| f.seed).collect()
+            plan.matches().filter(|f| f.bots.contains(&bot)).map(|f| f.seed).collect()
         };
         assert_eq!((seeds(2).len(), keys(&plan).len()), (3 * 2 * 3, 2 * 3 * 2 * 3));
         assert_eq!(seeds(2), seeds(3));
@@ -256,8 +258,11 @@ mod tests {
             let before = plan("abdefg", 3, format);
             let cohorts = vec![before.cohorts[0].clone(), vec!["c".to_owned()]];
             let after = Plan { cohorts, ..plan("abcdefg", 3, format) };
-            let others = after.fixtures().filter(|fixture| !fixture.bots.contains(&2));
-            assert_eq!(others.map(|fixture| fixture.key).collect::<BTreeSet<_>>(), keys(&before));
+            let others = after.matches().filter(|scheduled| !scheduled.bots.contains(&2));
+            assert_eq!(
+                others.map(|scheduled| scheduled.key).collect::<BTreeSet<_>>(),
+                keys(&before)
+            );
             assert_eq!(sittings(&after)[&(2, 0)], if format == Format::Draw { 30 } else { 45 });
         }
     }

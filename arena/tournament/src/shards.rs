@@ -186,10 +186,10 @@ impl Results {
     pub fn gaps(&self, count: u32) -> Result<(u64, Vec<Shard>), StoreError> {
         let (mut matches, mut shards) = (0, BTreeSet::new());
         self.store.reading(|| {
-            for fixture in self.plan.fixtures() {
-                if !self.store.has(&fixture.key, self.plan.stall)? {
+            for scheduled in self.plan.matches() {
+                if !self.store.has(&scheduled.key, self.plan.stall)? {
                     matches += 1;
-                    shards.insert(Shard::of(fixture.number, count));
+                    shards.insert(Shard::of(scheduled.number, count));
                 }
             }
             Ok((matches, shards.into_iter().collect()))

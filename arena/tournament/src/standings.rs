@@ -59,7 +59,7 @@ impl Standings {
     ) -> Result<Standings, StoreError> {
         let plan = results.plan();
         let mut rows = vec![Standing::default(); plan.bots.len()];
-        let mut finishes = ratings::Results::new(plan.bots.len());
+        let mut finishes = ratings::MatchFinishes::new(plan.bots.len());
         let (mut matches, mut decisions, mut void, mut stalled) = (0, 0, 0, 0);
         let mut first_void = None;
         results.outcomes(|outcome| {

@@ -8,21 +8,21 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::output::Output;
-use super::{Facts, ReportError};
+use super::{ReportError, TournamentOverview};
 use crate::intake::Submitter;
 use crate::sheet::Sheet;
 
 pub fn write(
-    facts: &Facts<'_>,
+    overview: &TournamentOverview<'_>,
     submitters: &[Submitter],
     output: &Output,
 ) -> Result<(), ReportError> {
-    table(output, "data/standings", &facts.standings.standings)?;
-    table(output, "data/seats", &facts.standings.seats)?;
-    let tallies = facts.bots.iter().map(|it| Named { bot: &it.standing.bot, rest: &it.tally });
+    table(output, "data/standings", &overview.standings.standings)?;
+    table(output, "data/seats", &overview.standings.seats)?;
+    let tallies = overview.bots.iter().map(|it| Named { bot: &it.standing.bot, rest: &it.tally });
     table(output, "data/bots", tallies)?;
     let roster = submitters.iter().map(|submitter| {
-        let (student, bot) = (submitter.account.as_ref(), facts.bot_of(submitter));
+        let (student, bot) = (submitter.account.as_ref(), overview.bot_of(submitter));
         json!({
             "bot": submitter.name,
             "public_name": bot.map(|bot| bot.public),
@@ -36,8 +36,8 @@ pub fn write(
         })
     });
     table(output, "data/roster", roster)?;
-    head_to_head(facts, output)?;
-    matches(facts, output)
+    head_to_head(overview, output)?;
+    matches(overview, output)
 }
 
 #[derive(Serialize)]
@@ -117,7 +117,7 @@ fn long_table(
     })
 }
 
-fn head_to_head(facts: &Facts<'_>, output: &Output) -> Result<(), ReportError> {
+fn head_to_head(overview: &TournamentOverview<'_>, output: &Output) -> Result<(), ReportError> {
     #[derive(Serialize)]
     struct Row<'a> {
         bot: &'a str,
@@ -128,8 +128,8 @@ fn head_to_head(facts: &Facts<'_>, output: &Output) -> Result<(), ReportError> {
     }
     let headings = ["bot", "opponent", "wins", "ties", "losses"];
     long_table(output, "data/head-to-head", &headings, |list, sheet| {
-        for meeting in &facts.standings.fit.meetings {
-            let [bot, opponent] = meeting.bots.map(|bot| &facts.plan.bots[bot].name[..]);
+        for meeting in &overview.standings.fit.meetings {
+            let [bot, opponent] = meeting.bots.map(|bot| &overview.plan.bots[bot].name[..]);
             let Duels { wins, ties, losses } = meeting.duels;
             list.push(&Row { bot, opponent, wins, ties, losses });
             sheet.row([bot, opponent, &wins.to_string(), &ties.to_string(), &losses.to_string()]);
@@ -138,7 +138,7 @@ fn head_to_head(facts: &Facts<'_>, output: &Output) -> Result<(), ReportError> {
     })
 }
 
-fn matches(facts: &Facts<'_>, output: &Output) -> Result<(), ReportError> {
+fn matches(overview: &TournamentOverview<'_>, output: &Output) -> Result<(), ReportError> {
     #[derive(Serialize)]
     struct Seat<'a> {
         seat: &'a str,
@@ -161,11 +161,11 @@ fn matches(facts: &Facts<'_>, output: &Output) -> Result<(), ReportError> {
     }
     let headings = "match seed steps void seat bot score rank forfeit faults decisions fuel";
     long_table(output, "data/matches", &Vec::from_iter(headings.split(' ')), |list, sheet| {
-        facts.results.outcomes(|Outcome { number, seed, steps, void, seats, .. }| {
-            let seats: Vec<Seat<'_>> = (facts.game.info().seats.iter().zip(seats))
+        overview.results.outcomes(|Outcome { number, seed, steps, void, seats, .. }| {
+            let seats: Vec<Seat<'_>> = (overview.game.info().seats.iter().zip(seats))
                 .map(|(name, seat)| Seat {
                     seat: name,
-                    bot: &facts.plan.bots[seat.bot].name,
+                    bot: &overview.plan.bots[seat.bot].name,
                     score: seat.score.points,
                     rank: seat.rank,
                     forfeit: seat.forfeit,

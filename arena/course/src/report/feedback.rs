@@ -4,38 +4,38 @@ use agon_tournament::Outcome;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use super::film::{self, Film};
 use super::output::slugs;
 use super::pages::{Pages, STYLE};
-use super::{Profile, ReportError};
+use super::replays::{self, ReplayFile};
+use super::{BotOverview, ReportError};
 use crate::grades::Grade;
 
 /// A replay's page is some fifty times the size of its file, so a large class gets the files.
 const MAX_CLASS_WITH_PAGES: usize = 200;
 
 pub fn write(pages: &Pages<'_>, grades: &[Grade<'_>]) -> Result<(), ReportError> {
-    let (facts, as_pages) = (pages.facts, grades.len() <= MAX_CLASS_WITH_PAGES);
+    let (overview, as_pages) = (pages.overview, grades.len() <= MAX_CLASS_WITH_PAGES);
     let folders = slugs(grades.iter().map(|grade| &grade.submitter.name[..]));
     // A few students at a time, since a record with its logs can be large.
     for (grades, folders) in grades.chunks(32).zip(folders.chunks(32)) {
-        let mut films = Vec::new();
+        let mut files = Vec::new();
         for (grade, folder) in grades.iter().zip(folders) {
             let (submitter, mut played) = (grade.submitter, Value::from(()));
-            if let Some(profile) = facts.bot_of(submitter) {
+            if let Some(profile) = overview.bot_of(submitter) {
                 let bot = profile.standing.index;
                 let mut replays = Vec::new();
-                for (outcome, step, why) in worth_watching(profile, facts.plan.seats) {
+                for (outcome, step, why) in worth_watching(profile, overview.plan.seats) {
                     let file = format!(
                         "match-{}.{}",
                         replays.len() + 1,
-                        if as_pages { film::PAGE } else { film::FILE }
+                        if as_pages { replays::PAGE } else { replays::FILE }
                     );
                     let link = step
                         .filter(|_| as_pages)
                         .map_or(file.clone(), |step| format!("{file}#step={step}"));
-                    replays.push(pages.ticket(outcome, &link, &why));
+                    replays.push(pages.replay_link(outcome, &link, &why));
                     let seat = outcome.seats.iter().position(|seat| seat.bot == bot);
-                    films.push(Film {
+                    files.push(ReplayFile {
                         path: format!("feedback/{folder}/{file}"),
                         record: pages.record(outcome)?,
                         seat,
@@ -46,7 +46,7 @@ pub fn write(pages: &Pages<'_>, grades: &[Grade<'_>]) -> Result<(), ReportError>
                     opponents => pages.opponents(bot),
                     tally => Serde(&profile.tally),
                     faults => Serde(Vec::from_iter(profile.faults.iter().map(|sample| &sample.fault))),
-                    fuel => facts.plan.limits.fuel,
+                    fuel => overview.plan.limits.fuel,
                     replays,
                     as_pages,
                 };
@@ -56,29 +56,29 @@ pub fn write(pages: &Pages<'_>, grades: &[Grade<'_>]) -> Result<(), ReportError>
             let values = context! { name, submitter => Serde(submitter), grade => Serde(grade), played, style };
             pages.write(&format!("feedback/{folder}/index.html"), "feedback.html", values)?;
         }
-        film::write_all(pages, &films)?;
+        replays::write_all(pages, &files)?;
     }
     Ok(())
 }
 
 /// Up to two matches, each with the step to open it at and the reason for watching.
 fn worth_watching<'a>(
-    profile: &'a Profile<'_>,
+    profile: &'a BotOverview<'_>,
     seats: usize,
 ) -> Vec<(&'a Outcome, Option<u32>, String)> {
-    let Profile { exhibits, faults, .. } = profile;
+    let BotOverview { highlights, faults, .. } = profile;
     if profile.load_fault().is_some() {
         return Vec::new();
     }
     let fault =
         faults.first().map(|it| (&it.outcome, Some(it.fault.step), "Where it faults".to_owned()));
     let picks = match seats {
-        1 => vec![(&exhibits.worst, "Its lowest score"), (&exhibits.best, "Its highest score")],
+        1 => vec![(&highlights.worst, "Its lowest score"), (&highlights.best, "Its highest score")],
         _ => vec![
-            (&exhibits.worst, "Lost to the weakest bot that beat it"),
-            (&exhibits.rival, "Lost to the next bot to overtake"),
-            (&exhibits.best, "Its best win"),
-            (&exhibits.tie, "A tie"),
+            (&highlights.worst, "Lost to the weakest bot that beat it"),
+            (&highlights.rival, "Lost to the next bot to overtake"),
+            (&highlights.best, "Its best win"),
+            (&highlights.tie, "A tie"),
         ],
     };
     let picks =

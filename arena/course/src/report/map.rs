@@ -5,7 +5,7 @@ use std::fmt::Write;
 use agon_tournament::ratings::Duels;
 use minijinja::{HtmlEscape, Value, context};
 
-use super::Facts;
+use super::TournamentOverview;
 
 const MAX_ROWS: usize = 80;
 /// Up to this many rows, squares are large enough to hold a number.
@@ -16,19 +16,19 @@ pub fn shade(share: f64) -> u8 {
     (share * 8.0).round() as u8
 }
 
-pub fn of(facts: &Facts<'_>, slugs: &[String]) -> Value {
-    let band = facts.order.len().div_ceil(MAX_ROWS).max(1);
-    let bands: Vec<&[usize]> = facts.order.chunks(band).collect();
-    let mut band_of = vec![0; facts.order.len()];
-    facts.order.iter().enumerate().for_each(|(place, bot)| band_of[*bot] = place / band);
+pub fn of(overview: &TournamentOverview<'_>, slugs: &[String]) -> Value {
+    let band = overview.order.len().div_ceil(MAX_ROWS).max(1);
+    let bands: Vec<&[usize]> = overview.order.chunks(band).collect();
+    let mut band_of = vec![0; overview.order.len()];
+    overview.order.iter().enumerate().for_each(|(place, bot)| band_of[*bot] = place / band);
     let mut squares = vec![vec![Duels::default(); bands.len()]; bands.len()];
-    for meeting in &facts.standings.fit.meetings {
+    for meeting in &overview.standings.fit.meetings {
         let [a, b] = meeting.bots.map(|bot| band_of[bot]);
         squares[a][b] += meeting.duels;
         squares[b][a] += meeting.duels.reversed();
     }
     let label = |at: usize| match bands[at] {
-        [bot] => facts.bots[*bot].public.to_owned(),
+        [bot] => overview.bots[*bot].public.to_owned(),
         bots => format!("{}–{}", at * band + 1, at * band + bots.len()),
     };
     let labels: Vec<String> = (0..bands.len()).map(label).collect();

@@ -6,15 +6,15 @@
 mod aliases;
 mod brief;
 mod data;
-mod exhibits;
-mod facts;
 mod feedback;
-mod film;
+mod highlights;
 mod map;
 mod moodle_feedback;
 mod output;
+mod overview;
 mod pages;
 mod public_names;
+mod replays;
 mod site;
 mod tally;
 
@@ -27,8 +27,8 @@ use serde::Serialize;
 
 pub use self::aliases::{AliasError, AliasFailure, Aliases};
 pub use self::brief::Brief;
-use self::facts::{Facts, Profile};
 pub use self::output::Output;
+use self::overview::{BotOverview, TournamentOverview};
 use self::pages::Pages;
 pub use self::public_names::{ALIASES_FILE, Naming, PublicNames, publishable_name};
 use crate::grades::{Grade, Grader, GradesError, Performance};
@@ -106,9 +106,15 @@ impl Reporter {
         results: &Results,
         standings: &Standings,
     ) -> Result<Report, ReportError> {
-        let facts = Facts::gather(game, results, standings, &self.brief.submissions, &self.names)?;
+        let overview = TournamentOverview::gather(
+            game,
+            results,
+            standings,
+            &self.brief.submissions,
+            &self.names,
+        )?;
         let with_problem = |submitter: &Submitter| Submitter {
-            problem: facts.problem_of(submitter),
+            problem: overview.problem_of(submitter),
             ..submitter.clone()
         };
         let submitters: Vec<Submitter> =
@@ -126,15 +132,15 @@ impl Reporter {
             return Ok(report);
         }
         self.names.save()?;
-        let grades = self.grades(&facts, &submitters);
+        let grades = self.grades(&overview, &submitters);
         let exports = self.grader.export(&grades);
         for (name, bytes) in &exports.files {
             output.write(&format!("grades/{name}"), bytes)?;
         }
-        data::write(&facts, &submitters, &output)?;
+        data::write(&overview, &submitters, &output)?;
         let title = self.brief.title.clone();
         let pages = Pages::new(
-            &facts,
+            &overview,
             &output,
             &title.unwrap_or(format!("{} tournament", self.brief.game)),
         );
@@ -166,19 +172,23 @@ impl Reporter {
         Ok(report)
     }
 
-    fn grades<'a>(&self, facts: &Facts<'_>, submitters: &'a [Submitter]) -> Vec<Grade<'a>> {
+    fn grades<'a>(
+        &self,
+        overview: &TournamentOverview<'_>,
+        submitters: &'a [Submitter],
+    ) -> Vec<Grade<'a>> {
         let grade = |submitter: &'a Submitter| {
-            let usable = facts.bot_of(submitter).filter(|_| submitter.problem.is_none());
-            let Some(Profile { standing, place: Some(place), .. }) = usable else {
+            let usable = overview.bot_of(submitter).filter(|_| submitter.problem.is_none());
+            let Some(BotOverview { standing, place: Some(place), .. }) = usable else {
                 return self.grader.grade(submitter, None, None);
             };
-            let duels = |other| facts.standings.fit.duels(standing.index, other);
+            let duels = |other| overview.standings.fit.duels(standing.index, other);
             let performance = Performance {
                 matches: standing.matches,
                 forfeits: standing.forfeits,
                 place: *place,
-                field: facts.graded,
-                duels_with: &|name| facts.index_of(name).map(duels).unwrap_or_default(),
+                field: overview.graded,
+                duels_with: &|name| overview.index_of(name).map(duels).unwrap_or_default(),
             };
             self.grader.grade(submitter, Some(standing.rating), Some(&performance))
         };

@@ -8,7 +8,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 use super::output::{Output, slugs};
-use super::{Facts, ReportError, map};
+use super::{ReportError, TournamentOverview, map};
 
 pub const STYLE: &str = include_str!("templates/style.css");
 
@@ -21,7 +21,7 @@ macro_rules! templates {
 }
 
 pub struct Pages<'a> {
-    pub facts: &'a Facts<'a>,
+    pub overview: &'a TournamentOverview<'a>,
     pub output: &'a Output,
     /// Per bot, its page's name in the public site.
     pub slugs: Vec<String>,
@@ -40,7 +40,7 @@ fn thousands(number: f64) -> String {
 }
 
 impl<'a> Pages<'a> {
-    pub fn new(facts: &'a Facts<'a>, output: &'a Output, title: &str) -> Pages<'a> {
+    pub fn new(overview: &'a TournamentOverview<'a>, output: &'a Output, title: &str) -> Pages<'a> {
         let mut templates = Environment::new();
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
         let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
@@ -52,7 +52,7 @@ impl<'a> Pages<'a> {
         });
         templates.add_filter("points", |points: f64| points.to_string());
         templates.add_global("title", title);
-        templates.add_global("field", facts.order.len());
+        templates.add_global("field", overview.order.len());
         let sources = templates![
             "base.html",
             "parts.html",
@@ -65,26 +65,26 @@ impl<'a> Pages<'a> {
             templates.add_template(name, source).expect("tests render every template");
         }
 
-        let ratings = &facts.standings.fit.ratings;
+        let ratings = &overview.standings.fit.ratings;
         let mut opponents = vec![Vec::new(); ratings.len()];
-        for meeting in &facts.standings.fit.meetings {
+        for meeting in &overview.standings.fit.meetings {
             let [a, b] = meeting.bots;
             opponents[a].push((b, meeting.duels));
             opponents[b].push((a, meeting.duels.reversed()));
         }
         for list in &mut opponents {
-            list.sort_by_key(|(bot, _)| (ratings[*bot].rank, facts.bots[*bot].public));
+            list.sort_by_key(|(bot, _)| (ratings[*bot].rank, overview.bots[*bot].public));
         }
         let mut by_bot = vec![String::new(); ratings.len()];
-        let by_place = slugs(facts.order.iter().map(|bot| facts.bots[*bot].public));
-        facts.order.iter().zip(by_place).for_each(|(bot, slug)| by_bot[*bot] = slug);
+        let by_place = slugs(overview.order.iter().map(|bot| overview.bots[*bot].public));
+        overview.order.iter().zip(by_place).for_each(|(bot, slug)| by_bot[*bot] = slug);
         let widen = |(low, high): (f64, f64), it: &Rating| (low.min(it.low), high.max(it.high));
         // A bot that forfeits everything lies so far down that it would squeeze all other bars.
-        let working = facts.bots.iter().filter(|it| it.standing.forfeits < it.standing.matches);
+        let working = overview.bots.iter().filter(|it| it.standing.forfeits < it.standing.matches);
         let scale = working
             .map(|it| &ratings[it.standing.index])
             .fold((AVERAGE - 1.0, AVERAGE + 1.0), widen);
-        Pages { facts, output, slugs: by_bot, templates, opponents, scale }
+        Pages { overview, output, slugs: by_bot, templates, opponents, scale }
     }
 
     pub fn write(&self, path: &str, template: &str, values: Value) -> Result<(), ReportError> {
@@ -99,30 +99,30 @@ impl<'a> Pages<'a> {
 
     /// What everybody may know of a bot.
     pub fn card(&self, bot: usize) -> Value {
-        let standing = self.facts.bots[bot].public_standing();
+        let standing = self.overview.bots[bot].public_standing();
         context! {
             slug => &self.slugs[bot],
-            reference => self.facts.bots[bot].reference,
+            reference => self.overview.bots[bot].reference,
             bar => [standing.low, standing.rating, standing.high].map(|it| self.position(it)),
             ..Serde(&standing)
         }
     }
 
     pub fn opponents(&self, bot: usize) -> Value {
-        let (all, ratings) = (&self.opponents[bot], &self.facts.standings.fit.ratings);
+        let (all, ratings) = (&self.opponents[bot], &self.overview.standings.fit.ratings);
         let own = all.partition_point(|(other, _)| ratings[*other].rank < ratings[bot].rank);
         let is_shown = |(at, (other, _)): &(usize, &(usize, Duels))| {
             all.len() <= MAX_OPPONENTS
                 || at.abs_diff(own) <= NEIGHBOURS
-                || self.facts.bots[*other].reference
+                || self.overview.bots[*other].reference
         };
         let row = |(_, &(other, duels)): (usize, &(usize, Duels))| {
             let share = duels.share().unwrap_or_default();
             context! {
-                bot => self.facts.bots[other].public,
+                bot => self.overview.bots[other].public,
                 slug => &self.slugs[other],
                 rank => ratings[other].rank,
-                reference => self.facts.bots[other].reference,
+                reference => self.overview.bots[other].reference,
                 share => (100.0 * share).round() as u8,
                 shade => map::shade(share),
                 wins => duels.wins,
@@ -136,19 +136,19 @@ impl<'a> Pages<'a> {
 
     /// A match's record under public names.
     pub fn record(&self, outcome: &Outcome) -> Result<Record, ReportError> {
-        let mut record = self.facts.results.record(outcome)?;
+        let mut record = self.overview.results.record(outcome)?;
         for (seat, known) in record.seats.iter_mut().zip(&outcome.seats) {
-            self.facts.bots[known.bot].public.clone_into(&mut seat.bot);
+            self.overview.bots[known.bot].public.clone_into(&mut seat.bot);
         }
         Ok(record)
     }
 
     /// A link to a replay.
-    pub fn ticket(&self, outcome: &Outcome, link: &str, why: &str) -> Value {
+    pub fn replay_link(&self, outcome: &Outcome, link: &str, why: &str) -> Value {
         let mut seats: Vec<_> = outcome.seats.iter().collect();
         seats.sort_by_key(|seat| seat.rank);
         let line = |seat: &&SeatOutcome| {
-            context! { bot => self.facts.bots[seat.bot].public, score => seat.score.points, won => seat.rank == 1, forfeit => seat.forfeit }
+            context! { bot => self.overview.bots[seat.bot].public, score => seat.score.points, won => seat.rank == 1, forfeit => seat.forfeit }
         };
         context! { link, why, steps => outcome.steps, seats => Vec::from_iter(seats.iter().map(line)) }
     }

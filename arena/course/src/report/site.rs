@@ -6,8 +6,8 @@ use agon_tournament::ratings;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use super::film::{self, Film};
 use super::pages::{Pages, STYLE};
+use super::replays::{self, ReplayFile};
 use super::{ReportError, data, map};
 
 /// The best bots get a replay each, up to this many.
@@ -17,40 +17,47 @@ const FEATURED: usize = 6;
 const MAX_MEDALS: usize = 6;
 
 pub fn write(pages: &Pages<'_>) -> Result<(), ReportError> {
-    let Pages { facts, output, .. } = pages;
+    let Pages { overview, output, .. } = pages;
     let best = |bot: &usize| {
-        let exhibits = &facts.bots[*bot].exhibits;
-        let picks = [&exhibits.best, &exhibits.tie].into_iter().filter_map(|pick| pick.get());
+        let highlights = &overview.bots[*bot].highlights;
+        let picks = [&highlights.best, &highlights.tie].into_iter().filter_map(|pick| pick.get());
         Some((*bot, picks.min_by_key(|outcome| outcome.seats.iter().any(|seat| seat.forfeit))?))
     };
-    let best = facts.order.iter().filter_map(best);
+    let best = overview.order.iter().filter_map(best);
     let mut shown: Vec<(String, usize, &Outcome)> = Vec::new();
     for (bot, outcome) in best {
         if shown.len() < MAX_REPLAYS
             && shown.iter().all(|(.., other)| other.number != outcome.number)
         {
-            shown.push((format!("replays/{}.{}", shown.len() + 1, film::PAGE), bot, outcome));
+            shown.push((format!("replays/{}.{}", shown.len() + 1, replays::PAGE), bot, outcome));
         }
     }
     for some in shown.chunks(16) {
-        let film = |(link, _, outcome): &(String, usize, &Outcome)| {
-            Ok(Film { path: format!("site/{link}"), record: pages.record(outcome)?, seat: None })
+        let replay_file = |(link, _, outcome): &(String, usize, &Outcome)| {
+            Ok(ReplayFile {
+                path: format!("site/{link}"),
+                record: pages.record(outcome)?,
+                seat: None,
+            })
         };
-        film::write_all(pages, &some.iter().map(film).collect::<Result<Vec<_>, ReportError>>()?)?;
+        replays::write_all(
+            pages,
+            &some.iter().map(replay_file).collect::<Result<Vec<_>, ReportError>>()?,
+        )?;
     }
 
-    let ticket = |(link, bot, outcome): &(String, usize, &Outcome), up: &str| {
-        let why = format!("The best match of {}", facts.bots[*bot].public);
-        pages.ticket(outcome, &format!("{up}{link}"), &why)
+    let replay_link = |(link, bot, outcome): &(String, usize, &Outcome), up: &str| {
+        let why = format!("The best match of {}", overview.bots[*bot].public);
+        pages.replay_link(outcome, &format!("{up}{link}"), &why)
     };
-    for &bot in &facts.order {
+    for &bot in &overview.order {
         let played =
             shown.iter().filter(|(.., outcome)| outcome.seats.iter().any(|s| s.bot == bot));
-        let replays: Vec<Value> = played.take(FEATURED).map(|it| ticket(it, "../")).collect();
+        let replays: Vec<Value> = played.take(FEATURED).map(|it| replay_link(it, "../")).collect();
         let values = context! { root => "../", it => pages.card(bot), opponents => pages.opponents(bot), replays };
         pages.write(&format!("site/bots/{}.html", pages.slugs[bot]), "bot.html", values)?;
     }
-    let info = facts.game.info();
+    let info = overview.game.info();
     let settings =
         info.settings.iter().map(|setting| format!("{} = {}", setting.name, setting.value));
     let values = context! {
@@ -58,31 +65,31 @@ pub fn write(pages: &Pages<'_>) -> Result<(), ReportError> {
         game => info.name(),
         about => info.doc.split("\n\n").next(),
         settings => Vec::from_iter(settings),
-        fuel => facts.plan.limits.fuel,
-        matches => facts.standings.matches,
+        fuel => overview.plan.limits.fuel,
+        matches => overview.standings.matches,
         average => pages.position(ratings::AVERAGE),
-        standings => Vec::from_iter(facts.order.iter().map(|bot| pages.card(*bot))),
+        standings => Vec::from_iter(overview.order.iter().map(|bot| pages.card(*bot))),
         podium => podium(pages),
-        seats => Serde(&facts.standings.seats),
-        replays => Vec::from_iter(shown.iter().take(FEATURED).map(|it| ticket(it, ""))),
+        seats => Serde(&overview.standings.seats),
+        replays => Vec::from_iter(shown.iter().take(FEATURED).map(|it| replay_link(it, ""))),
     };
     pages.write("site/index.html", "index.html", values)?;
-    let values = context! { root => "", map => map::of(facts, &pages.slugs) };
+    let values = context! { root => "", map => map::of(overview, &pages.slugs) };
     pages.write("site/head-to-head.html", "map.html", values)?;
-    let standing = |bot: &usize| facts.bots[*bot].public_standing();
-    data::table(output, "site/standings", facts.order.iter().map(standing))?;
+    let standing = |bot: &usize| overview.bots[*bot].public_standing();
+    data::table(output, "site/standings", overview.order.iter().map(standing))?;
     output.write("site/style.css", STYLE)
 }
 
 /// The students in the first three places, if some are not.
 fn podium(pages: &Pages<'_>) -> Vec<Value> {
     let medal = |bot: &usize| {
-        let profile = &pages.facts.bots[*bot];
+        let profile = &pages.overview.bots[*bot];
         let place = profile.place.filter(|place| *place <= 3 && profile.problem().is_none())?;
         Some(context! { place, ..pages.card(*bot) })
     };
-    let medals: Vec<Value> = pages.facts.order.iter().filter_map(medal).collect();
-    if medals.len() <= MAX_MEDALS && medals.len() < pages.facts.graded {
+    let medals: Vec<Value> = pages.overview.order.iter().filter_map(medal).collect();
+    if medals.len() <= MAX_MEDALS && medals.len() < pages.overview.graded {
         medals
     } else {
         Vec::new()

@@ -10,7 +10,7 @@ const MAX_FAULTS: usize = 10;
 
 /// One bot's totals.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Tally {
+pub struct BotTotals {
     pub faulty_matches: u64,
     pub decisions: u64,
     /// The fuel of its decisions, without what it took to start.
@@ -25,13 +25,13 @@ pub struct Tally {
 }
 
 /// A fault, and the match that it was found in.
-pub struct Sample {
+pub struct FaultSample {
     pub fault: Fault,
     pub outcome: Outcome,
 }
 
 /// Adds a match to the tallies of its bots.
-pub fn count(tallies: &mut [Tally], outcome: &Outcome) {
+pub fn count(tallies: &mut [BotTotals], outcome: &Outcome) {
     for (at, seat) in outcome.seats.iter().enumerate() {
         let tally = &mut tallies[seat.bot];
         tally.moved |= seat.moved;
@@ -49,19 +49,19 @@ pub fn count(tallies: &mut [Tally], outcome: &Outcome) {
     }
 }
 
-impl Tally {
+impl BotTotals {
     /// A fault of `bot` for each place and kind.
-    pub fn samples(&self, bot: usize, results: &Results) -> Result<Vec<Sample>, StoreError> {
-        let mut samples: Vec<Sample> = Vec::new();
+    pub fn samples(&self, bot: usize, results: &Results) -> Result<Vec<FaultSample>, StoreError> {
+        let mut samples: Vec<FaultSample> = Vec::new();
         for outcome in &self.faulty {
             let seats = results.record(outcome)?.seats.into_iter().zip(&outcome.seats);
             for fault in seats.filter(|(_, seat)| seat.bot == bot).flat_map(|(seat, _)| seat.faults)
             {
-                let is_known = |known: &Sample| {
+                let is_known = |known: &FaultSample| {
                     (known.fault.kind, &known.fault.place) == (fault.kind, &fault.place)
                 };
                 if samples.len() < MAX_FAULTS && !samples.iter().any(is_known) {
-                    samples.push(Sample { fault, outcome: outcome.clone() });
+                    samples.push(FaultSample { fault, outcome: outcome.clone() });
                 }
             }
         }

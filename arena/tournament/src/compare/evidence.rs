@@ -23,11 +23,11 @@ pub enum Verdict {
     Unclear,
 }
 
-type Purses = [f64; STAKES.len()];
+type Martingales = [f64; STAKES.len()];
 
 pub struct Evidence {
     /// Per candidate share in percent, the money of those who bet on higher, and on lower.
-    purses: Vec<[Purses; 2]>,
+    martingales: Vec<[Martingales; 2]>,
     /// The nearest candidates that were refuted, or the ends of the scale.
     low: usize,
     high: usize,
@@ -37,17 +37,21 @@ pub struct Evidence {
 impl Evidence {
     /// Shares within `margin` percentage points of a half count as equal.
     pub fn new(margin: usize) -> Evidence {
-        Evidence { purses: vec![[[1.0; STAKES.len()]; 2]; 101], low: 0, high: 100, margin }
+        Evidence { martingales: vec![[[1.0; STAKES.len()]; 2]; 101], low: 0, high: 100, margin }
     }
 
     /// Counts a round in which the first bot won `share` of the points, from 0 to 1.
     pub fn add(&mut self, share: f64) {
-        let convinces = |purses: &mut Purses, odds: f64| {
-            purses.iter_mut().zip(STAKES).for_each(|(purse, stake)| *purse *= 1.0 + stake * odds);
-            purses.iter().sum::<f64>() >= CONVINCING * STAKES.len() as f64
+        let convinces = |martingales: &mut Martingales, odds: f64| {
+            martingales
+                .iter_mut()
+                .zip(STAKES)
+                .for_each(|(value, stake)| *value *= 1.0 + stake * odds);
+            martingales.iter().sum::<f64>() >= CONVINCING * STAKES.len() as f64
         };
         for percent in self.low + 1..self.high {
-            let (candidate, [higher, lower]) = (percent as f64 / 100.0, &mut self.purses[percent]);
+            let (candidate, [higher, lower]) =
+                (percent as f64 / 100.0, &mut self.martingales[percent]);
             if convinces(higher, (share - candidate) / candidate) {
                 self.low = percent.min(self.high - 1);
             } else if convinces(lower, (candidate - share) / (1.0 - candidate)) {

@@ -29,7 +29,7 @@ pub enum CompareError {
     Rules { seed: Seed, message: String },
 }
 
-pub struct Question {
+pub struct CompareOptions {
     pub bots: [NamedBot; 2],
     pub seed: Seed,
     /// Shares within this many percentage points of a half count as equal.
@@ -72,37 +72,39 @@ pub fn compare(
     game: &Arc<dyn Game>,
     setup: Setup,
     threads: usize,
-    question: &Question,
+    options: &CompareOptions,
     mut progress: impl FnMut(&Comparison),
 ) -> Result<Comparison, CompareError> {
-    let Question { bots, seed, margin, max_matches } = question;
+    let CompareOptions { bots, seed, margin, max_matches } = options;
     let seats = game.info().seats.len();
     let jobs = (0..max_matches / 2 * 2).map(|number| {
         let seated = (0..seats).map(|seat| bots[bot_in(seat, (number % 2) as usize)].clone());
         (number, MatchJob::new(seed.derive("compare", number / 2), seated.collect()))
     });
-    let mut judge = Judge::new(bots.each_ref().map(|bot| bot.name.clone()), *seed, *margin);
+    let mut running =
+        RunningComparison::new(bots.each_ref().map(|bot| bot.name.clone()), *seed, *margin);
     let (mut early, mut judged) = (BTreeMap::new(), Ok(()));
-    let digest = |number, Played { record, .. }| (number, brief(record));
+    let digest = |number, Played { record, .. }| (number, without_details(record));
     play_many(game, setup, threads, jobs, digest, |(number, record)| {
         early.insert(number, record);
         loop {
-            let legs = [judge.so_far.matches, judge.so_far.matches + 1];
+            let legs = [running.so_far.matches, running.so_far.matches + 1];
             if !legs.iter().all(|leg| early.contains_key(leg)) {
                 return ControlFlow::Continue(());
             }
-            judged = judge.round(&Vec::from_iter(legs.iter().filter_map(|leg| early.remove(leg))));
-            progress(&judge.so_far);
-            if judged.is_err() || judge.so_far.verdict != Verdict::Unclear {
+            judged =
+                running.round(&Vec::from_iter(legs.iter().filter_map(|leg| early.remove(leg))));
+            progress(&running.so_far);
+            if judged.is_err() || running.so_far.verdict != Verdict::Unclear {
                 return ControlFlow::Break(());
             }
         }
     })?;
-    judged.map(|()| judge.so_far)
+    judged.map(|()| running.so_far)
 }
 
 /// Records wait for slower ones before them, so they keep only what is judged.
-fn brief(mut record: Record) -> Record {
+fn without_details(mut record: Record) -> Record {
     record.moves = Vec::new();
     for seat in &mut record.seats {
         (seat.log, seat.marks, seat.decisions) = Default::default();
@@ -110,15 +112,15 @@ fn brief(mut record: Record) -> Record {
     record
 }
 
-struct Judge {
+struct RunningComparison {
     evidence: Evidence,
     /// Up to three different matches.
     digests: BTreeSet<[u8; 16]>,
     so_far: Comparison,
 }
 
-impl Judge {
-    fn new(bots: [String; 2], seed: Seed, margin: u8) -> Judge {
+impl RunningComparison {
+    fn new(bots: [String; 2], seed: Seed, margin: u8) -> RunningComparison {
         let so_far = Comparison {
             bots,
             seed,
@@ -134,7 +136,11 @@ impl Judge {
             repeats: false,
             first_loss: None,
         };
-        Judge { evidence: Evidence::new(margin.into()), digests: BTreeSet::new(), so_far }
+        RunningComparison {
+            evidence: Evidence::new(margin.into()),
+            digests: BTreeSet::new(),
+            so_far,
+        }
     }
 
     fn round(&mut self, legs: &[Record]) -> Result<(), CompareError> {

@@ -3,13 +3,13 @@
 /// Above this many bots, inverting the matrix would take longer than all else.
 const MAX_INVERTED: usize = 1500;
 
-pub struct Link {
+pub struct Edge {
     pub ends: [usize; 2],
     pub weight: f64,
 }
 
-pub struct Network {
-    pub links: Vec<Link>,
+pub struct InformationMatrix {
+    pub edges: Vec<Edge>,
     /// The diagonal that is added. It is positive, so the matrix is positive definite.
     pub ground: Vec<f64>,
 }
@@ -29,12 +29,12 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }
 
-impl Network {
-    /// Per node, the sum of its links.
+impl InformationMatrix {
+    /// Per node, the sum of its edges.
     pub fn degrees(&self) -> Vec<f64> {
         let mut degrees = vec![0.0; self.ground.len()];
-        for link in &self.links {
-            link.ends.iter().for_each(|end| degrees[*end] += link.weight);
+        for edge in &self.edges {
+            edge.ends.iter().for_each(|end| degrees[*end] += edge.weight);
         }
         degrees
     }
@@ -45,7 +45,7 @@ impl Network {
 
     fn times(&self, vector: &[f64]) -> Vec<f64> {
         let mut product: Vec<f64> = vector.iter().zip(&self.ground).map(|(x, g)| x * g).collect();
-        for &Link { ends: [a, b], weight } in &self.links {
+        for &Edge { ends: [a, b], weight } in &self.edges {
             let flow = weight * (vector[a] - vector[b]);
             product[a] += flow;
             product[b] -= flow;
@@ -94,7 +94,7 @@ impl Network {
     fn inverse_diagonal(&self) -> Vec<f64> {
         let row = |(at, own): (usize, f64)| [vec![0.0; at], vec![own]].concat();
         let mut factor: Vec<Vec<f64>> = self.diagonal().into_iter().enumerate().map(row).collect();
-        for &Link { ends: [a, b], weight } in &self.links {
+        for &Edge { ends: [a, b], weight } in &self.edges {
             factor[a.max(b)][a.min(b)] -= weight;
         }
         for i in 0..factor.len() {

@@ -118,7 +118,7 @@ impl Fit {
 
 /// The results of matches that all have the same number of seats.
 #[derive(Clone, Debug)]
-pub struct Results {
+pub struct MatchFinishes {
     bots: usize,
     seeds: Vec<Seed>,
     finishes: Vec<Finish>,
@@ -127,13 +127,13 @@ pub struct Results {
 
 /// Bots that are compared with each other: those of a match or, in a game for one, all who played
 /// on one seed.
-struct Table<'a> {
+struct Contest<'a> {
     seed: Seed,
     /// In order of bot.
     finishes: &'a [Finish],
 }
 
-impl Table<'_> {
+impl Contest<'_> {
     fn bots(&self) -> impl Iterator<Item = usize> {
         self.finishes.iter().map(|finish| finish.bot)
     }
@@ -149,10 +149,10 @@ impl Table<'_> {
     }
 }
 
-impl Results {
+impl MatchFinishes {
     /// No results yet for bots `0..bots`.
-    pub fn new(bots: usize) -> Results {
-        Results { bots, seeds: Vec::new(), finishes: Vec::new(), seat_wins: Vec::new() }
+    pub fn new(bots: usize) -> MatchFinishes {
+        MatchFinishes { bots, seeds: Vec::new(), finishes: Vec::new(), seat_wins: Vec::new() }
     }
 
     /// Adds a match, its seats in order.
@@ -178,39 +178,40 @@ impl Results {
 
     pub fn fit(&self) -> Fit {
         let seats = self.seat_wins.len().max(1);
-        let mut matches: Vec<Table<'_>> = (self.seeds.iter().zip(self.finishes.chunks(seats)))
-            .map(|(seed, finishes)| Table { seed: *seed, finishes })
+        let mut matches: Vec<Contest<'_>> = (self.seeds.iter().zip(self.finishes.chunks(seats)))
+            .map(|(seed, finishes)| Contest { seed: *seed, finishes })
             .collect();
         matches.sort_unstable_by(|a, b| {
             let by_bots = a.seed.cmp(&b.seed).then_with(|| a.bots().cmp(b.bots()));
             by_bots.then_with(|| a.finishes.cmp(b.finishes))
         });
         if seats > 1 {
-            return self.fit_tables(&matches);
+            return self.fit_contests(&matches);
         }
         let by_seed = matches.chunk_by(|a, b| a.seed == b.seed);
         let fields: Vec<(Seed, Vec<Finish>)> = by_seed
-            .map(|same| (same[0].seed, same.iter().map(|table| table.finishes[0]).collect()))
+            .map(|same| (same[0].seed, same.iter().map(|contest| contest.finishes[0]).collect()))
             .collect();
-        let tables = fields.iter().map(|(seed, finishes)| Table { seed: *seed, finishes });
-        self.fit_tables(&tables.collect::<Vec<_>>())
+        let contests = fields.iter().map(|(seed, finishes)| Contest { seed: *seed, finishes });
+        self.fit_contests(&contests.collect::<Vec<_>>())
     }
 
-    fn fit_tables(&self, tables: &[Table<'_>]) -> Fit {
+    fn fit_contests(&self, contests: &[Contest<'_>]) -> Fit {
         let mut duels = FxHashMap::<[usize; 2], Duels>::default();
-        for table in tables {
-            table.each_duel(|bots, outcome| duels.entry(bots).or_default().note(outcome));
+        for contest in contests {
+            contest.each_duel(|bots, outcome| duels.entry(bots).or_default().note(outcome));
         }
         let mut meetings: Vec<_> =
             duels.into_iter().map(|(bots, duels)| Meeting { bots, duels }).collect();
         meetings.sort_unstable_by_key(|meeting| meeting.bots);
 
-        // A bot's duels at one table all hang on its one performance. With this weight, their sum
+        // A bot's duels in one contest all hang on its one performance. With this weight, their sum
         // varies among equal bots just as the model expects.
-        let size = tables.iter().map(|table| table.finishes.len()).max().unwrap_or(2);
-        let model = strength::Model { meetings: &meetings, weight: 3.0 / (size as f64 + 1.0) };
+        let size = contests.iter().map(|contest| contest.finishes.len()).max().unwrap_or(2);
+        let model =
+            strength::BradleyTerry { meetings: &meetings, weight: 3.0 / (size as f64 + 1.0) };
         let strengths = model.most_likely(self.bots);
-        let margins = spread::margins(&model, &strengths, tables);
+        let margins = spread::margins(&model, &strengths, contests);
 
         let mean = strengths.iter().sum::<f64>() / self.bots as f64;
         let points = |strength: f64| {

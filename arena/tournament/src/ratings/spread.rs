@@ -5,8 +5,8 @@
 //! scaled by how much its results really vary from seed to seed. A few seeds measure that poorly,
 //! so the scale leans on that of the whole field, and Student's t allows for what doubt is left.
 
-use super::Table;
-use super::strength::{Model, chance};
+use super::Contest;
+use super::strength::{BradleyTerry, chance};
 
 /// The field's scale weighs as much as this many of a bot's own seeds.
 const FIELD_WEIGHT: f64 = 6.0;
@@ -15,24 +15,24 @@ const MODEL_WEIGHT: f64 = 2.0;
 
 /// A bot's observed variance over the expected one, and the degrees of freedom behind that.
 #[derive(Clone, Copy, Default)]
-struct Scale {
+struct VarianceRatio {
     ratio: f64,
     freedom: f64,
 }
 
 /// Per bot, half the width of its 95% interval.
-pub fn margins(model: &Model<'_>, strengths: &[f64], tables: &[Table<'_>]) -> Vec<f64> {
-    let (_, network) = model.derivatives(strengths);
-    let expected = network.degrees();
-    let scales = scales(model, strengths, tables, &expected);
+pub fn margins(model: &BradleyTerry<'_>, strengths: &[f64], contests: &[Contest<'_>]) -> Vec<f64> {
+    let (_, matrix) = model.derivatives(strengths);
+    let expected = matrix.degrees();
+    let scales = scales(model, strengths, contests, &expected);
 
     // The bots' surprises add up to zero, so one bot's worth of them is no news.
     let distinct = 1.0 - 1.0 / strengths.len() as f64;
-    let sum = |part: fn(&Scale) -> f64| distinct * scales.iter().map(part).sum::<f64>();
+    let sum = |part: fn(&VarianceRatio) -> f64| distinct * scales.iter().map(part).sum::<f64>();
     let field_freedom = MODEL_WEIGHT + sum(|scale| scale.freedom);
     let field_ratio = (MODEL_WEIGHT + sum(|scale| scale.freedom * scale.ratio)) / field_freedom;
 
-    let margin = |((variance, scale), expected): ((f64, &Scale), f64)| {
+    let margin = |((variance, scale), expected): ((f64, &VarianceRatio), f64)| {
         let total = scale.freedom + FIELD_WEIGHT;
         let ratio = (scale.freedom * scale.ratio + FIELD_WEIGHT * field_ratio) / total;
         // A bot that wins or loses everything shows no variance, yet its strength is unknown.
@@ -41,30 +41,32 @@ pub fn margins(model: &Model<'_>, strengths: &[f64], tables: &[Table<'_>]) -> Ve
         let freedom = total * total / (scale.freedom + FIELD_WEIGHT * FIELD_WEIGHT / field_freedom);
         student_t(freedom.min(field_freedom + MODEL_WEIGHT)) * (variance * ratio.max(least)).sqrt()
     };
-    network.centred_variances().into_iter().zip(&scales).zip(expected).map(margin).collect()
+    matrix.centred_variances().into_iter().zip(&scales).zip(expected).map(margin).collect()
 }
 
 fn scales(
-    model: &Model<'_>,
+    model: &BradleyTerry<'_>,
     strengths: &[f64],
-    tables: &[Table<'_>],
+    contests: &[Contest<'_>],
     expected: &[f64],
-) -> Vec<Scale> {
+) -> Vec<VarianceRatio> {
     // One seed says nothing about others. The rotations of each line-up are then the clusters.
-    let one_seed = tables.first().map(|table| table.seed) == tables.last().map(|table| table.seed);
-    let clusters = tables.chunk_by(|a, b| a.seed == b.seed && (!one_seed || a.bots().eq(b.bots())));
+    let one_seed =
+        contests.first().map(|contest| contest.seed) == contests.last().map(|contest| contest.seed);
+    let clusters =
+        contests.chunk_by(|a, b| a.seed == b.seed && (!one_seed || a.bots().eq(b.bots())));
     let mut surprises: Vec<Option<f64>> = vec![None; strengths.len()];
     let mut seen = vec![(0.0, 0.0); strengths.len()];
     for cluster in clusters {
-        for table in cluster {
-            table.each_duel(|[a, b], outcome| {
+        for contest in cluster {
+            contest.each_duel(|[a, b], outcome| {
                 let points = f64::from(outcome as i8 + 1) / 2.0;
                 let surprise = model.weight * (points - chance(strengths[a] - strengths[b]));
                 *surprises[a].get_or_insert(0.0) += surprise;
                 *surprises[b].get_or_insert(0.0) -= surprise;
             });
         }
-        for bot in cluster.iter().flat_map(Table::bots) {
+        for bot in cluster.iter().flat_map(Contest::bots) {
             if let Some(surprise) = surprises[bot].take() {
                 let (count, squares) = &mut seen[bot];
                 *count += 1.0;
@@ -74,11 +76,11 @@ fn scales(
     }
     let scale = |((count, squares), expected): ((f64, f64), &f64)| {
         if count < 2.0 || *expected <= 0.0 {
-            return Scale::default();
+            return VarianceRatio::default();
         }
         // Foregone results say little about variance, however many seeds they took.
         let freedom = (count - 1.0).min(4.0 * expected);
-        Scale { ratio: squares * count / (count - 1.0) / expected, freedom }
+        VarianceRatio { ratio: squares * count / (count - 1.0) / expected, freedom }
     };
     seen.into_iter().zip(expected).map(scale).collect()
 }

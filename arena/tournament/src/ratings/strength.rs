@@ -4,20 +4,20 @@
 //! for a bot that won or lost everything, and hardly moves that of any other.
 
 use super::Meeting;
-use super::linear::{Link, Network};
+use super::linear::{Edge, InformationMatrix};
 
 /// The chance of winning with this much more strength. `libm` gives the same bits everywhere.
 pub fn chance(lead: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-lead))
 }
 
-pub struct Model<'a> {
+pub struct BradleyTerry<'a> {
     pub meetings: &'a [Meeting],
     /// What one duel counts for.
     pub weight: f64,
 }
 
-impl Model<'_> {
+impl BradleyTerry<'_> {
     pub fn most_likely(&self, bots: usize) -> Vec<f64> {
         let mut strengths = vec![0.0; bots];
         let (mut slope, mut curvature) = self.derivatives(&strengths);
@@ -43,19 +43,19 @@ impl Model<'_> {
     }
 
     /// The gradient of the log-likelihood, and its Hessian negated.
-    pub fn derivatives(&self, strengths: &[f64]) -> (Vec<f64>, Network) {
+    pub fn derivatives(&self, strengths: &[f64]) -> (Vec<f64>, InformationMatrix) {
         let against_prior = strengths.iter().map(|strength| chance(*strength));
         let (mut slope, ground): (Vec<f64>, _) =
             against_prior.map(|p| (0.5 - p, p * (1.0 - p))).unzip();
-        let links = self.meetings.iter().map(|&Meeting { bots: [a, b], duels }| {
+        let edges = self.meetings.iter().map(|&Meeting { bots: [a, b], duels }| {
             let (p, count) = (chance(strengths[a] - strengths[b]), f64::from(duels.count()));
             let surprise = self.weight * (duels.points() - count * p);
             slope[a] += surprise;
             slope[b] -= surprise;
-            Link { ends: [a, b], weight: self.weight * count * p * (1.0 - p) }
+            Edge { ends: [a, b], weight: self.weight * count * p * (1.0 - p) }
         });
-        let network = Network { links: links.collect(), ground };
-        (slope, network)
+        let matrix = InformationMatrix { edges: edges.collect(), ground };
+        (slope, matrix)
     }
 }
 

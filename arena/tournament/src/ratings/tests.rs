@@ -72,7 +72,7 @@ impl Field {
 }
 
 fn fit(bots: usize, matches: &[Played]) -> Fit {
-    let mut results = Results::new(bots);
+    let mut results = MatchFinishes::new(bots);
     matches.iter().for_each(|(seed, ranks)| results.add(*seed, finishes(ranks)));
     results.fit()
 }
@@ -143,7 +143,7 @@ fn a_win_never_lowers_a_rating() {
 
 #[test]
 fn a_game_for_one_compares_scores_on_the_same_seed() {
-    let mut results = Results::new(3);
+    let mut results = MatchFinishes::new(3);
     for (seed, bot) in (0..5).flat_map(|seed| (0..3).map(move |bot| (seed, bot))) {
         let score = Score { points: 100 * seed + [1, 3, 2][bot], tiebreak: 0 };
         results.add(Seed(seed as u128), [Finish { bot, rank: 1, score }]);

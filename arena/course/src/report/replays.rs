@@ -11,7 +11,7 @@ pub const PAGE: &str = "html";
 pub const FILE: &str = "replay";
 
 /// A replay to be written.
-pub struct Film {
+pub struct ReplayFile {
     /// It ends in [`PAGE`] or [`FILE`].
     pub path: String,
     pub record: Record,
@@ -19,9 +19,9 @@ pub struct Film {
     pub seat: Option<Seat>,
 }
 
-pub fn write_all(pages: &Pages<'_>, films: &[Film]) -> Result<(), ReportError> {
-    let (game, output) = (pages.facts.game, pages.output);
-    let write = |Film { path, record, seat }: &Film| {
+pub fn write_all(pages: &Pages<'_>, files: &[ReplayFile]) -> Result<(), ReportError> {
+    let (game, output) = (pages.overview.game, pages.output);
+    let write = |ReplayFile { path, record, seat }: &ReplayFile| {
         if path.ends_with(PAGE) {
             let audience = seat.map_or(Audience::Public, Audience::Seat);
             let inputs = (&game.info().source, record, seat);
@@ -31,7 +31,7 @@ pub fn write_all(pages: &Pages<'_>, films: &[Film]) -> Result<(), ReportError> {
         let record = with_only(record, *seat);
         output.write(path, Replay { source: game.info().source.clone(), record }.to_bytes_quickly())
     };
-    films.par_iter().try_for_each(write)
+    files.par_iter().try_for_each(write)
 }
 
 fn with_only(record: &Record, own: Option<Seat>) -> Record {

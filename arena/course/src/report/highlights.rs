@@ -7,9 +7,9 @@ use agon_tournament::{Outcome, SeatOutcome};
 
 /// The best match of some kind so far.
 #[derive(Clone, Default)]
-pub struct Pick(Option<(f64, Outcome)>);
+pub struct BestMatch(Option<(f64, Outcome)>);
 
-impl Pick {
+impl BestMatch {
     fn offer(&mut self, merit: f64, outcome: &Outcome) {
         if self.0.as_ref().is_none_or(|(best, _)| merit > *best) {
             self.0 = Some((merit, outcome.clone()));
@@ -23,23 +23,23 @@ impl Pick {
 
 /// One bot's matches.
 #[derive(Clone, Default)]
-pub struct Exhibits {
+pub struct Highlights {
     /// Its win over the strongest opponent or, in a game for one, its highest score.
-    pub best: Pick,
+    pub best: BestMatch,
     /// Its tie with the strongest opponent.
-    pub tie: Pick,
+    pub tie: BestMatch,
     /// Its loss to the weakest opponent or, in a game for one, its lowest score.
-    pub worst: Pick,
+    pub worst: BestMatch,
     /// Its loss to the nearest of the bots above it.
-    pub rival: Pick,
+    pub rival: BestMatch,
 }
 
 /// Offers a match to its bots. Those that nobody forfeited come first: the others are soon over.
-pub fn consider(exhibits: &mut [Exhibits], outcome: &Outcome, ratings: &[Rating]) {
+pub fn consider(highlights: &mut [Highlights], outcome: &Outcome, ratings: &[Rating]) {
     let rating = |seat: &SeatOutcome| ratings[seat.bot].rating;
     let merit = if outcome.seats.iter().any(|seat| seat.forfeit) { -1e6 } else { 0.0 };
     for own in &outcome.seats {
-        let Exhibits { best, tie, worst, rival } = &mut exhibits[own.bot];
+        let Highlights { best, tie, worst, rival } = &mut highlights[own.bot];
         if outcome.seats.len() == 1 {
             best.offer(merit + own.score.points as f64, outcome);
             worst.offer(merit - own.score.points as f64, outcome);
