@@ -47,7 +47,7 @@ class Jobs:
             str(self.bench.fresh() / "class"), "zip", self.bench.field("safe.lua", 100 * scale)
         )
         options = ["--format", "draw", "--seats", 2, "--rounds", 3, "--set", "rounds=20"]
-        return self.tournament("snake", archive, *options)
+        return self.tournament("snake", archive, *options, "--works", 100)
 
     def search(self, game: object, bot: str, scale: int) -> Run:
         options = ["--fuel", 300_000 * scale, "--max-steps", 12, "--seed", 1]
@@ -68,6 +68,7 @@ class Jobs:
     def merge(self, scale: int) -> Run:
         out, field = self.bench.fresh(), self.bench.field("safe.lua", 6)
         options = ["--seats", 2, "--rounds", 20 * scale, "--set", "rounds=20", "--seed", 1]
+        options += ["--works", 100]
         for shard in ("1/2", "2/2"):
             self.agon("tournament", "snake", field, *options, "--shard", shard, "--out", out)
         return self.agon("merge", out)

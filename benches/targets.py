@@ -74,6 +74,7 @@ def matches(bench: Bench) -> None:
 
     def tournament(bot: str, rounds: int, jobs: int) -> Run:
         options = ["--out", bench.fresh(), "--rounds", rounds, "--jobs", jobs, "--seed", 1]
+        options += ["--works", 100]  # Site, feedback and grades, but no reference bots.
         field = bench.field(bot, 3)
         return bench.agon("tournament", "snake", field, *options, "--json", cores=jobs)
 

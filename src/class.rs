@@ -3,9 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use agon_course::grades::Rubric;
-use agon_course::intake::SubmissionList;
-use agon_course::report::Brief;
-use agon_runner::bots::NamedBot;
 use agon_tournament::Tournament;
 use agon_tournament::slurm::{self, JobArray, SlurmEvent};
 use clap::{Args, value_parser};
@@ -18,38 +15,40 @@ use crate::table::counted;
 pub struct ReportOptions {
     /// The site's heading
     #[arg(long, value_name = "TEXT")]
-    title: Option<String>,
+    pub title: Option<String>,
     /// The class's students: a CSV file with `name` and `id`, or a platform's roster or gradebook
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
     /// Publish made-up names for all bots, as for a download. They are kept in DIR/aliases.csv
     #[arg(long)]
-    aliases: bool,
+    pub aliases: bool,
     /// Publish students' real names, and file names that look like student numbers
     #[arg(long, conflicts_with = "aliases")]
-    real_names: bool,
+    pub real_names: bool,
     /// Write no site, feedback, grades or data, and remove those of an earlier run
     #[arg(long)]
-    standings_only: bool,
-    /// Points for playing without forfeits [default rubric: 20 for rank, 40 for beating the
-    /// reference bots, the rest of 100 for this]
+    pub standings_only: bool,
+    /// Points for playing without forfeits [default rubric: 10 for no faults, and 90 for how far
+    /// the bot gets from `random` to the reference bots]
     #[arg(long, value_name = "POINTS", value_parser = points)]
     works: Option<f64>,
-    /// Points for beating a reference bot
+    /// Points for beating a bundled bot or an --against bot
     #[arg(long, value_name = "BOT=POINTS", value_parser = points_for_bot)]
     beats: Vec<(String, f64)>,
-    /// Points for the first place, falling evenly to none for the last
+    /// Points for the first place, falling evenly to none for the last. Bots that the results do not
+    /// tell apart share their places
     #[arg(long, value_name = "POINTS", value_parser = points)]
     rank: Option<f64>,
     /// The share of duels that counts as beating a bot; less earns points in proportion
-    #[arg(long, value_name = "PERCENT", default_value_t = 60, value_parser = value_parser!(u8).range(1..=100))]
-    needed: u8,
+    /// [default: 60, and 50 in the default rubric]
+    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(1..=100))]
+    needed: Option<u8>,
     /// Less than --needed earns nothing
     #[arg(long)]
     all_or_nothing: bool,
-    /// The share of its points that a late submission loses
-    #[arg(long, value_name = "PERCENT", default_value_t = 0, value_parser = value_parser!(u8).range(0..=100))]
-    late_penalty: u8,
+    /// The share of its points that a late submission loses [default: 0]
+    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(0..=100))]
+    late_penalty: Option<u8>,
     /// The heading of the gradebook's column
     #[arg(long, value_name = "TEXT")]
     assignment: Option<String>,
@@ -65,29 +64,20 @@ pub struct ReportOptions {
 }
 
 impl ReportOptions {
-    pub fn brief(self, game: &str, submissions: SubmissionList, references: &[NamedBot]) -> Brief {
-        let rubric = Rubric {
-            assignment: self.assignment,
+    pub fn rubric(&self) -> Rubric {
+        // A merge or a later run may be started in another folder.
+        let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or_else(|_| path.clone());
+        Rubric {
+            assignment: self.assignment.clone(),
             works: self.works,
-            beats: self.beats.into_iter().collect(),
+            beats: self.beats.iter().cloned().collect(),
             needed: self.needed,
             all_or_nothing: self.all_or_nothing,
             rank: self.rank,
             late_penalty: self.late_penalty,
-            // A merge may run in another folder.
-            worksheet: self.worksheet.map(|path| std::path::absolute(&path).unwrap_or(path)),
-            grade_column: self.grade_column,
+            worksheet: self.worksheet.as_ref().map(absolute),
+            grade_column: self.grade_column.clone(),
             grade_drafts: self.grade_drafts,
-        };
-        Brief {
-            game: game.to_owned(),
-            submissions,
-            references: references.iter().map(|bot| bot.name.clone()).collect(),
-            title: self.title,
-            aliases: self.aliases,
-            real_names: self.real_names,
-            rubric,
-            standings_only: self.standings_only,
         }
     }
 }

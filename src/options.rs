@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use agon_core::{Game, GameInfo, Limits, Record, Seat, Seed, listed, printable};
+use agon_runner::limit_options::LimitOptions;
 use agon_runner::play::Setup;
+pub use agon_runner::rules::seats_allowed;
 use anyhow::anyhow;
 use clap::{Args, value_parser};
 
@@ -79,14 +81,12 @@ impl MatchOptions {
 
     /// The setup with `usual` for each limit that was not given.
     pub fn setup_from(&self, usual: Limits) -> Setup {
-        let setup = Setup::new(Limits {
-            fuel: self.fuel.unwrap_or(usual.fuel),
-            match_fuel: self.match_fuel.or(usual.match_fuel),
-            memory: self.memory.map_or(usual.memory, |megabytes| megabytes << 20),
-            strikes: self.strikes.unwrap_or(usual.strikes),
-            steps: self.max_steps.unwrap_or(usual.steps),
-        });
-        Setup { stall: self.stall.unwrap_or(setup.stall), ..setup }
+        self.limits().setup(usual)
+    }
+
+    pub fn limits(&self) -> LimitOptions {
+        let MatchOptions { fuel, match_fuel, memory, strikes, max_steps, stall, .. } = *self;
+        LimitOptions { fuel, match_fuel, memory, strikes, max_steps, stall }
     }
 }
 
@@ -106,15 +106,6 @@ pub fn step_within(step: u32, last: u32) -> anyhow::Result<u32> {
     match step <= last {
         true => Ok(step),
         false => Err(wrong_usage(format!("there is no step {step}: the last is {last}"))),
-    }
-}
-
-/// The numbers of seats that a game allows, as in "snake has 2 to 8 seats".
-pub fn seats_allowed(game: &GameInfo) -> String {
-    match game.seat_range {
-        (1, 1) => format!("{} has 1 seat", game.name()),
-        (fewest, most) if fewest == most => format!("{} has {most} seats", game.name()),
-        (fewest, most) => format!("{} has {fewest} to {most} seats", game.name()),
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use agon_core::closest;
 use agon_runner::bots::{self, AmbiguousName, BUNDLED_PREFIX};
 use agon_runner::rules;
-use agon_tournament::settings::Settings;
+use agon_tournament::settings::SettingsFile;
 use anyhow::{Context, anyhow, bail};
 use clap::{Arg, Command};
 
@@ -19,7 +19,7 @@ pub fn apply<A: clap::Args>(path: &Path, typed: usize) -> anyhow::Result<A> {
     let keys: Vec<String> = command.get_arguments().map(key_of).collect();
     let mut options = Vec::new();
     let mut positionals = vec![Vec::new(); command.get_positionals().count()];
-    let settings = Settings::read(path)?.options;
+    let settings = SettingsFile::read(path)?.options;
     let game = settings.iter().find(|(key, _)| key == "game" && typed == 0);
     let game = game
         .and_then(|(_, values)| Some(Path::new(values.first()?).file_stem()?.to_str()?.to_owned()));

@@ -3,44 +3,33 @@
 use std::io::Write;
 use std::path::Path;
 
-use agon_core::{Ending, Game, MAX_SEATS, listed, printable};
-use agon_course::report::{Report, Reporter, Unusable};
-use agon_tournament::{Results, Shard, Standings};
+use agon_core::{MAX_SEATS, listed, printable};
+use agon_course::report::{Report, Unusable};
+use agon_course::tournament::FinishedTournament;
+use agon_tournament::{Shard, Standings};
 use anyhow::bail;
 use serde::Serialize;
 
 use crate::table::{self, counted, grouped, one_line};
 
 #[derive(Serialize)]
-struct Both<'a> {
+struct StandingsAndReport<'a> {
     #[serde(flatten)]
     standings: &'a Standings,
     #[serde(flatten)]
     report: &'a Report,
 }
 
-/// Writes the report and prints the standings. It is an error, after that, if the rules failed in
-/// some match.
-pub fn write(
-    game: &dyn Game,
-    results: &Results,
-    reporter: Option<&Reporter>,
-    played_now: u64,
-    folder: &Path,
-    json: bool,
-) -> anyhow::Result<()> {
-    let standings = Standings::of(game.info(), results, played_now)?;
-    let report = reporter.map(|reporter| reporter.write(game, results, &standings));
-    let report = report.transpose()?.unwrap_or_default();
+/// Prints the standings. It is an error, after that, if the rules failed in some match.
+pub fn write(finished: &FinishedTournament, folder: &Path, json: bool) -> anyhow::Result<()> {
+    let FinishedTournament { standings, report, rule_fault, .. } = finished;
+    let no_report = Report::default();
+    let report = report.as_ref().unwrap_or(&no_report);
     let out = &mut std::io::stdout().lock();
     if json {
-        writeln!(
-            out,
-            "{}",
-            serde_json::to_string(&Both { standings: &standings, report: &report })?
-        )?;
+        writeln!(out, "{}", serde_json::to_string(&StandingsAndReport { standings, report })?)?;
     } else {
-        write_table(out, &standings)?;
+        write_table(out, standings)?;
         write_unusable(out, &report.unusable)?;
     }
     if !report.notes.is_empty() {
@@ -53,7 +42,7 @@ pub fn write(
         );
     }
     if let Some(number) = standings.first_void {
-        if let Ending::RuleFault(message) = results.record(&results.outcome(number)?)?.ending {
+        if let Some(message) = rule_fault {
             eprintln!("{}\n", printable(message.trim_end()));
         }
         bail!(
@@ -61,6 +50,12 @@ pub fn write(
              shows the first",
             counted(standings.void, "match", "matches"),
             folder.display(),
+        );
+    }
+    if report.void_in_grading > 0 {
+        bail!(
+            "the rules failed in {}, which count for nobody; `agon check` may find the cause",
+            counted(report.void_in_grading, "grading match", "grading matches"),
         );
     }
     Ok(())
@@ -79,6 +74,8 @@ pub fn write_shard(shard: Shard, played_now: u64, folder: &Path, json: bool) -> 
 }
 
 fn write_table(out: &mut impl Write, standings: &Standings) -> std::io::Result<()> {
+    // Nobody wins a game for one.
+    let is_solo = standings.seats.len() == 1;
     let rows = standings.standings.iter().map(|row| {
         [
             row.rank.to_string(),
@@ -86,15 +83,20 @@ fn write_table(out: &mut impl Write, standings: &Standings) -> std::io::Result<(
             format!("{:.0}", row.rating),
             format!("{:.0} to {:.0}", row.low, row.high),
             grouped(row.matches),
-            grouped(row.wins),
+            if is_solo { row.score.to_string() } else { grouped(row.wins) },
             grouped(row.forfeits),
         ]
     });
-    let headings = [">Rank", "Bot", ">Rating", ">95% interval", ">Matches", ">Wins", ">Forfeits"];
+    let success = if is_solo { ">Mean score" } else { ">Wins" };
+    let headings = [">Rank", "Bot", ">Rating", ">95% interval", ">Matches", success, ">Forfeits"];
     table::write(out, headings, rows)?;
     let matches = counted(standings.matches, "match", "matches");
     let decisions = counted(standings.decisions, "decision", "decisions");
     writeln!(out, "\n{matches} ({} played now), {decisions}.", grouped(standings.played_now))?;
+    if standings.repeated > 0 {
+        let repeated = grouped(standings.repeated);
+        writeln!(out, "{repeated} of them only repeated others, and count for no rating.")?;
+    }
     if standings.seats.len() > 1 {
         let wins = standings.seats.iter().map(|it| format!("{} {}", it.seat, grouped(it.wins)));
         writeln!(out, "Wins per seat: {}.", one_line(&listed(wins, MAX_SEATS)))?;

@@ -3,6 +3,7 @@ use std::io::Write;
 use agon_runner::bots;
 use agon_runner::rules_source::RulesSource;
 use agon_tournament::compare::{CompareOptions, Comparison, Verdict, compare};
+use agon_tournament::percent;
 use agon_tournament::ratings::Duels;
 use clap::value_parser;
 use indicatif::ProgressBar;
@@ -34,6 +35,10 @@ pub struct Args {
     /// Give up after this many matches
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u64).range(2..))]
     max_matches: u64,
+    /// Steps at the start of each match whose moves come from the seed [default: a few, in a game
+    /// for several without chance]
+    #[arg(long, value_name = "STEPS")]
+    opening: Option<u8>,
     /// Matches to play at once [default: the number of cores]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -53,8 +58,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (bots[0].name, bots[1].name) = (args.first, args.second + mark);
     }
     let game = rules.for_seats(2).compile()?;
-    let (margin, max_matches) = (args.margin, args.max_matches);
-    let options = CompareOptions { bots, seed: args.matches.seed()?, margin, max_matches };
+    let (margin, max_matches, opening) = (args.margin, args.max_matches, args.opening);
+    let options = CompareOptions { bots, seed: args.matches.seed()?, margin, max_matches, opening };
     let spinner = ProgressBar::new_spinner();
     let jobs = args.jobs.map_or_else(agon_runner::cores, usize::from);
     let answer = compare(&game, args.matches.setup(game.info()), jobs, &options, |so_far| {
@@ -67,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn share(Comparison { bots, matches, share, low, high, .. }: &Comparison) -> String {
-    let [share, low, high] = [share, low, high].map(|part| (100.0 * part).round());
+    let [share, low, high] = [share, low, high].map(|part| percent(*part));
     let (first, matches) = (one_line(&bots[0]), grouped(*matches));
     format!(
         "In {matches} matches {first} took {share}% of the points (95% interval: {low}% to {high}%)"
@@ -85,12 +90,24 @@ fn in_words(answer: &Comparison, margin: u8) -> String {
              points in the long run.",
             50 + margin
         ),
+        Verdict::Unclear if answer.repeats => format!(
+            "It is not clear whether {first} or {second} is stronger; a longer --opening gives more \
+             different matches."
+        ),
         Verdict::Unclear => format!(
             "It is not yet clear whether {first} or {second} is stronger; allow more --max-matches."
         ),
     };
-    let mut lines =
-        vec![verdict, format!("{}: {wins} won, {ties} tied, {losses} lost.", share(answer))];
+    let results = match answer.duels.count() {
+        duels if u64::from(duels) == answer.matches => {
+            format!("{wins} won, {ties} tied, {losses} lost")
+        }
+        seeds => format!(
+            "of {}, it scored more on {wins}, the same on {ties} and less on {losses}",
+            counted(seeds.into(), "seed", "seeds")
+        ),
+    };
+    let mut lines = vec![verdict, format!("{}: {results}.", share(answer))];
     for ((bot, fault), forfeits) in [first, second].iter().zip(&answer.faults).zip(answer.forfeits)
     {
         lines.extend(fault.as_deref().map(|fault| {
@@ -100,14 +117,16 @@ fn in_words(answer: &Comparison, margin: u8) -> String {
     }
     if answer.repeats {
         lines.push(
-            "Every seed gave the same matches, so this says little about other positions."
-                .to_owned(),
+            "Every seed gave the same matches again, so each of them counts once.".to_owned(),
         );
+    } else if answer.repeated > 0 {
+        lines.push(format!("{} more only repeated these.", grouped(answer.repeated)));
     }
     if let Some((seed, seats)) = &answer.first_loss {
         let seats = Vec::from_iter(seats.iter().map(|bot| one_line(&answer.bots[*bot])));
         lines.push(format!(
-            "To see {} lose, use `agon play` with the bots in the order {} and --watch --seed {seed}",
+            "To see {} lose, use `agon play` with the same parameters and limits, the bots in the \
+             order {} and --watch --seed {seed}",
             one_line(&answer.bots[0]),
             seats.join(", "),
         ));

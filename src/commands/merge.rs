@@ -1,8 +1,6 @@
 use std::path::PathBuf;
 
-use agon_course::report::{Brief, Reporter};
-use agon_runner::rules;
-use agon_tournament::Results;
+use agon_tournament::Damage;
 
 use crate::standings;
 use crate::table::one_line;
@@ -29,24 +27,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (results, _lock) = agon_tournament::merge(&args.out, &args.shards)?;
-    warn_of_damage(&results);
     agon_runner::start_thread_pool(agon_runner::cores());
-    let game = rules::compile(results.plan().source.clone())?;
-    let beside = args.shards.iter().flat_map(|shard| shard.ancestors().take(2));
-    let mut folders = [args.out.as_path()].into_iter().chain(beside);
-    let brief = folders.find_map(|folder| Brief::find(folder, results.plan()));
-    let reporter = brief.map(|brief| Reporter::new(&args.out, brief)).transpose()?;
-    if reporter.is_none() {
+    let finished = agon_course::tournament::merge(&args.out, &args.shards)?;
+    warn_of_damage(&finished.damage);
+    if finished.report.is_none() {
         eprintln!(
             "For the site and the grades, run the tournament's command here without --shard."
         );
     }
-    standings::write(&*game, &results, reporter.as_ref(), 0, &args.out, args.json)
+    standings::write(&finished, &args.out, args.json)
 }
 
-pub fn warn_of_damage(results: &Results) {
-    for damage in results.take_damage() {
+pub fn warn_of_damage(all: &[Damage]) {
+    for damage in all {
         eprintln!("warning: {}", one_line(&damage.to_string()));
     }
 }

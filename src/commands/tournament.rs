@@ -1,29 +1,25 @@
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use agon_core::Game;
-use agon_course::intake::{self, Intake};
-use agon_course::report::Reporter;
-use agon_course::roster::Roster;
-use agon_runner::bots;
-use agon_runner::rules_source::RulesSource;
+use agon_course::settings::TournamentSettings;
+use agon_course::tournament::{ClassError, ClassTournament, SetupEvent, TournamentOptions};
+use agon_tournament::ladder::LadderProgress;
 use agon_tournament::{
-    self as tournament, Estimate, Field, Format, Plan, PlanOptions, Progress, Shard, Tournament,
-    TournamentError,
+    Estimate, Format, Plan, PlanError, Progress, Shard, Tournament, TournamentError, percent,
 };
 use clap::value_parser;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use super::merge::warn_of_damage;
 use crate::class::{ReportOptions, SlurmOptions};
-use crate::options::{MatchOptions, seats_allowed, setting, wrong_usage};
+use crate::options::{MatchOptions, setting, wrong_usage};
 use crate::standings;
 use crate::table::{counted, grouped, one_line};
 
 /// Play a batch of matches among many bots, and rank them
 ///
 /// Results are stored in the --out folder as they come. Running the command again plays only what
-/// is missing there, such as the matches of a bot that was added or changed.
+/// is missing there, such as the matches of a bot that was added or changed. Options that you then
+/// leave out stay as they were.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -59,9 +55,16 @@ pub struct Args {
     /// there are too many combinations]
     #[arg(long)]
     format: Option<Format>,
-    /// A reference bot, which every other bot plays on the same seeds
+    /// A reference bot, which every other bot plays on the same seeds, and is graded against
     #[arg(long, value_name = "BOT")]
     against: Vec<String>,
+    /// Steps at the start of each match whose moves come from the seed [default: a few, in a game
+    /// for several without chance]
+    #[arg(long, value_name = "STEPS")]
+    opening: Option<u8>,
+    /// Take no parameter, limit, reference bot or rubric from the last run in DIR
+    #[arg(long)]
+    forget_settings: bool,
     /// Cores to use, each for one match at a time [default: all]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -95,55 +98,61 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
             "warning: {gap}; run submissions that you fear in a container or a virtual machine"
         );
     }
-    let rules = RulesSource::locate(game, &args.set)?;
-    let references = args.against.iter().map(|bot| bots::load(bot, rules.name()));
-    let references: Vec<_> = references.collect::<Result<_, _>>()?;
-    let ours: Vec<&Path> =
-        args.against.iter().chain([game]).map(Path::new).chain([&**out]).collect();
-    let roster = args.report.roster.as_deref().map(Roster::read).transpose()?;
-    let Intake { bots, submissions } =
-        intake::gather(&args.sources, rules.name(), &ours, &references, roster.as_ref())?;
-    eprint!("{submissions}");
-    let reporter = Reporter::new(out, args.report.brief(rules.name(), submissions, &references))?;
-    let field = Field { bots, references };
-    let game = match args.seats {
-        Some(seats) => with_seats(rules, seats.into())?,
-        None => tournament::compile_for(rules, &field, out)?,
+    let options = TournamentOptions {
+        game: game.clone(),
+        sources: args.sources.clone(),
+        out: out.clone(),
+        settings: TournamentSettings {
+            set: args.set.into_iter().collect(),
+            seats: args.seats.map(usize::from),
+            format: args.format,
+            opening: args.opening,
+            against: args.against,
+            limits: args.matches.limits(),
+            rubric: args.report.rubric(),
+            roster: args.report.roster.as_deref().map(std::path::absolute).transpose()?,
+            title: args.report.title,
+        },
+        forget_settings: args.forget_settings,
+        seed: args.matches.seed,
+        grading_seed: None,
+        rounds: args.rounds,
+        shard: args.shard,
+        aliases: args.report.aliases,
+        real_names: args.report.real_names,
+        standings_only: args.report.standings_only,
     };
-
-    let setup = args.matches.setup(game.info());
-    let choices = PlanOptions { seed: args.matches.seed, format: args.format, rounds: args.rounds };
-    let tournament = match Tournament::open(out, game, setup, field, choices, args.shard) {
-        Err(usage @ (TournamentError::NoReferences | TournamentError::ShardWithoutSeed)) => {
-            return Err(wrong_usage(usage));
-        }
-        opened => opened?,
-    };
-    warn_of_damage(tournament.results());
-    reporter.brief().save(out)?;
+    let class = ClassTournament::open(&options, |event| match event {
+        SetupEvent::KeptOptions(options) => eprintln!(
+            "As in the last run in this folder: {}. Add --forget-settings to drop them.",
+            options.join(", ")
+        ),
+        SetupEvent::Submissions(submissions) => eprint!("{submissions}"),
+    });
+    let class = class.map_err(|error| match error {
+        ClassError::Seats { .. }
+        | ClassError::SeatsDisagree
+        | ClassError::Tournament(
+            TournamentError::ShardWithoutSeed | TournamentError::Plan(PlanError::NoReferences),
+        ) => wrong_usage(error),
+        ClassError::Compile(diagnostics) => diagnostics.into(),
+        ClassError::Rules(error) => error.into(),
+        error => error.into(),
+    })?;
+    let tournament = class.tournament();
+    warn_of_damage(&tournament.results().take_damage());
     for (name, stop) in tournament.unbuilt() {
         let reason = one_line(stop.message.lines().next().unwrap_or_default());
         eprintln!("warning: `{}` was not built, so it forfeits: {reason}", one_line(name));
     }
     let played_now = match (args.cluster.slurm, args.shard) {
-        (Some(tasks), None) => args.cluster.play(&tournament, out, tasks, jobs)?,
-        _ => play(&tournament, jobs)?,
+        (Some(tasks), None) => args.cluster.play(tournament, out, tasks, jobs)?,
+        _ => play(tournament, jobs)?,
     };
-    warn_of_damage(tournament.results());
-    let (game, results) = (&**tournament.game(), tournament.results());
+    warn_of_damage(&tournament.results().take_damage());
     match args.shard {
         Some(shard) => standings::write_shard(shard, played_now, out, args.json),
-        None => standings::write(game, results, Some(&reporter), played_now, out, args.json),
-    }
-}
-
-fn with_seats(rules: RulesSource, seats: usize) -> anyhow::Result<Arc<dyn Game>> {
-    let rules = rules.for_seats(seats);
-    let game = rules.compile()?;
-    match game.info().seats.len() == seats {
-        true => Ok(game),
-        false if rules.sets_seats() => Err(wrong_usage("--seats and `--set seats=` disagree")),
-        false => Err(wrong_usage(format!("{}, not {seats}", seats_allowed(game.info())))),
+        None => standings::write(&class.finish(played_now)?, out, args.json),
     }
 }
 
@@ -162,14 +171,48 @@ fn play(tournament: &Tournament, jobs: usize) -> anyhow::Result<u64> {
         Progress::Estimate(estimate) => bar.suspend(|| eprintln!("{}", forecast(plan, &estimate))),
     });
     bar.finish_and_clear();
-    Ok(played?)
+    let played = played?;
+    grade(tournament, jobs)?;
+    Ok(played)
+}
+
+/// Plays the grading matches that are missing. How many there are shows only batch by batch.
+fn grade(tournament: &Tournament, jobs: usize) -> anyhow::Result<()> {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} matches, {msg}");
+    let bar = ProgressBar::new(0).with_style(style?);
+    let played = tournament.run_ladder(jobs, |progress| match progress {
+        LadderProgress::Batch { matches, bots } => {
+            if bar.length() == Some(0) {
+                let rungs = tournament.results().plan().ladder.iter().flat_map(|it| &it.rungs);
+                let names = one_line(&agon_core::listed(rungs.map(|rung| &rung.name), 8));
+                bar.suspend(|| {
+                    eprintln!(
+                        "Grading against {names}, until each grade is certain to a few points. \
+                         With --standings-only, nobody is graded."
+                    );
+                });
+            }
+            bar.inc_length(matches);
+            bar.set_message(format!("{} to grade", counted(bots as u64, "bot", "bots")));
+        }
+        LadderProgress::Played => bar.inc(1),
+    });
+    bar.finish_and_clear();
+    if let played @ 1.. = played? {
+        eprintln!("{} played.", counted(played, "grading match", "grading matches"));
+    }
+    Ok(())
 }
 
 fn announcement(plan: &Plan, to_play: u64, stored: u64) -> String {
+    let opening = match plan.opening {
+        0 => String::new(),
+        steps => format!(", openings of {}", counted(steps.into(), "step", "steps")),
+    };
     let stored =
         if stored > 0 { format!(", {} already stored", grouped(stored)) } else { String::new() };
     format!(
-        "{} with {}, {} a match: {}, {}, seed {}.\n{} to play{stored}.",
+        "{} with {}, {} a match: {}, {}{opening}, seed {}.\n{} to play{stored}.",
         one_line(plan.source.name()),
         counted(plan.bots.len() as u64, "bot", "bots"),
         plan.seats,
@@ -183,7 +226,7 @@ fn announcement(plan: &Plan, to_play: u64, stored: u64) -> String {
 fn forecast(plan: &Plan, Estimate { remaining, costliest }: &Estimate) -> String {
     let shares = costliest
         .iter()
-        .map(|(bot, share)| format!("{} {:.0}%", one_line(&plan.bots[*bot].name), share * 100.0));
+        .map(|(bot, share)| format!("{} {}%", one_line(&plan.bots[*bot].name), percent(*share)));
     format!(
         "This will take about {} more. The bots that think the longest: {}.\n\
          Fewer --rounds, less --fuel or a --match-fuel would shorten it. If you stop it, the same \

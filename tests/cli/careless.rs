@@ -59,7 +59,7 @@ fn a_tournament_of_them_all_is_the_same_every_time() {
     folder.write("bots/calm.lua", CAUTIOUS);
     let run = |jobs: u32, out: &str| {
         // With the usual fuel, the bots that spend it all keep an unoptimised build busy for minutes.
-        let options = "--format draw --rounds 1 --seats 2 --seed 1 --fuel 100000";
+        let options = "--format draw --rounds 1 --seats 2 --seed 1 --fuel 100000 --works 1";
         let options = format!("{options} --jobs {jobs} --out {out}");
         folder.agon(&words(&format!("tournament snake bots greedy {options} --json"))).json()
     };

@@ -18,7 +18,7 @@ void decide(Game game) {
   agon_free(next);
 }
 "#;
-const WITH_C_BOT: &str = "tournament tictactoe ada.c random --rounds 2 --seed 1 --json --out out";
+const WITH_C_BOT: &str = "tournament tictactoe ada.c random --rounds 2 --seed 1 --works 1 --json --out out";
 
 /// Runs `agon` with the words of `line`, after the shell's commands in `setting`.
 pub fn under(folder: &Folder, setting: &str, line: &str) -> Run {
@@ -62,7 +62,7 @@ fn a_limit_on_address_space_changes_no_match() {
         );
     }
     let line =
-        "tournament snake greedy a cautious.lua --rounds 1 --max-steps 30 --seed 1 --json --out";
+        "tournament snake greedy a cautious.lua --rounds 1 --max-steps 30 --works 1 --seed 1 --json --out";
     let limited = under(&folder, "ulimit -v 1000000", &format!("{line} limited")).json();
     assert_eq!(limited, folder.agon(&words(&format!("{line} free"))).json());
 }
@@ -87,7 +87,7 @@ fn too_little_memory_for_what_a_bot_is_allowed_is_not_its_fault() {
 #[test]
 fn a_lack_of_open_files_is_named() {
     let folder = Folder::new();
-    let line = "tournament tictactoe dice.lua random --rounds 1 --out out";
+    let line = "tournament tictactoe dice.lua random --rounds 1 --works 1 --out out";
     let errors = under(folder.write("dice.lua", DICE), "ulimit -n 9", line).fails();
     assert_mentions(&errors, &["cannot start a worker", "ulimit -n"]);
     assert_nothing_is_stored(&folder);

@@ -18,6 +18,7 @@ mod links;
 mod names;
 mod new_bot;
 mod new_game;
+mod openings;
 mod play;
 mod realtime;
 mod referee;

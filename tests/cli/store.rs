@@ -95,7 +95,7 @@ fn killed_at_any_moment_it_goes_on_to_the_same_standings() {
     let mut chance = agon_core::Seed(3).stream("kills", 0);
     for kill in 0..8 {
         let before = stored(&folder);
-        let mut run = start(&folder, &format!("tournament {arguments} --out out"));
+        let mut run = start(&folder, &format!("tournament {arguments} --works 1 --out out"));
         // Half of the kills come after a commit, and the others wherever they fall.
         if kill % 2 == 1 {
             await_some(|| {
@@ -141,7 +141,7 @@ fn a_full_disk_loses_nothing() {
     let arguments = "connect4 bots --rounds 2000 --seed 1";
     // No file may grow past 1000 blocks of 512 bytes, and a write that would make it fails.
     let script =
-        format!("trap '' XFSZ; ulimit -f 1000; exec \"$0\" tournament {arguments} --out out");
+        format!("trap '' XFSZ; ulimit -f 1000; exec \"$0\" tournament {arguments} --works 1 --out out");
     let mut shell = assert_cmd::Command::new("sh");
     shell.current_dir(folder.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_agon")]);
     assert_mentions(&Run::of(&mut shell).fails(), &["results.sqlite", "make room on the disk"]);

@@ -18,9 +18,9 @@ pub fn with_dice(count: usize) -> Folder {
     folder
 }
 
-/// The JSON of `agon tournament` with these arguments.
+/// The JSON of `agon tournament` with these arguments, and a rubric that plays no ladder.
 pub fn tournament(folder: &Folder, arguments: &str) -> Value {
-    folder.agon(&words(&format!("tournament {arguments} --json"))).json()
+    folder.agon(&words(&format!("tournament {arguments} --works 1 --json"))).json()
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn a_gauntlet_gives_equal_bots_equal_results() {
     assert_eq!(standing(&standings, "random")["matches"], 3 * 20 * 3);
     let wins = |bot| standing(&standings, bot)["wins"].as_u64().unwrap();
     assert!(wins("d00") > 0 && wins("d00") == wins("d01") && wins("d00") == wins("d02"));
-    folder.agon(&words("tournament snake bots --format gauntlet --out out")).exits(2);
+    folder.agon(&words("tournament snake bots --format gauntlet --out other")).exits(2);
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn impossible_tournaments_are_refused_before_anything_is_written() {
     let refusal = |arguments: &str, code| {
         folder.agon(&words(&format!("tournament {arguments} --out out"))).exits(code).stderr
     };
-    assert_mentions(&refusal("snake bots/d00.lua", 1), &["at least 2", "there are 1"]);
+    assert_mentions(&refusal("snake bots/d00.lua --works 1", 1), &["at least 2", "there are 1"]);
     assert_mentions(&refusal("snake bots --seats 9", 2), &["snake has 2 to 8 seats, not 9"]);
     assert_mentions(&refusal("snake bots --rounds 4000000000", 1), &["fewer --rounds"]);
     assert_mentions(&refusal("snake bots --shard 1/2", 2), &["--seed"]);
@@ -150,7 +150,9 @@ fn matches_in_which_the_rules_fail_count_for_nobody() {
     let folder = Folder::new();
     folder.write("broken.asm", BROKEN_RULES).write("first.lua", FIRST_MOVE);
     let run = folder
-        .agon(&words("tournament broken.asm first.lua random --rounds 2 --out out --json"))
+        .agon(&words(
+            "tournament broken.asm first.lua random --rounds 2 --works 1 --out out --json",
+        ))
         .exits(1);
     assert_mentions(&run.stderr, &["broken.asm:6", "failed in 4 matches", "--match 1"]);
     let standings: Value = serde_json::from_str(&run.stdout).unwrap();

@@ -152,8 +152,9 @@ fn a_bot_that_stalls_forfeits_and_is_flagged() {
 fn a_stalling_bot_costs_the_rest_of_a_tournament_nothing() {
     let folder = with_endless_bot();
     let run = |bots: &str, out: &str, stall: f64| {
-        let options =
-            format!("{NO_FUEL_LIMIT} --stall {stall} --rounds 1 --seed 1 --json --out {out}");
+        let options = format!(
+            "{NO_FUEL_LIMIT} --stall {stall} --rounds 1 --seed 1 --works 1 --json --out {out}"
+        );
         folder.agon(&words(&format!("tournament connect4 dice.lua random {bots} {options}"))).json()
     };
     let (with, without) = (run("endless.lua", "with", 0.05), run("", "without", 0.05));

@@ -4,7 +4,9 @@ pub mod grades;
 pub mod intake;
 pub mod report;
 pub mod roster;
+pub mod settings;
 mod sheet;
 mod spelling;
+pub mod tournament;
 
 pub use sheet::SheetError;

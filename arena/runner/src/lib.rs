@@ -7,6 +7,7 @@ pub mod catalog;
 pub mod disk;
 pub mod explain;
 pub mod host;
+pub mod limit_options;
 mod page;
 pub mod play;
 pub mod reference;

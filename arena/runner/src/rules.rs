@@ -136,3 +136,12 @@ fn read(path: &Path) -> Result<SourceFile, RulesError> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     Ok(SourceFile { name, text: crate::text::decode(&bytes) })
 }
+
+/// The numbers of seats that a game allows, as in "snake has 2 to 8 seats".
+pub fn seats_allowed(game: &agon_core::GameInfo) -> String {
+    match game.seat_range {
+        (1, 1) => format!("{} has 1 seat", game.name()),
+        (fewest, most) if fewest == most => format!("{} has {most} seats", game.name()),
+        (fewest, most) => format!("{} has {fewest} to {most} seats", game.name()),
+    }
+}

@@ -4,9 +4,15 @@
 pub mod compare;
 mod compile_order;
 mod estimate;
+mod key;
+pub mod ladder;
+mod opening;
+mod percent;
 mod plan;
 pub mod ratings;
+mod repeats;
 mod results;
+mod row_writer;
 mod run;
 mod schedule;
 pub mod settings;
@@ -18,14 +24,15 @@ mod store;
 use std::path::Path;
 use std::sync::Arc;
 
-use agon_core::{Diagnostics, Game, Stop};
+use agon_core::{Game, Seed, Stop};
 use agon_runner::bots::NamedBot;
 use agon_runner::play::{RunError, Setup};
-use agon_runner::rules_source::RulesSource;
 use rayon::prelude::*;
 
 pub use self::estimate::Estimate;
-pub use self::plan::{Competitor, Format, MAX_MATCHES, Plan, PlanOptions};
+use self::ladder::{LadderError, LadderOptions, LadderRunner, files_hash, grading_seed};
+pub use self::percent::percent;
+pub use self::plan::{Competitor, Format, MAX_MATCHES, Plan, PlanError, PlanOptions, Seeding};
 pub use self::results::{Outcome, Results, STORE_FILE};
 pub use self::run::Progress;
 pub use self::shards::{MergeError, ParseShardError, Shard, StoreLock, merge};
@@ -38,23 +45,12 @@ pub enum TournamentError {
     Store(#[from] StoreError),
     #[error(transparent)]
     Run(#[from] RunError),
-    #[error("two bots are called `{0}`; rename one of them")]
-    SameName(String),
-    #[error(
-        "this tournament needs at least {needed} usable bots, and there are {found}; add some, such \
-         as `random`, or play them `--against random`"
-    )]
-    TooFewBots { needed: usize, found: usize },
-    #[error("a gauntlet needs reference bots; name them with --against")]
-    NoReferences,
-    #[error(
-        "that would be more than {MAX_MATCHES} matches; choose fewer --rounds, or `--format draw`"
-    )]
-    TooManyMatches,
+    #[error(transparent)]
+    Plan(#[from] PlanError),
+    #[error(transparent)]
+    Ladder(#[from] LadderError),
     #[error("all shards must play on one seed; give each of them the same --seed")]
     ShardWithoutSeed,
-    #[error("cannot draw a random seed ({0}); give one with --seed")]
-    Seed(getrandom::Error),
 }
 
 /// Who takes part.
@@ -62,26 +58,9 @@ pub struct Field {
     pub bots: Vec<NamedBot>,
     /// The bots that all the others are measured against.
     pub references: Vec<NamedBot>,
-}
-
-/// Compiles the rules for a tournament in `folder` whose number of seats was left open. That is
-/// what it was in the folder before, or else the game's default, as far as there are bots for it.
-pub fn compile_for(
-    rules: RulesSource,
-    field: &Field,
-    folder: &Path,
-) -> Result<Arc<dyn Game>, Diagnostics> {
-    let game = rules.compile()?;
-    let earlier = Results::open(folder).ok().map(|results| results.plan);
-    let earlier = earlier.filter(|plan| plan.source.name() == rules.name());
-    let usual = game.info().seats.len();
-    let mut seats = earlier.map_or(usual, |plan| plan.seats);
-    if field.references.is_empty() {
-        seats = seats.min(field.bots.len());
-    }
-    let (fewest, most) = game.info().seat_range;
-    seats = seats.clamp(fewest, most);
-    if seats == usual || rules.sets_seats() { Ok(game) } else { rules.for_seats(seats).compile() }
+    /// What the students' bots are graded on, with its seed if that is not the tournament's first
+    /// [`grading_seed`].
+    pub ladder: Option<(LadderOptions, Option<Seed>)>,
 }
 
 /// A tournament whose folder, or whose shard of it, this process has to itself.
@@ -92,6 +71,7 @@ pub struct Tournament {
     entries: Vec<NamedBot>,
     unbuilt: Vec<(String, Stop)>,
     results: Results,
+    ladder: Option<LadderRunner>,
     /// For a shard: which it is, and the folder's main store, whose matches it need not play.
     shard: Option<(Shard, Option<Store>)>,
     _lock: StoreLock,
@@ -127,10 +107,16 @@ impl Tournament {
             entries.iter().zip(&failures).enumerate().map(|(at, (entry, failure))| {
                 // A newer compiler that accepts it makes it another bot, whose matches are played anew.
                 let hash = agon_runner::hash(&(entry.hash(), failure.is_some()));
-                Competitor { name: entry.name.clone(), hash, reference: at >= first_reference }
+                let reference = at >= first_reference;
+                let files = (!reference && !entry.is_bundled()).then(|| files_hash(entry));
+                Competitor { name: entry.name.clone(), hash, reference, files }
             });
         let competitors = competitors.collect();
-        let plan = Plan::new(game.info(), setup, competitors, options, previous.as_ref())?;
+        let mut plan = Plan::new(&*game, setup, competitors, options, previous.as_ref())?;
+        let ladder = field.ladder.map(|(options, seed)| {
+            LadderRunner::new(options, seed.unwrap_or_else(|| grading_seed(plan.seed, 0)))
+        });
+        plan.ladder = ladder.as_ref().map(|runner| runner.ladder().clone());
         let named = entries.iter().map(|entry| entry.name.clone()).zip(failures);
         let unbuilt = named.filter_map(|(name, failure)| Some((name, failure?))).collect();
         entries.sort_by(|a, b| a.name.cmp(&b.name));
@@ -138,7 +124,8 @@ impl Tournament {
         let lock = StoreLock::take(&path)?;
         let store = Store::create(&path, &plan)?;
         let (results, shard) = (Results { store, plan }, shard.map(|shard| (shard, main)));
-        let tournament = Tournament { game, setup, entries, unbuilt, results, shard, _lock: lock };
+        let tournament =
+            Tournament { game, setup, entries, unbuilt, results, ladder, shard, _lock: lock };
         tournament.take_in_shards()?;
         Ok(tournament)
     }

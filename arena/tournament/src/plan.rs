@@ -1,24 +1,62 @@
 //! Everything that decides which matches a tournament has, and how each of them goes.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use agon_core::{GameInfo, Limits, Seed, Source};
+use agon_core::{Game, Limits, Seed, Source};
 use agon_runner::bots::Hash;
 use agon_runner::play::Setup;
 use agon_scripting::TARIFF_VERSION;
 use serde::{Deserialize, Serialize};
 
-use super::TournamentError;
-use super::schedule::GROUPS_PER_DRAW;
+use crate::ladder::Ladder;
 
 /// The most matches in one tournament.
 pub const MAX_MATCHES: u64 = 20_000_000;
+/// In one round of a draw, each bot is in this many groups.
+pub(crate) const GROUPS_PER_DRAW: u64 = 10;
 /// Left to itself, a tournament is a round robin while each bot is in at most this many groups.
 const MAX_ROUND_ROBIN_GROUPS: u64 = 200;
 /// Left to itself, a tournament has enough rounds to give each bot this many matches.
 const MATCHES_PER_BOT: u64 = 200;
+
+#[derive(Debug, thiserror::Error)]
+pub enum PlanError {
+    #[error("two bots are called `{0}`; rename one of them")]
+    SameName(String),
+    #[error(
+        "this tournament needs at least {needed} usable bots, and there are {found}; add some, such \
+         as `random`, or play them `--against random`"
+    )]
+    TooFewBots { needed: usize, found: usize },
+    #[error("a gauntlet needs reference bots; name them with --against")]
+    NoReferences,
+    #[error(
+        "that would be more than {MAX_MATCHES} matches; choose fewer --rounds, or `--format draw`"
+    )]
+    TooManyMatches,
+    #[error("cannot draw a random seed ({0}); give one with --seed")]
+    Seed(getrandom::Error),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the formats are round-robin, draw and gauntlet")]
+pub struct UnknownFormat;
+
+/// What the seed of a match follows from, besides the tournament's seed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Seeding {
+    /// Its bots' names, as in stores of format 1.
+    #[default]
+    Names,
+    /// Their files too, so that a changed bot does not get the deals that its author has watched.
+    /// Seeds that all bots have in common stay.
+    OwnFiles,
+    /// The common seeds also change, whenever any bot does.
+    AllFiles,
+}
 
 /// Who meets whom. A group plays once in each rotation of its seats, all on one seed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,11 +84,11 @@ impl fmt::Display for Format {
 }
 
 impl FromStr for Format {
-    type Err = &'static str;
+    type Err = UnknownFormat;
 
     fn from_str(text: &str) -> Result<Format, Self::Err> {
         let known = Format::NAMES.iter().find(|(name, _)| *name == text);
-        known.map(|(_, format)| *format).ok_or("the formats are round-robin, draw and gauntlet")
+        known.map(|(_, format)| *format).ok_or(UnknownFormat)
     }
 }
 
@@ -60,6 +98,9 @@ pub struct Competitor {
     pub hash: Hash,
     /// Every other bot plays it once a round, with the reference in all the other seats.
     pub reference: bool,
+    /// For a student's bot, its [`files_hash`](crate::ladder::files_hash).
+    #[serde(default)]
+    pub files: Option<Hash>,
 }
 
 /// What the user chose. The rest comes from the folder's last tournament, or from defaults.
@@ -68,6 +109,10 @@ pub struct PlanOptions {
     pub seed: Option<Seed>,
     pub format: Option<Format>,
     pub rounds: Option<u32>,
+    /// The steps of each match's opening, if not the game's usual number.
+    pub opening: Option<u8>,
+    /// Whether the standings earn points, so that no deal may be known in advance.
+    pub ranks_are_graded: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,20 +134,30 @@ pub struct Plan {
     /// For a draw: the names that were drawn together, and then each batch of latecomers. They get
     /// groups of their own, which leaves the earlier ones as they were.
     pub cohorts: Vec<Vec<String>>,
+    /// The steps of each match's opening.
+    #[serde(default)]
+    pub opening: u8,
+    #[serde(default)]
+    pub seeding: Seeding,
+    /// What the students' bots are graded on, apart from the matches of the schedule.
+    #[serde(default)]
+    pub ladder: Option<Ladder>,
 }
 
 impl Plan {
     pub(super) fn new(
-        game: &GameInfo,
+        game: &dyn Game,
         Setup { limits, stall, .. }: Setup,
         mut bots: Vec<Competitor>,
         options: PlanOptions,
         previous: Option<&Plan>,
-    ) -> Result<Plan, TournamentError> {
+    ) -> Result<Plan, PlanError> {
         bots.sort_by(|a, b| a.name.cmp(&b.name));
         if let Some(twins) = bots.windows(2).find(|pair| pair[0].name == pair[1].name) {
-            return Err(TournamentError::SameName(twins[0].name.clone()));
+            return Err(PlanError::SameName(twins[0].name.clone()));
         }
+        let opening = options.opening.unwrap_or_else(|| crate::opening::usual_steps(game, limits));
+        let game = game.info();
         let seats = game.seats.len();
         let references = bots.iter().filter(|bot| bot.reference).count();
         let field = bots.len() - references;
@@ -117,11 +172,11 @@ impl Plan {
         let (needed, own_groups) = match format {
             Format::RoundRobin => (seats, combinations),
             Format::Draw => (seats, GROUPS_PER_DRAW),
-            Format::Gauntlet if references == 0 => return Err(TournamentError::NoReferences),
+            Format::Gauntlet if references == 0 => return Err(PlanError::NoReferences),
             Format::Gauntlet => (1, 0),
         };
         if field < needed {
-            return Err(TournamentError::TooFewBots { needed, found: field });
+            return Err(PlanError::TooFewBots { needed, found: field });
         }
 
         let alike = previous.filter(|plan| (plan.seats, plan.format) == (seats, format));
@@ -135,19 +190,18 @@ impl Plan {
         });
         let per_round = own_groups.saturating_add((references * seats) as u64);
         if per_round.saturating_mul(field as u64).saturating_mul(rounds.into()) > MAX_MATCHES {
-            return Err(TournamentError::TooManyMatches);
+            return Err(PlanError::TooManyMatches);
         }
 
         let seed = options.seed.or(previous.map(|plan| plan.seed));
-        let seed = seed.map_or_else(agon_runner::random_seed, Ok).map_err(TournamentError::Seed)?;
+        let seed = seed.map_or_else(agon_runner::random_seed, Ok).map_err(PlanError::Seed)?;
         let cohorts = match format {
             Format::Draw => cohorts(&bots, alike.filter(|plan| plan.seed == seed)),
             _ => Vec::new(),
         };
-        let parameters = game.settings.iter().map(|p| (p.name.clone(), p.value.to_string()));
         Ok(Plan {
             source: game.source.clone(),
-            parameters: parameters.collect(),
+            parameters: crate::key::parameters(game),
             seats,
             limits,
             stall,
@@ -157,7 +211,15 @@ impl Plan {
             rounds,
             bots,
             cohorts,
+            opening,
+            seeding: if options.ranks_are_graded { Seeding::AllFiles } else { Seeding::OwnFiles },
+            ladder: None,
         })
+    }
+
+    /// The different files of the students' bots, in order. Shards take them in turn.
+    pub fn graded_files(&self) -> BTreeSet<Hash> {
+        self.bots.iter().filter_map(|bot| bot.files).collect()
     }
 
     /// What makes `other` another tournament, if anything does.
@@ -175,6 +237,8 @@ impl Plan {
             ("their seed", self.seed != other.seed),
             ("their format", self.format != other.format),
             ("the number of rounds", self.rounds != other.rounds),
+            ("their openings", self.opening != other.opening),
+            ("their rubric", (self.seeding, &self.ladder) != (other.seeding, &other.ladder)),
         ];
         let part = parts.iter().find(|(_, differs)| *differs).map(|(part, _)| (*part).to_owned());
         part.or_else(|| odd_bot(self, other))

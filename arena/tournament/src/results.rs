@@ -4,8 +4,10 @@ use std::path::Path;
 
 use agon_core::{Record, Replay, Seed};
 
+use super::key::Key;
+use super::ladder::LadderReader;
 use super::plan::Plan;
-use super::schedule::{ScheduledMatch, Key};
+use super::schedule::ScheduledMatch;
 use super::store::{Damage, MatchSummary, SeatOutcome, Store, StoreError, StoreProblem};
 
 /// The store's name in a tournament's folder.
@@ -56,6 +58,11 @@ impl Results {
     /// The damage that was found, and left out, in this store and its shards since the last call.
     pub fn take_damage(&self) -> Vec<Damage> {
         self.store.take_damage()
+    }
+
+    /// Reads what the students' bots are graded on, if the tournament has a ladder.
+    pub fn ladder(&self) -> Option<LadderReader<'_>> {
+        Some(LadderReader::new(self.plan.ladder.as_ref()?, vec![&self.store], self.plan.stall))
     }
 
     /// Visits the matches in the schedule's order, and returns how many have not been played.

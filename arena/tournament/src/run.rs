@@ -1,8 +1,6 @@
 //! Plays the matches that a tournament's store lacks.
 
-use std::collections::BTreeMap;
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::collections::{BTreeMap, BTreeSet};
 
 use agon_runner::bots::NamedBot;
 use agon_runner::play::{MatchJob, Played, play_many};
@@ -10,12 +8,12 @@ use agon_runner::worker::{LOADED_BYTES, compiled_bytes};
 
 use super::compile_order::CompileOrder;
 use super::estimate::{Estimate, Estimator};
+use super::ladder::LadderProgress;
+use super::row_writer::RowWriter;
 use super::schedule::ScheduledMatch;
 use super::store::{Row, Store, StoreError};
 use super::{Shard, Tournament, TournamentError};
 
-/// Matches wait this long to be stored together, and are all that a kill can lose.
-const COMMIT_EVERY: Duration = Duration::from_millis(250);
 /// The first matches are a random sample, this many per bot, from which the run is estimated.
 const SAMPLE_PER_BOT: usize = 8;
 
@@ -42,7 +40,7 @@ struct Backlog {
 }
 
 impl Tournament {
-    /// Plays what is missing on `threads` cores, and returns how many matches that was.
+    /// Plays what is missing of the schedule on `threads` cores, and returns how many matches that was.
     pub fn run(
         &self,
         threads: usize,
@@ -72,25 +70,40 @@ impl Tournament {
             (row, times.collect::<Vec<_>>())
         };
 
-        let store = &self.results.store;
-        let (mut rows, mut committed, mut stored) = (Vec::new(), Instant::now(), Ok(()));
+        let mut writer = RowWriter::new(&self.results.store);
         let sink = |(row, times): (Row, Vec<_>)| {
-            rows.push(row);
             report(Progress::Played);
             if let Some(estimate) = estimator.count(&times) {
                 report(Progress::Estimate(estimate));
             }
-            if committed.elapsed() >= COMMIT_EVERY {
-                stored = store.add(&std::mem::take(&mut rows));
-                committed = Instant::now();
-            }
-            if stored.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            writer.push(row)
         };
         let threads = threads.min(to_play as usize);
         let played = play_many(&self.game, self.setup, threads, jobs, digest, sink);
-        stored.and_then(|()| store.add(&rows))?;
+        writer.finish()?;
         played?;
         Ok(to_play)
+    }
+
+    /// Plays what the students' grades still need, and returns how many matches that was.
+    pub fn run_ladder(
+        &self,
+        threads: usize,
+        report: impl FnMut(LadderProgress),
+    ) -> Result<u64, TournamentError> {
+        let Some(ladder) = &self.ladder else { return Ok(0) };
+        let plan = &self.results.plan;
+        let (shard, main) =
+            self.shard.as_ref().map(|(shard, main)| (*shard, main.as_ref())).unzip();
+        // A bot's next matches depend on its results so far, so one shard plays them all.
+        let numbered = plan.graded_files().into_iter().zip(1..);
+        let ours =
+            numbered.filter(|(_, at)| shard.is_none_or(|own| Shard::of(*at, own.count) == own));
+        let ours: BTreeSet<_> = ours.map(|(files, _)| files).collect();
+        let is_ours = |files: Option<_>| files.is_some_and(|files| ours.contains(&files));
+        let bots = plan.bots.iter().zip(&self.entries).filter(|(bot, _)| is_ours(bot.files));
+        let bots: Vec<NamedBot> = bots.map(|(_, entry)| entry.clone()).collect();
+        Ok(ladder.play(&bots, &self.results.store, main.flatten(), threads, report)?)
     }
 
     fn backlog(&self) -> Result<Backlog, StoreError> {

@@ -1,19 +1,14 @@
 //! The matches of a plan, in order. They are made on demand, so that no list of them takes memory.
 //!
-//! Seeds come from the names in a group and never from its place in the list. That is why adding a
+//! Seeds come from the bots in a group and never from its place in the list. That is why adding a
 //! bot leaves everybody else's matches as they were. Stores depend on every bit of this file.
 
 use std::iter;
 
 use agon_core::{Seed, Stream};
 
-use super::plan::{Format, Plan};
-
-/// In one round of a draw, each bot is in this many groups.
-pub const GROUPS_PER_DRAW: u64 = 10;
-
-/// Identifies a match by all that can change it: rules, parameters, limits, tariff, bots and seed.
-pub type Key = [u8; 16];
+use crate::key::{Key, match_key, rules_hash};
+use crate::plan::{Format, GROUPS_PER_DRAW, Plan, Seeding};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ScheduledMatch {
@@ -36,8 +31,7 @@ type Groups<'a> = Box<dyn Iterator<Item = Group> + Send + 'a>;
 impl Plan {
     pub fn matches(&self) -> impl Iterator<Item = ScheduledMatch> + Send {
         let Plan { source, parameters, limits, tariff, bots, .. } = self;
-        let rules =
-            agon_runner::hash(&(source.language, &source.files, parameters, limits, tariff));
+        let rules = rules_hash(source, parameters, *limits, *tariff);
         let bots: Vec<_> =
             bots.iter().map(|bot| agon_runner::hash(&(&bot.name, bot.hash))).collect();
         let among_the_field = match self.format {
@@ -49,12 +43,8 @@ impl Plan {
             (0..bots.len()).map(move |turn| (seed, [&bots[turn..], &bots[..turn]].concat()))
         });
         rotations.zip(1..).map(move |((seed, seats), number)| {
-            let mut hasher = blake3::Hasher::new_keyed(&rules);
-            hasher.update(&seed.0.to_le_bytes());
-            for bot in &seats {
-                hasher.update(&bots[*bot]);
-            }
-            let key = *hasher.finalize().as_bytes().first_chunk().expect("a hash has 32 bytes");
+            let seed = seed.with_opening(self.opening);
+            let key = match_key(&rules, seed, seats.iter().map(|bot| &bots[*bot]));
             ScheduledMatch { number, seed, bots: seats, key }
         })
     }
@@ -66,22 +56,25 @@ impl Plan {
     }
 
     fn round_robin(&self) -> Groups<'_> {
+        let common = self.common_seed();
         Box::new((0..self.rounds).flat_map(move |round| {
             let field = self.those(false);
             combinations(field.len(), self.seats).map(move |picks| {
                 let bots: Vec<usize> = picks.into_iter().map(|pick| field[pick]).collect();
                 // Bots that play alone can only be compared on the same seeds.
-                let named = if self.seats == 1 { &[][..] } else { &bots };
-                Group::shuffled(self.seed_of("round robin", named, round.into()), bots)
+                let (seed, named) =
+                    if self.seats == 1 { (common, &[][..]) } else { (self.seed, &bots[..]) };
+                Group::shuffled(self.seed_of(seed, "round robin", named, round.into()), bots)
             })
         }))
     }
 
-    /// Everybody meets a reference on the same seeds, since grades may hang on these matches.
+    /// Everybody meets a reference on the same seeds, so that their results can be compared.
     fn gauntlet(&self) -> impl Iterator<Item = Group> + Send {
+        let common = self.common_seed();
         (0..self.rounds).flat_map(move |round| {
             self.those(true).into_iter().flat_map(move |reference| {
-                let seed = self.seed_of("gauntlet", &[reference], round.into());
+                let seed = self.seed_of(common, "gauntlet", &[reference], round.into());
                 self.those(false).into_iter().map(move |bot| {
                     let others = iter::repeat_n(reference, self.seats - 1);
                     Group { seed, bots: iter::once(bot).chain(others).collect() }
@@ -115,15 +108,30 @@ impl Plan {
                 // A group is dropped when one of its bots has left.
                 let bots =
                     members.iter().map(|number| positions[*number]).collect::<Option<Vec<_>>>()?;
-                let seed = self.seed_of("draw", &bots, (index as u64) << 32 | group);
+                let seed = self.seed_of(self.seed, "draw", &bots, (index as u64) << 32 | group);
                 Some(Group::shuffled(seed, bots))
             })
         }))
     }
 
-    fn seed_of(&self, purpose: &str, bots: &[usize], index: u64) -> Seed {
-        let names = bots.iter().map(|bot| self.bots[*bot].name.as_str());
-        self.seed.derive(&iter::once(purpose).chain(names).collect::<Vec<_>>().join("\0"), index)
+    /// What the seeds come from that all bots have in common.
+    fn common_seed(&self) -> Seed {
+        if self.seeding != Seeding::AllFiles {
+            return self.seed;
+        }
+        let files = agon_runner::hash(&Vec::from_iter(self.bots.iter().map(|bot| bot.hash)));
+        self.seed.derive(&blake3::Hash::from(files).to_hex(), 0)
+    }
+
+    fn seed_of(&self, parent: Seed, purpose: &str, bots: &[usize], index: u64) -> Seed {
+        let mut text = purpose.to_owned();
+        for bot in bots.iter().map(|bot| &self.bots[*bot]) {
+            text.extend(["\0", &bot.name]);
+            if self.seeding != Seeding::Names {
+                text.extend(["\0", &blake3::Hash::from(bot.hash).to_hex()[..16]]);
+            }
+        }
+        parent.derive(&text, index)
     }
 }
 
@@ -188,6 +196,7 @@ mod tests {
             name: name.to_string(),
             hash: [0; 32],
             reference: name.is_uppercase(),
+            files: None,
         };
         Plan {
             source: Source::new(Language::Asm, "game.asm", ""),
@@ -201,6 +210,9 @@ mod tests {
             rounds: 3,
             bots: names.chars().map(competitor).collect(),
             cohorts: vec![names.chars().map(String::from).collect()],
+            opening: 0,
+            seeding: Seeding::OwnFiles,
+            ladder: None,
         }
     }
 
@@ -268,9 +280,28 @@ mod tests {
     }
 
     #[test]
+    fn a_changed_bot_gets_no_deal_again_that_earns_points() {
+        for (names, seats, format, seeding) in [
+            ("abc", 2, Format::RoundRobin, Seeding::OwnFiles),
+            ("abc", 2, Format::Draw, Seeding::OwnFiles),
+            ("abX", 2, Format::Gauntlet, Seeding::AllFiles),
+            ("abc", 1, Format::RoundRobin, Seeding::AllFiles),
+        ] {
+            let seeds = |plan: &Plan| -> BTreeSet<Seed> {
+                plan.matches().filter(|it| it.bots.contains(&0)).map(|it| it.seed).collect()
+            };
+            let before = Plan { seeding, ..plan(names, seats, format) };
+            let mut after = before.clone();
+            after.bots[0].hash[0] += 1;
+            assert!(seeds(&before).is_disjoint(&seeds(&after)), "{format}");
+        }
+    }
+
+    #[test]
     fn whatever_can_change_a_match_changes_its_key() {
         let before = plan("ab", 2, Format::RoundRobin);
-        let changes: [fn(&mut Plan); 6] = [
+        let changes: [fn(&mut Plan); 7] = [
+            |plan| plan.opening = 2,
             |plan| plan.source.files[0].text.push(' '),
             |plan| plan.parameters.push(("width".to_owned(), "9".to_owned())),
             |plan| plan.limits.fuel += 1,

@@ -11,30 +11,40 @@ const MAX_BYTES: usize = 1 << 20;
 #[error("{}: {problem}", path.display())]
 pub struct SettingsError {
     pub path: PathBuf,
-    pub problem: String,
+    pub problem: SettingsProblem,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SettingsProblem {
+    #[error("cannot read it: {0}")]
+    Unreadable(#[from] std::io::Error),
+    #[error("a settings file may have {} KB", MAX_BYTES >> 10)]
+    TooLarge,
+    #[error("{}", .0.to_string().trim_end())]
+    Syntax(#[from] Box<toml::de::Error>),
+    #[error("`{0}` holds a list or a table where a plain value belongs")]
+    Nested(String),
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Settings {
+pub struct SettingsFile {
     /// Each key with its values. `key = true` has none, a list has several, and a table has one
     /// `NAME=VALUE` for each of its entries. `key = false` is left out.
     pub options: Vec<(String, Vec<String>)>,
 }
 
-impl Settings {
-    pub fn read(path: &Path) -> Result<Settings, SettingsError> {
+impl SettingsFile {
+    pub fn read(path: &Path) -> Result<SettingsFile, SettingsError> {
         let read = || {
-            let bytes = agon_runner::disk::read_at_most(path, MAX_BYTES)
-                .map_err(|cause| format!("cannot read it: {cause}"))?
-                .ok_or_else(|| format!("a settings file may have {} KB", MAX_BYTES >> 10))?;
-            Settings::parse(&agon_runner::text::decode(&bytes))
+            let bytes = agon_runner::disk::read_at_most(path, MAX_BYTES)?
+                .ok_or(SettingsProblem::TooLarge)?;
+            SettingsFile::parse(&agon_runner::text::decode(&bytes))
         };
         read().map_err(|problem| SettingsError { path: path.to_owned(), problem })
     }
 
-    fn parse(text: &str) -> Result<Settings, String> {
-        let table: Table =
-            text.parse().map_err(|error| format!("{error}").trim_end().to_owned())?;
+    fn parse(text: &str) -> Result<SettingsFile, SettingsProblem> {
+        let table: Table = text.parse().map_err(Box::new)?;
         let mut options = Vec::new();
         for (key, value) in table {
             let values: Option<Vec<String>> = match &value {
@@ -48,10 +58,10 @@ impl Settings {
                 }
                 single => plain(single).map(|value| vec![value]),
             };
-            let nested = || format!("`{key}` holds a list or a table where a plain value belongs");
+            let nested = || SettingsProblem::Nested(key.clone());
             options.push((key.replace('_', "-"), values.ok_or_else(nested)?));
         }
-        Ok(Settings { options })
+        Ok(SettingsFile { options })
     }
 }
 
@@ -71,7 +81,7 @@ mod tests {
     fn every_kind_of_value_becomes_options() {
         let text = "against = ['a', 'b']\njson = true\nmatch_fuel = 1_000\nquiet = false\n\
                     [set]\nhunger = true\nwidth = 9";
-        let options = Settings::parse(text).unwrap().options;
+        let options = SettingsFile::parse(text).unwrap().options;
         let shown: Vec<_> =
             options.iter().map(|(key, all)| format!("{key} {}", all.join(" "))).collect();
         assert_eq!(shown, ["against a b", "json ", "match-fuel 1000", "set hunger=true width=9"]);

@@ -182,8 +182,24 @@ pub fn merge(folder: &Path, others: &[PathBuf]) -> Result<(Results, StoreLock), 
 }
 
 impl Results {
-    /// How many matches have not been played, and which of `count` shards they belong to.
+    /// How many matches are known to be missing, and which of `count` shards they belong to.
     pub fn gaps(&self, count: u32) -> Result<(u64, Vec<Shard>), StoreError> {
+        let (mut matches, mut shards) = self.schedule_gaps(count)?;
+        if let Some(mut ladder) = self.ladder() {
+            let mut keys = BTreeSet::new();
+            for (files, number) in self.plan.graded_files().into_iter().zip(1..) {
+                if ladder.result(files)?.is_none() {
+                    shards.insert(Shard::of(number, count));
+                    keys.extend(ladder.missing.drain(..).map(|wanted| wanted.key));
+                }
+            }
+            matches += keys.len() as u64;
+        }
+        Ok((matches, shards.into_iter().collect()))
+    }
+
+    /// The same for the schedule alone, without the ladder.
+    pub(crate) fn schedule_gaps(&self, count: u32) -> Result<(u64, BTreeSet<Shard>), StoreError> {
         let (mut matches, mut shards) = (0, BTreeSet::new());
         self.store.reading(|| {
             for scheduled in self.plan.matches() {
@@ -192,7 +208,7 @@ impl Results {
                     shards.insert(Shard::of(scheduled.number, count));
                 }
             }
-            Ok((matches, shards.into_iter().collect()))
+            Ok((matches, shards))
         })
     }
 }

@@ -63,7 +63,7 @@ pub enum SlurmEvent<'a> {
     Waiting(usize),
 }
 
-/// Returns once the store in `folder` has every match, with how many it gained.
+/// Returns once the store in `folder` has every match, with how many of the schedule it gained.
 pub fn play(
     tournament: &Tournament,
     folder: &Path,
@@ -74,9 +74,9 @@ pub fn play(
     let hash = blake3::hash(logs.as_os_str().as_encoded_bytes()).to_hex();
     let name = format!("agon-{}", &hash[..12]);
     let clusters = clusters(&array.options).or_else(|| std::env::var("SBATCH_CLUSTERS").ok());
-    let (at_first, _) = tournament.results().gaps(array.tasks)?;
+    let (at_first, _) = tournament.results().schedule_gaps(array.tasks)?;
     let (mut before, mut without_progress, mut job) = (u64::MAX, 0, String::new());
-    if at_first == 0 {
+    if tournament.results().gaps(array.tasks)?.0 == 0 {
         return Ok(0);
     }
     loop {
@@ -84,7 +84,7 @@ pub fn play(
         tournament.take_in_shards()?;
         let (missing, shards) = tournament.results().gaps(array.tasks)?;
         let Some(first) = shards.first() else { return Ok(at_first) };
-        without_progress = if missing < before { 0 } else { without_progress + 1 };
+        without_progress = if missing != before { 0 } else { without_progress + 1 };
         if without_progress == MAX_WITHOUT_PROGRESS {
             let log = logs.join(format!("{job}_{}.log", first.index));
             return Err(SlurmError::NoProgress { missing, log_end: last_lines(&log), log });

@@ -71,7 +71,11 @@ fn pages_with_names_go_although_the_list_of_files_was_not_copied() {
 fn a_students_file_as_a_reference_bot_is_not_named_and_is_still_graded() {
     let folder = class(&["lovelace_1_1_bot", "babbage_2_2_bot"]);
     let against = ["--against", "hw/lovelace_1_1_bot.lua", "--against", "hopper.lua"];
-    tournament(folder.write("hopper.lua", says(3)), &[&["hw"], &against[..]].concat()).ok();
+    let arguments = [&["hw", "--beats", "hopper=1"], &against[..]].concat();
+    tournament(folder.write("hopper.lua", says(3)), &arguments).ok();
+    let feedback = folder.read("out/feedback/babbage/index.html");
+    assert!(feedback.contains("beats ") && !feedback.contains("hopper"), "{feedback}");
+    assert!(!feedback.contains("lovelace"), "{feedback}");
     assert_unpublished(&folder, &["lovelace", "babbage", "hopper"]);
     assert_mentions(&folder.read("out/grades/canvas.csv"), &["\nlovelace,1,"]);
 }

@@ -15,7 +15,7 @@ fn a_clear_difference_is_settled_quickly_and_said_plainly() {
     let words = bots().agon(&["compare", "higher.kif", "low.lua", "high.lua"]).ok();
     assert_mentions(
         &words,
-        &["high is stronger than low.", "In 18 matches low took 0%", "Every seed gave the same"],
+        &["high is stronger than low.", "In 2 matches low took 0%", "Every seed gave the same"],
     );
 }
 

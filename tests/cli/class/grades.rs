@@ -22,7 +22,8 @@ fn moodle_class() -> Folder {
 }
 
 fn filled(folder: &Folder, worksheet: impl AsRef<[u8]>) -> String {
-    tournament(folder.write("sheet.csv", worksheet), &["hw", "--worksheet", "sheet.csv"]).ok();
+    graded_by_number(folder.write("sheet.csv", worksheet), &["hw", "--worksheet", "sheet.csv"])
+        .ok();
     folder.read("out/grades/moodle.csv")
 }
 
@@ -106,12 +107,13 @@ fn a_rubric_in_the_settings_grades_against_reference_bots() {
     let folder = moodle_class();
     folder.write("easy.lua", says(2)).write("hard.lua", says(3)).write("hw3.toml", settings);
     folder.agon(&["tournament", "--settings", "hw3.toml"]).ok();
+    // Each bot has only four different matches, which are too few to tell it from another.
     assert_eq!(
         folder.read("out/grades/grades.csv"),
         "bot,name,id,late,grade,out of,works,beats easy,beats hard,rank,problem\n\
-         '=Eve(),'=Eve(),12,false,1,12,1,0,0,0,\n\
+         '=Eve(),'=Eve(),12,false,2,12,1,0,0,1,\n\
          Team Red,Team Red,13,false,10,12,1,3,5,1,\n\
-         Zoë Ö,Zoë Ö,11,false,12,12,1,3,6,2,\n"
+         Zoë Ö,Zoë Ö,11,false,11,12,1,3,6,1,\n"
     );
     let strict =
         folder.agon(&["tournament", "--settings", "hw3.toml", "--all-or-nothing", "--json"]);

@@ -5,6 +5,7 @@ mod cluster;
 mod compare;
 mod folders;
 mod grades;
+mod ladder;
 mod moodle;
 mod platforms;
 mod senders;
@@ -71,11 +72,20 @@ fn classroom(files: &[File<'_>]) -> Folder {
     folder
 }
 
-/// A tournament of two rounds, into `out`.
+/// A tournament of two rounds, into `out`. Unless it is given a rubric, it plays no ladder.
 fn tournament(folder: &Folder, more: &[&str]) -> Run {
     let usual =
         ["tournament", "higher.kif", "--out", "out", "--rounds", "2", "--seed", "1", "--json"];
-    folder.agon(&[&usual, more].concat())
+    let rubric = if more.contains(&"--works") { &[][..] } else { &["--works", "100"] };
+    folder.agon(&[&usual, rubric, more].concat())
+}
+
+/// The same with a rubric that gives 80 points for saying 1, and 5 more for each higher number.
+fn graded_by_number(folder: &Folder, more: &[&str]) -> Run {
+    folder.write("two.lua", says(2)).write("four.lua", says(4));
+    let rubric = "--against two.lua --against four.lua --format round-robin --works 80 \
+                  --beats two=10 --beats four=10 --needed 100";
+    tournament(folder, &[more, &crate::bots::words(rubric)].concat())
 }
 
 /// What was said during a tournament in which every bot that works earns 10 points.
@@ -89,8 +99,10 @@ fn ranking(run: Run) -> (Vec<String>, String) {
     (names(&run.json()["standings"]), said)
 }
 
+/// The bots of these rows, without the references of [`graded_by_number`].
 fn names(rows: &Value) -> Vec<String> {
-    rows.as_array().unwrap().iter().map(|row| row["bot"].as_str().unwrap().to_owned()).collect()
+    let names = rows.as_array().unwrap().iter().map(|row| row["bot"].as_str().unwrap());
+    names.filter(|name| !["two", "four"].contains(name)).map(str::to_owned).collect()
 }
 
 /// The text of every file under `path`, by its path from there.

@@ -24,8 +24,10 @@ fn canvas() {
         ("index.html", &""),
     ]);
     let folder = classroom(&[("submissions.zip", &download)]);
-    let run =
-        tournament(&folder, &["submissions.zip", "--late-penalty", "50", "--assignment", "HW 3"]);
+    let run = graded_by_number(
+        &folder,
+        &["submissions.zip", "--late-penalty", "50", "--assignment", "HW 3"],
+    );
     assert_mentions(
         &run.stderr,
         &[
@@ -49,11 +51,12 @@ fn canvas() {
     assert_mentions(&json["unusable"].to_string(), &["bot.lua:2", "a.lua, b.lua", "text.html"]);
     assert_eq!(
         folder.read("out/grades/canvas.csv"),
-        "Student,ID,Section,HW 3\nanon_770104,,,44\ngarcíamaría,770101,,100\nmüllerjörg,770102,,48\n\
-         李明,770103,,92\nsmithjo (770105),770105,,84\nsmithjo (770106),770106,,0\n\
+        "Student,ID,Section,HW 3\nanon_770104,,,42.5\ngarcíamaría,770101,,100\nmüllerjörg,770102,,47.5\n\
+         李明,770103,,90\nsmithjo (770105),770105,,80\nsmithjo (770106),770106,,0\n\
          typist,770107,,0\ntorn,770108,,0\n"
     );
-    let parts = ["rank,late penalty,", "770102,true,48,100,80,16,-48,", "false,92,100,80,12,0,"];
+    let parts =
+        ["two,late penalty,", "770102,true,47.5,100,80,5,10,-47.5,", "false,90,100,80,0,10,0,"];
     assert_mentions(&folder.read("out/grades/grades.csv"), &parts);
     assert_mentions(&folder.read("out/data/roster.csv"), &["770101_900008_util-1.lua"]);
     assert_unpublished(&folder, &["77010", "90000"]);
@@ -84,7 +87,7 @@ fn canvas_ids_and_files_are_found_among_other_numbers() {
         ("hw/team_3_4569_text.html", &""),
         ("hw/ada_4570_88004_20261234_bot.lua", &says(1)),
     ]);
-    tournament(&folder, &["hw"]).ok();
+    graded_by_number(&folder, &["hw"]).ok();
     assert_eq!(
         folder.read("out/grades/canvas.csv"),
         "Student,ID,Section,higher bot\nteam_1,4567,,100\nteam_2,4568,,90\nteam_3,4569,,0\n\
@@ -113,10 +116,10 @@ fn nobody_is_taken_for_a_hidden_file_or_for_a_tournament() {
 fn an_anonymous_id_is_never_given_to_canvas_as_a_users() {
     let folder =
         classroom(&[("hw/anon_42xYz_1_bot.lua", &says(2)), ("hw/anon_Qq7rT_2_bot.lua", &says(1))]);
-    assert_mentions(&ranking(tournament(&folder, &["hw"])).1, &["Once the names are shown"]);
+    assert_mentions(&ranking(graded_by_number(&folder, &["hw"])).1, &["Once the names are shown"]);
     assert_eq!(
         folder.read("out/grades/canvas.csv"),
-        "Student,ID,Section,higher bot\nanon_42xYz,,,100\nanon_Qq7rT,,,80\n"
+        "Student,ID,Section,higher bot\nanon_42xYz,,,85\nanon_Qq7rT,,,80\n"
     );
 }
 
@@ -154,14 +157,14 @@ fn blackboard() {
         ("Thumbs.db", &""),
     ]);
     let folder = classroom(&[("gradebook.zip", &download)]);
-    let (ranking, said) = ranking(tournament(&folder, &["gradebook.zip", "--real-names"]));
+    let (ranking, said) = ranking(graded_by_number(&folder, &["gradebook.zip", "--real-names"]));
     assert_eq!(ranking, ["j_perez77", "kwong88", "oops99"]);
     assert_mentions(&said, &["from Blackboard", "none11: it is empty", "the last of 2 attempts"]);
     assert_eq!(
         folder.read("out/grades/blackboard.csv"),
         r#""Username","higher bot"
 "j_perez77","100"
-"kwong88","90"
+"kwong88","85"
 "none11","0"
 "oops99","0"
 "#
@@ -201,17 +204,18 @@ submission_660003:
 #[test]
 fn gradescope() {
     let folder = gradescope_class();
-    let (ranking, said) = ranking(tournament(&folder, &["export.zip"]));
+    let (ranking, said) = ranking(graded_by_number(&folder, &["export.zip"]));
     assert_eq!(ranking, ["Renée Dupont & Bo Åberg", "Ida Ink", "submission_660004"]);
     assert_mentions(&said, &["4 submissions from Gradescope", "Eve Empty: it is empty"]);
     let results = folder.read("out/grades/gradescope/submission_660002/results.json");
     let results: Value = serde_json::from_str(&results).unwrap();
-    assert_eq!((&results["score"], &results["output_format"]), (&90.0.into(), &"text".into()));
-    let rank = serde_json::json!({
-        "name": "rank", "score": 10.0, "max_score": 20.0, "status": "failed",
-        "output": "place 2 of 3 graded bots", "visibility": "visible",
+    assert_eq!((&results["score"], &results["output_format"]), (&80.0.into(), &"text".into()));
+    let works = serde_json::json!({
+        "name": "works", "score": 80.0, "max_score": 80.0, "status": "passed",
+        "output": "64 of 64 matches without a forfeit", "visibility": "visible",
     });
-    assert_eq!(results["tests"][1], rank);
+    assert_eq!(results["tests"][0], works);
+    assert_eq!(results["tests"][1]["status"], "failed");
     assert_eq!(results["leaderboard"][0]["order"], "desc");
     assert_unpublished(&folder, &["66000", "5550001"]);
 }
@@ -220,7 +224,7 @@ fn gradescope() {
 #[ignore = "needs python3"]
 fn the_autograder_hands_each_submission_its_results() {
     let folder = gradescope_class();
-    tournament(&folder, &["export.zip"]).ok();
+    graded_by_number(&folder, &["export.zip"]).ok();
     let packed = std::fs::File::open(folder.path("out/grades/gradescope-autograder.zip")).unwrap();
     zip::ZipArchive::new(packed).unwrap().extract(folder.path("grader/source")).unwrap();
     let script = folder.path("grader/run_autograder");
@@ -229,7 +233,7 @@ fn the_autograder_hands_each_submission_its_results() {
     let later = std::process::Command::new("sh").arg(&script).output().unwrap();
     assert!(!later.status.success());
     assert_mentions(&String::from_utf8_lossy(&later.stderr), &["not in the tournament"]);
-    for (id, score) in [(660001, 100.0), (660002, 90.0)] {
+    for (id, score) in [(660001, 90.0), (660002, 80.0)] {
         folder.write("grader/submission_metadata.json", format!(r#"{{"id": {id}, "by": "é"}}"#));
         folder.write("grader/results/results.json", "");
         assert!(std::process::Command::new("sh").arg(&script).status().unwrap().success());

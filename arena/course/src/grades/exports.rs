@@ -74,7 +74,7 @@ impl Grader {
         }
         let knows_late =
             has(Lms::Canvas) || self.worksheet.as_ref().is_some_and(Worksheet::has_status);
-        if self.rubric.late_penalty > 0 && !knows_late {
+        if self.late_penalty() > 0 && !knows_late {
             let note = "--late-penalty did nothing: only Canvas's download and the status column \
                         of Moodle's worksheet say who was late.";
             exports.notes.push(note.to_owned());
@@ -151,8 +151,8 @@ impl Grader {
     }
 
     fn overview(&self, grades: &[Grade<'_>]) -> Vec<u8> {
-        let mut criteria: Vec<String> = self.rubric.criteria().map(|(name, _)| name).collect();
-        criteria.extend((self.rubric.late_penalty > 0).then(|| "late penalty".to_owned()));
+        let mut criteria: Vec<String> = self.criteria.each().map(|(name, _)| name).collect();
+        criteria.extend((self.late_penalty() > 0).then(|| "late penalty".to_owned()));
         let fixed = ["bot", "name", "id", "late", "grade", "out of"].map(str::to_owned);
         let header = [&fixed[..], &criteria, &["problem".to_owned()]].concat();
         let row = |grade: &Grade<'_>| {

@@ -1,26 +1,32 @@
 //! Grades from a rubric, in the forms that learning platforms take.
 
+mod criteria;
 mod exports;
 mod gradescope;
 mod moodle;
+mod rank;
 mod rubric;
+mod single;
 
 use std::path::PathBuf;
 
-use agon_core::{closest, listed};
+pub use criteria::{Criteria, Part, Performance};
 pub use exports::Exports;
 pub use moodle::WorksheetError;
-pub use rubric::{Part, Performance, Rubric};
+pub use rank::SharedPlace;
+pub(crate) use rank::shared_places;
+pub use rubric::{Rubric, RubricError};
 use serde::Serialize;
+pub use single::{BotGrade, BotGrader, GradingOptions};
 
+use self::criteria::{rounded, sum};
 use self::moodle::Worksheet;
-use self::rubric::rounded;
 use crate::intake::{SubmissionList, Submitter};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GradesError {
-    #[error("{0}")]
-    Rubric(String),
+    #[error(transparent)]
+    Rubric(#[from] RubricError),
     #[error("the worksheet {}: {cause}", path.display())]
     Worksheet { path: PathBuf, cause: WorksheetError },
 }
@@ -39,6 +45,9 @@ pub struct Grade<'a> {
 /// A rubric that was checked against the submissions, so that no mistake waits for the last match.
 pub struct Grader {
     rubric: Rubric,
+    criteria: Criteria,
+    /// The same, with the reference bots as students know them.
+    public_criteria: Criteria,
     assignment: String,
     worksheet: Option<Worksheet>,
 }
@@ -48,21 +57,11 @@ impl Grader {
         rubric: &Rubric,
         game: &str,
         submissions: &SubmissionList,
-        references: &[&str],
+        ladder: &[String],
+        public_name: impl Fn(&str) -> String,
     ) -> Result<Grader, GradesError> {
-        let rubric = rubric.or_usual(references);
-        if rubric.total() == 0.0 {
-            return Err(GradesError::Rubric("the rubric gives no points at all".to_owned()));
-        }
-        if let Some(bot) = rubric.beats.keys().find(|bot| !references.contains(&bot.as_str())) {
-            let hint = match closest(bot, references.iter().copied()) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None => format!("add `--against {bot}`"),
-            };
-            return Err(GradesError::Rubric(format!(
-                "--beats names `{bot}`, which is no reference bot; {hint}"
-            )));
-        }
+        let criteria = Criteria::new(rubric, ladder)?;
+        let public_criteria = criteria.renamed(public_name);
         let read = |path: &PathBuf| {
             let failure = |cause| GradesError::Worksheet { path: path.clone(), cause };
             let worksheet =
@@ -78,7 +77,7 @@ impl Grader {
         };
         let worksheet = rubric.worksheet.as_ref().map(read).transpose()?;
         let assignment = rubric.assignment.clone().unwrap_or_else(|| format!("{game} bot"));
-        Ok(Grader { rubric, assignment, worksheet })
+        Ok(Grader { rubric: rubric.clone(), criteria, public_criteria, assignment, worksheet })
     }
 
     pub fn grade<'a>(
@@ -87,20 +86,22 @@ impl Grader {
         rating: Option<f64>,
         performance: Option<&Performance<'_>>,
     ) -> Grade<'a> {
-        let mut parts = self.rubric.parts(performance);
-        let sum = |parts: &[Part]| rounded(parts.iter().map(|part| part.score).sum());
-        let penalty = f64::from(self.rubric.late_penalty);
+        let mut parts = self.public_criteria.parts(performance);
+        let penalty = f64::from(self.late_penalty());
         if submitter.late && penalty > 0.0 {
             let score = rounded(-sum(&parts) * penalty / 100.0);
             let reason = format!("a late submission loses {penalty}%");
             parts.push(Part { name: "late".to_owned(), score, max_score: 0.0, reason });
         }
-        Grade { submitter, rating, score: sum(&parts), max_score: self.rubric.total(), parts }
+        Grade { submitter, rating, score: sum(&parts), max_score: self.criteria.total(), parts }
     }
 
-    /// The rubric in one line.
-    pub fn describe(&self) -> String {
-        let criteria = self.rubric.criteria().map(|(name, points)| format!("{name} {points}"));
-        format!("out of {}: {}", self.rubric.total(), listed(criteria, 12))
+    pub fn criteria(&self) -> &Criteria {
+        &self.criteria
+    }
+
+    /// The percentage of its points that a late submission loses.
+    fn late_penalty(&self) -> u8 {
+        self.rubric.late_penalty.unwrap_or(0)
     }
 }

@@ -4,6 +4,7 @@ use agon_tournament::Outcome;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
+use super::grading::ClassResults;
 use super::output::slugs;
 use super::pages::{Pages, STYLE};
 use super::replays::{self, ReplayFile};
@@ -13,8 +14,14 @@ use crate::grades::Grade;
 /// A replay's page is some fifty times the size of its file, so a large class gets the files.
 const MAX_CLASS_WITH_PAGES: usize = 200;
 
-pub fn write(pages: &Pages<'_>, grades: &[Grade<'_>]) -> Result<(), ReportError> {
+pub fn write(
+    pages: &Pages<'_>,
+    class: &ClassResults,
+    grades: &[Grade<'_>],
+) -> Result<(), ReportError> {
     let (overview, as_pages) = (pages.overview, grades.len() <= MAX_CLASS_WITH_PAGES);
+    // A replay file holds the seed, and so the secrets of every seat.
+    let as_pages = as_pages || overview.game.info().has_secrets;
     let folders = slugs(grades.iter().map(|grade| &grade.submitter.name[..]));
     // A few students at a time, since a record with its logs can be large.
     for (grades, folders) in grades.chunks(32).zip(folders.chunks(32)) {
@@ -46,6 +53,7 @@ pub fn write(pages: &Pages<'_>, grades: &[Grade<'_>]) -> Result<(), ReportError>
                     opponents => pages.opponents(bot),
                     tally => Serde(&profile.tally),
                     faults => Serde(Vec::from_iter(profile.faults.iter().map(|sample| &sample.fault))),
+                    grading_faults => Serde(class.further_faults(overview, submitter)),
                     fuel => overview.plan.limits.fuel,
                     replays,
                     as_pages,

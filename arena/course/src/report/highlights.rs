@@ -51,7 +51,7 @@ pub fn consider(highlights: &mut [Highlights], outcome: &Outcome, ratings: &[Rat
                 Ordering::Equal => tie.offer(merit + rating(other), outcome),
                 Ordering::Greater => worst.offer(merit - rating(other), outcome),
             }
-            if own.rank > other.rank && rating(other) >= rating(own) {
+            if own.rank > other.rank && rating(other) > rating(own) {
                 rival.offer(merit - rating(other), outcome);
             }
         }

@@ -42,8 +42,11 @@ pub fn of(overview: &TournamentOverview<'_>, slugs: &[String]) -> Value {
                 None => write!(html, "<td>"),
                 Some(share) => {
                     let (shade, opponent) = (shade(share), HtmlEscape(&labels[column]));
-                    let number =
-                        if roomy { format!("{:.0}", 100.0 * share) } else { String::new() };
+                    let number = if roomy {
+                        agon_tournament::percent(share).to_string()
+                    } else {
+                        String::new()
+                    };
                     write!(
                         html,
                         "<td class=s{shade} title=\"{wins}-{ties}-{losses} v {opponent}\">{number}"

@@ -4,9 +4,9 @@
 //! nothing and brings them up to date.
 
 mod aliases;
-mod brief;
 mod data;
 mod feedback;
+mod grading;
 mod highlights;
 mod map;
 mod moodle_feedback;
@@ -15,6 +15,7 @@ mod overview;
 mod pages;
 mod public_names;
 mod replays;
+mod settings;
 mod site;
 mod tally;
 
@@ -26,13 +27,17 @@ use agon_tournament::{Results, Standings, StoreError};
 use serde::Serialize;
 
 pub use self::aliases::{AliasError, AliasFailure, Aliases};
-pub use self::brief::Brief;
+use self::grading::ClassResults;
 pub use self::output::Output;
 use self::overview::{BotOverview, TournamentOverview};
 use self::pages::Pages;
 pub use self::public_names::{ALIASES_FILE, Naming, PublicNames, publishable_name};
-use crate::grades::{Grade, Grader, GradesError, Performance};
+pub use self::settings::ReportSettings;
+use crate::grades::{Criteria, Grade, Grader, GradesError};
 use crate::intake::Submitter;
+
+/// Seeds below this could be found by trying them all against the seeds of published replays.
+const GUESSABLE_SEEDS: u128 = 1 << 64;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReportError {
@@ -46,6 +51,8 @@ pub enum ReportError {
     Aliases(#[from] AliasError),
     #[error("cannot write {}: {cause}; no result is lost, so run the command again", path.display())]
     Write { path: PathBuf, cause: io::Error },
+    #[error("some grading matches are missing; run the tournament's command again to play them")]
+    Ungraded,
     #[error("a page's template is wrong: {0:#}")]
     Template(#[from] minijinja::Error),
 }
@@ -63,7 +70,7 @@ const SITE_PAGES: [&str; 6] = [
 /// Made before the first match, so that a mistake in the rubric or the aliases shows at once.
 pub struct Reporter {
     folder: PathBuf,
-    brief: Brief,
+    settings: ReportSettings,
     names: PublicNames,
     grader: Grader,
 }
@@ -74,6 +81,8 @@ pub struct Report {
     pub late: Vec<String>,
     /// Who sent no bot that could be entered, or one that does not load or never sets a move.
     pub unusable: Vec<Unusable>,
+    /// The grading matches in which the rules failed.
+    pub void_in_grading: u64,
     /// Where things were written, and what is amiss with the grades.
     #[serde(skip)]
     pub notes: Vec<String>,
@@ -86,18 +95,24 @@ pub struct Unusable {
 }
 
 impl Reporter {
-    pub fn new(folder: &Path, mut brief: Brief) -> Result<Reporter, ReportError> {
-        let references: Vec<&str> = brief.references.iter().map(String::as_str).collect();
-        let grader = Grader::new(&brief.rubric, &brief.game, &brief.submissions, &references)?;
-        grader.apply_worksheet(&mut brief.submissions);
-        let naming = Naming::asked(brief.aliases, brief.real_names);
+    pub fn new(folder: &Path, mut settings: ReportSettings) -> Result<Reporter, ReportError> {
+        let ReportSettings { rubric, game, submissions, references, ladder, .. } = &settings;
+        let references: Vec<&str> = references.iter().map(String::as_str).collect();
+        let naming = Naming::asked(settings.aliases, settings.real_names);
         let (file, key) = (folder.join(ALIASES_FILE), |it: &Submitter| it.name.clone());
-        let names = PublicNames::new(&file, key, &brief.submissions, &references, naming)?;
-        Ok(Reporter { folder: folder.to_owned(), brief, names, grader })
+        let names = PublicNames::new(&file, key, submissions, &references, naming)?;
+        let grader =
+            Grader::new(rubric, game, submissions, ladder, |bot| names.of(bot).to_owned())?;
+        grader.apply_worksheet(&mut settings.submissions);
+        Ok(Reporter { folder: folder.to_owned(), settings, names, grader })
     }
 
-    pub fn brief(&self) -> &Brief {
-        &self.brief
+    pub fn settings(&self) -> &ReportSettings {
+        &self.settings
+    }
+
+    pub fn criteria(&self) -> &Criteria {
+        self.grader.criteria()
     }
 
     pub fn write(
@@ -110,42 +125,46 @@ impl Reporter {
             game,
             results,
             standings,
-            &self.brief.submissions,
+            &self.settings.submissions,
             &self.names,
         )?;
+        let class = ClassResults::read(&overview)?;
         let with_problem = |submitter: &Submitter| Submitter {
-            problem: overview.problem_of(submitter),
+            problem: class.problem_of(&overview, submitter),
             ..submitter.clone()
         };
         let submitters: Vec<Submitter> =
-            self.brief.submissions.submitters.iter().map(with_problem).collect();
+            self.settings.submissions.submitters.iter().map(with_problem).collect();
         let unusable =
             |it: &Submitter| Some(Unusable { bot: it.name.clone(), why: it.problem.clone()? });
         let mut report = Report {
             late: submitters.iter().filter(|it| it.late).map(|it| it.name.clone()).collect(),
             unusable: submitters.iter().filter_map(unusable).collect(),
+            void_in_grading: class.void(),
             notes: Vec::new(),
         };
         let output = Output::open(&self.folder);
-        if self.brief.standings_only {
+        if self.settings.standings_only {
             report.notes.extend(output.finish(&SITE_PAGES)?);
             return Ok(report);
         }
         self.names.save()?;
-        let grades = self.grades(&overview, &submitters);
+        let students = submitters.iter().filter(|submitter| !submitter.bundled);
+        let grades: Vec<Grade<'_>> =
+            students.map(|student| class.grade(&overview, &self.grader, student)).collect();
         let exports = self.grader.export(&grades);
         for (name, bytes) in &exports.files {
             output.write(&format!("grades/{name}"), bytes)?;
         }
         data::write(&overview, &submitters, &output)?;
-        let title = self.brief.title.clone();
+        let title = self.settings.title.clone();
         let pages = Pages::new(
             &overview,
             &output,
-            &title.unwrap_or(format!("{} tournament", self.brief.game)),
+            &title.unwrap_or(format!("{} tournament", self.settings.game)),
         );
         site::write(&pages)?;
-        feedback::write(&pages, &grades)?;
+        feedback::write(&pages, &class, &grades)?;
         let has_moodle_feedback = moodle_feedback::write(&output, &self.grader, &grades)?;
         let kept = output.finish(&SITE_PAGES)?;
 
@@ -158,7 +177,7 @@ impl Reporter {
             report.notes.push(format!(
                 "Grades:            {}, {}",
                 at("grades/grades.csv"),
-                self.grader.describe()
+                self.criteria().describe()
             ));
             report.notes.extend(
                 upload.map(|name| format!("Grades, to upload: {}", at(&format!("grades/{name}")))),
@@ -169,29 +188,14 @@ impl Reporter {
         }
         report.notes.push(format!("CSV and JSON:      {}", at("data")));
         report.notes.extend(self.names.note().into_iter().chain(kept).chain(exports.notes));
+        report.notes.extend(self.settings.rubric.rank.and_then(|_| class.note_on_ranks()));
+        if results.plan().ladder.is_some() && results.plan().seed.0 < GUESSABLE_SEEDS {
+            report.notes.push(
+                "Students could guess so short a --seed, and with it their grading deals. For \
+                 grades that count, give one of 30 digits or more."
+                    .to_owned(),
+            );
+        }
         Ok(report)
-    }
-
-    fn grades<'a>(
-        &self,
-        overview: &TournamentOverview<'_>,
-        submitters: &'a [Submitter],
-    ) -> Vec<Grade<'a>> {
-        let grade = |submitter: &'a Submitter| {
-            let usable = overview.bot_of(submitter).filter(|_| submitter.problem.is_none());
-            let Some(BotOverview { standing, place: Some(place), .. }) = usable else {
-                return self.grader.grade(submitter, None, None);
-            };
-            let duels = |other| overview.standings.fit.duels(standing.index, other);
-            let performance = Performance {
-                matches: standing.matches,
-                forfeits: standing.forfeits,
-                place: *place,
-                field: overview.graded,
-                duels_with: &|name| overview.index_of(name).map(duels).unwrap_or_default(),
-            };
-            self.grader.grade(submitter, Some(standing.rating), Some(&performance))
-        };
-        submitters.iter().filter(|submitter| !submitter.bundled).map(grade).collect()
     }
 }

@@ -1,12 +1,13 @@
 //! What every part of the report reads.
 
 use agon_core::{FaultKind, Game};
+use agon_runner::bots::Hash;
 use agon_runner::result::NEVER_MOVES;
 use agon_tournament::{Plan, Results, Standing, Standings, StoreError};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::public_names::PublicNames;
 use super::highlights::{self, Highlights};
+use super::public_names::PublicNames;
 use super::tally::{self, BotTotals, FaultSample};
 use crate::intake::{SubmissionList, Submitter};
 
@@ -30,6 +31,8 @@ pub struct BotOverview<'a> {
     pub reference: bool,
     /// Among the students' bots, from 1. `None` for a bundled or reference bot.
     pub place: Option<usize>,
+    /// For a student's bot, the hash that equal files share.
+    pub files: Option<Hash>,
     pub standing: &'a Standing,
     pub tally: BotTotals,
     pub faults: Vec<FaultSample>,
@@ -87,7 +90,8 @@ impl<'a> TournamentOverview<'a> {
             let faults = tally.samples(standing.index, results)?;
             let ahead = ranks.partition_point(|rank| *rank < standing.rank);
             let place = students.contains(&standing.bot).then_some(1 + ahead);
-            Ok(BotOverview { public, reference, place, standing, tally, faults, highlights })
+            let files = plan.bots[standing.index].files;
+            Ok(BotOverview { public, reference, place, files, standing, tally, faults, highlights })
         };
         let bots = rows.into_iter().zip(tallies).zip(highlights).map(profile);
         let bots = bots.collect::<Result<Vec<_>, StoreError>>()?;

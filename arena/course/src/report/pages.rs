@@ -2,7 +2,7 @@
 
 use agon_core::Record;
 use agon_tournament::ratings::{AVERAGE, Duels, Rating};
-use agon_tournament::{Outcome, SeatOutcome};
+use agon_tournament::{Outcome, SeatOutcome, percent};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
@@ -47,10 +47,9 @@ impl<'a> Pages<'a> {
         templates.set_syntax(syntax.expect("the delimiters are the usual ones"));
         templates.add_filter("thousands", thousands);
         templates.add_filter("whole", |number: f64| number.round_ties_even() as i64);
-        templates.add_filter("percent", |part: f64, whole: f64| {
-            (1000.0 * part / whole.max(1.0)).round() / 10.0
-        });
+        templates.add_filter("percent", |part: f64, whole: f64| percent(part / whole.max(1.0)));
         templates.add_filter("points", |points: f64| points.to_string());
+        templates.add_global("solo", overview.plan.seats == 1);
         templates.add_global("title", title);
         templates.add_global("field", overview.order.len());
         let sources = templates![
@@ -123,7 +122,7 @@ impl<'a> Pages<'a> {
                 slug => &self.slugs[other],
                 rank => ratings[other].rank,
                 reference => self.overview.bots[other].reference,
-                share => (100.0 * share).round() as u8,
+                share => percent(share),
                 shade => map::shade(share),
                 wins => duels.wins,
                 ties => duels.ties,

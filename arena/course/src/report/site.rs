@@ -67,6 +67,8 @@ pub fn write(pages: &Pages<'_>) -> Result<(), ReportError> {
         settings => Vec::from_iter(settings),
         fuel => overview.plan.limits.fuel,
         matches => overview.standings.matches,
+        counted => overview.standings.matches - overview.standings.void,
+        repeated => overview.standings.repeated,
         average => pages.position(ratings::AVERAGE),
         standings => Vec::from_iter(overview.order.iter().map(|bot| pages.card(*bot))),
         podium => podium(pages),

@@ -1,13 +1,13 @@
 //! A sequential test that may be looked at after every round.
 //!
-//! Against each candidate for the first bot's true share, gamblers bet that it is higher, and
-//! others that it is lower. If the candidate is true, the bets are fair, and by Ville's inequality
-//! the chance that one side ever multiplies its money by 40 is at most 1 in 40. The candidates
-//! that survive are a 95% interval, whenever the test stops and however results are distributed.
+//! Each candidate for the first bot's true share has test martingales that grow if the share is
+//! higher, and others that grow if it is lower. If the candidate is true, by Ville's inequality the
+//! chance that one side's mean ever reaches 40 is at most 1 in 40. The candidates that survive are
+//! a 95% interval, whenever the test stops and however results are distributed.
 
 use serde::Serialize;
 
-/// The parts of their money that the gamblers risk. Small stakes find small differences.
+/// The part of its value that each martingale stakes on a round. Small stakes find small differences.
 const STAKES: [f64; 6] = [0.03, 0.06, 0.12, 0.25, 0.5, 0.9];
 const CONVINCING: f64 = 40.0;
 const EVEN: usize = 50;
@@ -26,7 +26,7 @@ pub enum Verdict {
 type Martingales = [f64; STAKES.len()];
 
 pub struct Evidence {
-    /// Per candidate share in percent, the money of those who bet on higher, and on lower.
+    /// Per candidate share in percent, the martingales that grow if the share is higher, and lower.
     martingales: Vec<[Martingales; 2]>,
     /// The nearest candidates that were refuted, or the ends of the scale.
     low: usize,

@@ -5,19 +5,25 @@
 
 mod evidence;
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use agon_core::{Ending, Fault, FaultKind, Game, Record, Seed};
+use agon_core::{Ending, Fault, FaultKind, Game, Machine, Move, Record, Seed};
 use agon_runner::bots::NamedBot;
 use agon_runner::play::{MatchJob, Played, RunError, Setup, play_many};
 use serde::Serialize;
 
 use self::evidence::Evidence;
 pub use self::evidence::Verdict;
+use crate::opening;
 use crate::ratings::Duels;
+
+/// Seeds have nothing new to give after this many repeated rounds in a row, and this many more for
+/// each different round.
+const REPEATS_TO_GIVE_UP: u64 = 30;
+const REPEATS_PER_OPENING: u64 = 5;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompareError {
@@ -35,6 +41,8 @@ pub struct CompareOptions {
     /// Shares within this many percentage points of a half count as equal.
     pub margin: u8,
     pub max_matches: u64,
+    /// The steps of each round's opening, if not the game's usual number.
+    pub opening: Option<u8>,
 }
 
 #[derive(Debug, Serialize)]
@@ -45,8 +53,10 @@ pub struct Comparison {
     pub verdict: Verdict,
     /// The name of the stronger bot.
     pub stronger: Option<String>,
+    /// The matches that count, which leaves out the `repeated` ones.
     pub matches: u64,
-    /// As the first bot sees them.
+    pub repeated: u64,
+    /// The matches as the first bot sees them. In a game for one, a round's two make one duel.
     #[serde(flatten)]
     pub duels: Duels,
     /// The first bot's share of the points, and its 95% interval.
@@ -56,7 +66,7 @@ pub struct Comparison {
     pub forfeits: [u64; 2],
     /// Each bot's first fault.
     pub faults: [Option<String>; 2],
-    /// Whether the seed made no difference to any match.
+    /// Whether it stopped because further seeds gave only the same matches again.
     pub repeats: bool,
     /// The seed of a match that the second bot won, and the bot in each of its seats.
     #[serde(skip)]
@@ -75,31 +85,41 @@ pub fn compare(
     options: &CompareOptions,
     mut progress: impl FnMut(&Comparison),
 ) -> Result<Comparison, CompareError> {
-    let CompareOptions { bots, seed, margin, max_matches } = options;
+    let CompareOptions { bots, seed, margin, max_matches, opening } = options;
+    let usual = opening::usual_steps(&**game, setup.limits);
+    let opening = opening.unwrap_or(usual);
     let seats = game.info().seats.len();
     let jobs = (0..max_matches / 2 * 2).map(|number| {
         let seated = (0..seats).map(|seat| bots[bot_in(seat, (number % 2) as usize)].clone());
-        (number, MatchJob::new(seed.derive("compare", number / 2), seated.collect()))
+        let seed = seed.derive("compare", number / 2).with_opening(opening);
+        (number, MatchJob::new(seed, seated.collect()))
     });
-    let mut running =
-        RunningComparison::new(bots.each_ref().map(|bot| bot.name.clone()), *seed, *margin);
-    let (mut early, mut judged) = (BTreeMap::new(), Ok(()));
+    let names = bots.each_ref().map(|bot| bot.name.clone());
+    let mut running = RunningComparison::new(&**game, names, *seed, *margin);
+    let (mut early, mut next, mut judged) = (BTreeMap::new(), 0, Ok(()));
     let digest = |number, Played { record, .. }| (number, without_details(record));
     play_many(game, setup, threads, jobs, digest, |(number, record)| {
         early.insert(number, record);
-        loop {
-            let legs = [running.so_far.matches, running.so_far.matches + 1];
-            if !legs.iter().all(|leg| early.contains_key(leg)) {
-                return ControlFlow::Continue(());
-            }
+        while early.contains_key(&next) && early.contains_key(&(next + 1)) {
             judged =
-                running.round(&Vec::from_iter(legs.iter().filter_map(|leg| early.remove(leg))));
+                running.round(&Vec::from_iter((next..next + 2).flat_map(|at| early.remove(&at))));
+            next += 2;
             progress(&running.so_far);
-            if judged.is_err() || running.so_far.verdict != Verdict::Unclear {
+            let Comparison { verdict, repeats, .. } = running.so_far;
+            if judged.is_err() || verdict != Verdict::Unclear || repeats {
                 return ControlFlow::Break(());
             }
         }
+        ControlFlow::Continue(())
     })?;
+    // With all the variety that the game allows, these are all the matches that there are.
+    if running.so_far.repeats && opening >= usual {
+        running.conclude(match 100.0 * running.so_far.share - 50.0 {
+            lead if lead.abs() <= f64::from(*margin) => Verdict::Equal,
+            0.0.. => Verdict::First,
+            _ => Verdict::Second,
+        });
+    }
     judged.map(|()| running.so_far)
 }
 
@@ -112,21 +132,28 @@ fn without_details(mut record: Record) -> Record {
     record
 }
 
-struct RunningComparison {
+struct RunningComparison<'a> {
+    game: &'a dyn Game,
+    machine: Box<dyn Machine>,
     evidence: Evidence,
-    /// Up to three different matches.
-    digests: BTreeSet<[u8; 16]>,
+    /// The digests of each opening's round, until one goes another way and so shows that the bots
+    /// or the rules use chance. From then on, an equal round is evidence like any other.
+    rounds: Option<HashMap<Vec<Move>, [[u8; 16]; 2]>>,
+    /// The repeated rounds, which count after all if that happens.
+    held_back: Vec<Duels>,
+    repeats_in_a_row: u64,
     so_far: Comparison,
 }
 
-impl RunningComparison {
-    fn new(bots: [String; 2], seed: Seed, margin: u8) -> RunningComparison {
+impl RunningComparison<'_> {
+    fn new(game: &dyn Game, bots: [String; 2], seed: Seed, margin: u8) -> RunningComparison<'_> {
         let so_far = Comparison {
             bots,
             seed,
             verdict: Verdict::Unclear,
             stronger: None,
             matches: 0,
+            repeated: 0,
             duels: Duels::default(),
             share: 0.5,
             low: 0.0,
@@ -137,44 +164,70 @@ impl RunningComparison {
             first_loss: None,
         };
         RunningComparison {
+            game,
+            machine: game.machine(),
             evidence: Evidence::new(margin.into()),
-            digests: BTreeSet::new(),
+            rounds: Some(HashMap::new()),
+            held_back: Vec::new(),
+            repeats_in_a_row: 0,
             so_far,
         }
     }
 
     fn round(&mut self, legs: &[Record]) -> Result<(), CompareError> {
+        if let Some(rounds) = &mut self.rounds {
+            let digests = [legs[0].digest, legs[1].digest];
+            let opening = opening::moves(self.game, &mut *self.machine, legs[0].seed);
+            match rounds.insert(opening, digests) {
+                None => self.repeats_in_a_row = 0,
+                Some(earlier) if earlier == digests => {
+                    self.held_back.push(duels(legs));
+                    self.so_far.repeated += 2;
+                    self.repeats_in_a_row += 1;
+                    let enough = REPEATS_TO_GIVE_UP + REPEATS_PER_OPENING * rounds.len() as u64;
+                    self.so_far.repeats = self.repeats_in_a_row >= enough;
+                    return Ok(());
+                }
+                Some(_) => {
+                    (self.rounds, self.so_far.repeated) = (None, 0);
+                    std::mem::take(&mut self.held_back).into_iter().for_each(|it| self.count(it));
+                }
+            }
+        }
         for (leg, record) in legs.iter().enumerate() {
             self.inspect(record, leg)?;
         }
-        let (duels, so_far) = (duels(legs), &mut self.so_far);
-        self.evidence.add(duels.share().unwrap_or(0.5));
+        self.count(duels(legs));
+        Ok(())
+    }
+
+    fn count(&mut self, round: Duels) {
+        let so_far = &mut self.so_far;
+        self.evidence.add(round.share().unwrap_or(0.5));
         so_far.matches += 2;
-        so_far.duels += duels;
+        so_far.duels += round;
         so_far.share = so_far.duels.share().unwrap_or(0.5);
         let (low, high) = self.evidence.interval();
         (so_far.low, so_far.high) =
             ((low as f64 / 100.0).min(so_far.share), (high as f64 / 100.0).max(so_far.share));
-        so_far.repeats = self.digests.len() <= 2 && so_far.matches > 2;
-        so_far.verdict = self.evidence.verdict();
-        so_far.stronger = match so_far.verdict {
-            Verdict::First => Some(so_far.bots[0].clone()),
-            Verdict::Second => Some(so_far.bots[1].clone()),
+        self.conclude(self.evidence.verdict());
+    }
+
+    fn conclude(&mut self, verdict: Verdict) {
+        self.so_far.verdict = verdict;
+        self.so_far.stronger = match verdict {
+            Verdict::First => Some(self.so_far.bots[0].clone()),
+            Verdict::Second => Some(self.so_far.bots[1].clone()),
             Verdict::Equal | Verdict::Unclear => None,
         };
-        Ok(())
     }
 
     fn inspect(&mut self, record: &Record, leg: usize) -> Result<(), CompareError> {
         if let Ending::RuleFault(message) = &record.ending {
             return Err(CompareError::Rules { seed: record.seed, message: message.clone() });
         }
-        if self.digests.len() < 3 {
-            self.digests.insert(record.digest);
-        }
         let seated = || (0..record.seats.len()).map(|seat| bot_in(seat, leg));
-        let is_lost = seated().zip(&record.seats).all(|(bot, seat)| bot == 1 || seat.rank > 1);
-        if is_lost && record.seats.len() > 1 {
+        if record.seats.len() > 1 && result_of(record, leg).is_lt() {
             self.so_far.first_loss.get_or_insert_with(|| (record.seed, seated().collect()));
         }
         for bot in 0..2 {
@@ -193,20 +246,24 @@ impl RunningComparison {
     }
 }
 
-/// Each seat of the first bot against each of the second. Bots that play alone compare scores.
+/// How a match ended for the first bot. Of a bot with several seats, the best one counts.
+fn result_of(record: &Record, leg: usize) -> Ordering {
+    let best_rank = |bot| {
+        let own = record.seats.iter().enumerate().filter(|(seat, _)| bot_in(*seat, leg) == bot);
+        own.map(|(_, seat)| seat.rank).min()
+    };
+    best_rank(1).cmp(&best_rank(0))
+}
+
+/// A round's results for the first bot. Bots that play alone compare scores.
 fn duels(legs: &[Record]) -> Duels {
     let mut duels = Duels::default();
     if let ([first], [second]) = (&legs[0].seats[..], &legs[1].seats[..]) {
         duels.note(
             (first.forfeit.is_none(), first.score).cmp(&(second.forfeit.is_none(), second.score)),
         );
-    }
-    for (leg, record) in legs.iter().enumerate() {
-        let ranks = |bot| {
-            let own = (0..record.seats.len()).filter(move |seat| bot_in(*seat, leg) == bot);
-            own.map(|seat| Reverse(record.seats[seat].rank))
-        };
-        ranks(0).for_each(|first| ranks(1).for_each(|second| duels.note(first.cmp(&second))));
+    } else {
+        legs.iter().enumerate().for_each(|(leg, record)| duels.note(result_of(record, leg)));
     }
     duels
 }

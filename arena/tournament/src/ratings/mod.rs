@@ -28,6 +28,8 @@ pub struct Finish {
     pub bot: usize,
     pub rank: u32,
     pub score: Score,
+    /// Whether the match only repeats an earlier one. A duel between two such is no evidence.
+    pub repeat: bool,
 }
 
 /// A bot's rating and its 95% interval, to a tenth of a point.
@@ -100,7 +102,7 @@ pub struct Fit {
     pub ratings: Vec<Rating>,
     /// Per seat, the matches that it won alone.
     pub seat_wins: Vec<u64>,
-    /// Every two bots that met, in order of their indices.
+    /// Every two bots that met, in order of their indices, with all their duels.
     pub meetings: Vec<Meeting>,
 }
 
@@ -138,10 +140,12 @@ impl Contest<'_> {
         self.finishes.iter().map(|finish| finish.bot)
     }
 
-    /// Calls `visit` with each two different bots and how the first did against the second.
-    fn each_duel(&self, mut visit: impl FnMut([usize; 2], Ordering)) {
+    /// Calls `visit` with each two different bots and how the first did against the second: for the
+    /// duels that are evidence, or else for the `repeats`.
+    fn each_duel(&self, repeats: bool, mut visit: impl FnMut([usize; 2], Ordering)) {
         for (at, a) in self.finishes.iter().enumerate() {
-            for b in self.finishes[at + 1..].iter().filter(|b| b.bot != a.bot) {
+            let is_wanted = |b: &&Finish| b.bot != a.bot && (a.repeat && b.repeat) == repeats;
+            for b in self.finishes[at + 1..].iter().filter(is_wanted) {
                 let standing = |finish: &Finish| (Reverse(finish.rank), finish.score);
                 visit([a.bot, b.bot], standing(a).cmp(&standing(b)));
             }
@@ -176,6 +180,13 @@ impl MatchFinishes {
         self.seeds.push(seed);
     }
 
+    /// Says for each match, in the order of adding, whether it only repeats an earlier one.
+    pub fn mark_repeats(&mut self, repeats: &[bool]) {
+        for (seats, repeat) in self.finishes.chunks_mut(self.seat_wins.len().max(1)).zip(repeats) {
+            seats.iter_mut().for_each(|finish| finish.repeat = *repeat);
+        }
+    }
+
     pub fn fit(&self) -> Fit {
         let seats = self.seat_wins.len().max(1);
         let mut matches: Vec<Contest<'_>> = (self.seeds.iter().zip(self.finishes.chunks(seats)))
@@ -198,18 +209,22 @@ impl MatchFinishes {
 
     fn fit_contests(&self, contests: &[Contest<'_>]) -> Fit {
         let mut duels = FxHashMap::<[usize; 2], Duels>::default();
-        for contest in contests {
-            contest.each_duel(|bots, outcome| duels.entry(bots).or_default().note(outcome));
-        }
-        let mut meetings: Vec<_> =
-            duels.into_iter().map(|(bots, duels)| Meeting { bots, duels }).collect();
-        meetings.sort_unstable_by_key(|meeting| meeting.bots);
+        let mut with_duels = |repeats: bool| {
+            for contest in contests {
+                contest.each_duel(repeats, |bots, how| duels.entry(bots).or_default().note(how));
+            }
+            let meeting = |(&bots, &duels)| Meeting { bots, duels };
+            let mut meetings: Vec<Meeting> = duels.iter().map(meeting).collect();
+            meetings.sort_unstable_by_key(|meeting| meeting.bots);
+            meetings
+        };
+        let evidence = with_duels(false);
 
         // A bot's duels in one contest all hang on its one performance. With this weight, their sum
         // varies among equal bots just as the model expects.
         let size = contests.iter().map(|contest| contest.finishes.len()).max().unwrap_or(2);
         let model =
-            strength::BradleyTerry { meetings: &meetings, weight: 3.0 / (size as f64 + 1.0) };
+            strength::BradleyTerry { meetings: &evidence, weight: 3.0 / (size as f64 + 1.0) };
         let strengths = model.most_likely(self.bots);
         let margins = spread::margins(&model, &strengths, contests);
 
@@ -225,6 +240,7 @@ impl MatchFinishes {
             low: points(strength - margin),
             high: points(strength + margin),
         });
+        let meetings = with_duels(true);
         Fit { ratings: ratings.collect(), seat_wins: self.seat_wins.clone(), meetings }
     }
 }

@@ -59,7 +59,7 @@ fn scales(
     let mut seen = vec![(0.0, 0.0); strengths.len()];
     for cluster in clusters {
         for contest in cluster {
-            contest.each_duel(|[a, b], outcome| {
+            contest.each_duel(false, |[a, b], outcome| {
                 let points = f64::from(outcome as i8 + 1) / 2.0;
                 let surprise = model.weight * (points - chance(strengths[a] - strengths[b]));
                 *surprises[a].get_or_insert(0.0) += surprise;

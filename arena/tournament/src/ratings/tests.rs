@@ -3,7 +3,7 @@ use agon_core::Stream;
 use super::*;
 
 fn finishes(ranks: &[(usize, u32)]) -> impl Iterator<Item = Finish> {
-    ranks.iter().map(|&(bot, rank)| Finish { bot, rank, score: Score::default() })
+    ranks.iter().map(|&(bot, rank)| Finish { bot, rank, score: Score::default(), repeat: false })
 }
 
 fn uniform(stream: &mut Stream) -> f64 {
@@ -146,7 +146,7 @@ fn a_game_for_one_compares_scores_on_the_same_seed() {
     let mut results = MatchFinishes::new(3);
     for (seed, bot) in (0..5).flat_map(|seed| (0..3).map(move |bot| (seed, bot))) {
         let score = Score { points: 100 * seed + [1, 3, 2][bot], tiebreak: 0 };
-        results.add(Seed(seed as u128), [Finish { bot, rank: 1, score }]);
+        results.add(Seed(seed as u128), [Finish { bot, rank: 1, score, repeat: false }]);
     }
     assert_eq!(results.fit().ratings.iter().map(|r| r.rank).collect::<Vec<_>>(), [3, 1, 2]);
 }

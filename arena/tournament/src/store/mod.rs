@@ -31,8 +31,8 @@ pub use self::error::{StoreError, StoreProblem};
 pub use self::repair::Damage;
 use self::row::milliseconds;
 pub use self::row::{MatchSummary, Row, SeatOutcome};
+use super::key::Key;
 use super::plan::Plan;
-use super::schedule::Key;
 
 /// The version of the store's format that this release writes.
 pub const STORE_VERSION: i32 = 2;

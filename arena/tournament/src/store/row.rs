@@ -9,7 +9,7 @@ use agon_runner::play::Played;
 use flate2::{Compress, Compression, FlushCompress, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::schedule::Key;
+use crate::key::Key;
 
 const MAX_RECORD_BYTES: u64 = 256 << 20;
 

@@ -8,7 +8,7 @@ use jiff::civil::DateTime;
 use super::status;
 use super::worksheet::Worksheet;
 use crate::grades::Grade;
-use crate::grades::rubric::rounded;
+use crate::grades::criteria::rounded;
 use crate::intake::{SentAt, Submitter};
 use crate::sheet;
 use crate::spelling::simplified;

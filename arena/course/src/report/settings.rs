@@ -10,15 +10,19 @@ use super::ReportError;
 use super::output::failure_at;
 use crate::grades::Rubric;
 use crate::intake::SubmissionList;
+use crate::settings::KeptSettings;
 
 const FILE: &str = ".report.json";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Brief {
+pub struct ReportSettings {
     pub game: String,
     #[serde(rename = "roster")]
     pub submissions: SubmissionList,
     pub references: Vec<String>,
+    /// The bots that the rubric grades against.
+    #[serde(default)]
+    pub ladder: Vec<String>,
     pub title: Option<String>,
     /// Whether every student gets an alias.
     pub aliases: bool,
@@ -28,9 +32,12 @@ pub struct Brief {
     pub rubric: Rubric,
     /// Whether to write nothing.
     pub standings_only: bool,
+    /// What the folder keeps for its next run. Agon 0.1 wrote none.
+    #[serde(default)]
+    pub kept: Option<KeptSettings>,
 }
 
-impl Brief {
+impl ReportSettings {
     pub fn save(&self, folder: &Path) -> Result<(), ReportError> {
         let path = folder.join(FILE);
         let text = serde_json::to_vec(self).map_err(std::io::Error::from);
@@ -39,14 +46,18 @@ impl Brief {
         if is_there { Ok(()) } else { write_whole(&path, &text).map_err(failure_at(&path)) }
     }
 
-    /// The one in `folder`, if it is about the bots of `plan`.
-    pub fn find(folder: &Path, plan: &Plan) -> Option<Brief> {
-        let brief: Brief = serde_json::from_slice(&std::fs::read(folder.join(FILE)).ok()?).ok()?;
+    pub fn read(folder: &Path) -> Option<ReportSettings> {
+        serde_json::from_slice(&std::fs::read(folder.join(FILE)).ok()?).ok()
+    }
+
+    /// The one in `folder`, if it is about the bots of `plan`. One from Agon 0.1 cannot grade.
+    pub fn find(folder: &Path, plan: &Plan) -> Option<ReportSettings> {
+        let settings = ReportSettings::read(folder).filter(|it| it.kept.is_some())?;
         let entered =
-            brief.submissions.submitters.iter().filter(|submitter| submitter.problem.is_none());
+            settings.submissions.submitters.iter().filter(|submitter| submitter.problem.is_none());
         let mut names: Vec<&String> =
-            entered.map(|submitter| &submitter.name).chain(&brief.references).collect();
+            entered.map(|submitter| &submitter.name).chain(&settings.references).collect();
         names.sort();
-        names.into_iter().eq(plan.bots.iter().map(|bot| &bot.name)).then_some(brief)
+        names.into_iter().eq(plan.bots.iter().map(|bot| &bot.name)).then_some(settings)
     }
 }

@@ -1,0 +1,112 @@
+//! Gives each student's bot its grade, from its ladder and from the standings.
+
+use std::collections::BTreeMap;
+
+use agon_runner::bots::Hash;
+use agon_tournament::ladder::{FaultSite, LadderResult};
+
+use super::{ReportError, TournamentOverview};
+use crate::grades::{Grade, Grader, Performance, SharedPlace, shared_places};
+use crate::intake::Submitter;
+
+/// What the students' files achieved. Equal files have one entry.
+pub struct ClassResults {
+    ladder: BTreeMap<Hash, (LadderResult, Vec<FaultSite>)>,
+    places: BTreeMap<Hash, SharedPlace>,
+}
+
+impl ClassResults {
+    pub fn read(overview: &TournamentOverview<'_>) -> Result<ClassResults, ReportError> {
+        let mut ladder = BTreeMap::new();
+        if let Some(mut reader) = overview.results.ladder() {
+            for files in overview.plan.graded_files() {
+                let result = reader.result(files)?.ok_or(ReportError::Ungraded)?;
+                let faults = reader.faults(&result)?;
+                ladder.insert(files, (result, faults));
+            }
+        }
+        let plays = overview
+            .bots
+            .iter()
+            .filter(|bot| bot.problem().is_none() && bot.standing.forfeits < bot.standing.matches);
+        let intervals =
+            plays.filter_map(|bot| Some((bot.files?, [bot.standing.low, bot.standing.high])));
+        let places = shared_places(&Vec::from_iter(intervals), overview.graded);
+        Ok(ClassResults { ladder, places })
+    }
+
+    fn ladder_of(
+        &self,
+        overview: &TournamentOverview<'_>,
+        submitter: &Submitter,
+    ) -> Option<&(LadderResult, Vec<FaultSite>)> {
+        self.ladder.get(&overview.bot_of(submitter)?.files?)
+    }
+
+    /// Why the submitter's bot earns nothing. Where there is a ladder, it alone decides that.
+    pub fn problem_of(
+        &self,
+        overview: &TournamentOverview<'_>,
+        submitter: &Submitter,
+    ) -> Option<String> {
+        let in_standings = overview.problem_of(submitter);
+        match self.ladder_of(overview, submitter) {
+            Some((result, _)) if result.moved() => submitter.problem.clone(),
+            Some((result, _)) if result.total(|rung| rung.matches) > 0 => {
+                in_standings.or_else(|| Some("it set no move in any grading match".to_owned()))
+            }
+            _ => in_standings,
+        }
+    }
+
+    pub fn grade<'a>(
+        &self,
+        overview: &TournamentOverview<'_>,
+        grader: &Grader,
+        submitter: &'a Submitter,
+    ) -> Grade<'a> {
+        let Some(bot) = overview.bot_of(submitter).filter(|_| submitter.problem.is_none()) else {
+            return grader.grade(submitter, None, None);
+        };
+        let performance = Performance {
+            ladder: self.ladder_of(overview, submitter).map(|(result, _)| result),
+            matches: bot.standing.matches,
+            forfeits: bot.standing.forfeits,
+            place: bot.files.and_then(|files| self.places.get(&files).copied()),
+        };
+        grader.grade(submitter, Some(bot.standing.rating), Some(&performance))
+    }
+
+    /// The faults of the submitter's bot that only its grading matches met.
+    pub fn further_faults(
+        &self,
+        overview: &TournamentOverview<'_>,
+        submitter: &Submitter,
+    ) -> Vec<&FaultSite> {
+        let shown = || overview.bot_of(submitter).into_iter().flat_map(|bot| &bot.faults);
+        let line = |place: &Option<agon_core::Place>| {
+            place.as_ref().and_then(|place| place.line.zip(place.text.clone()))
+        };
+        let is_new = |site: &&FaultSite| {
+            !shown()
+                .any(|it| it.fault.kind == site.kind && line(&it.fault.place) == line(&site.place))
+        };
+        let sites = self.ladder_of(overview, submitter).into_iter().flat_map(|(_, sites)| sites);
+        sites.filter(is_new).collect()
+    }
+
+    /// The grading matches in which the rules failed.
+    pub fn void(&self) -> u64 {
+        self.ladder.values().map(|(result, _)| result.total(|rung| rung.void)).sum()
+    }
+
+    /// What the teacher should know if the standings earn points.
+    pub fn note_on_ranks(&self) -> Option<String> {
+        let sizes = self.places.values().map(|place| place.last + 1 - place.first);
+        let most = sizes.max().filter(|most| *most > 1)?;
+        Some(format!(
+            "Rank points: up to {most} bots share their places, because the results do not tell \
+             them apart. More --rounds may separate them."
+        ))
+    }
+}
