@@ -2,32 +2,32 @@
 
    Lua raises errors with `longjmp`, which must not cross Rust's frames. So the host runs with
    `meter.in_host` set, makes values with the functions below, which neither throw nor collect,
-   and returns a verdict. Errors are raised here, once it has returned. */
+   and returns the kind of its reply. Errors are raised here, once it has returned. */
 
 _Static_assert(sizeof(TValue) == 16 && sizeof(StackValue) == 16, "ffi.rs mirrors this layout");
 
-enum Verdict { ANSWERED, ANSWERED_FOR_DECISION, ANSWERED_FOR_MATCH, FAILED, OUT_OF_FUEL };
+enum ReplyKind { ANSWERED, ANSWERED_FOR_DECISION, ANSWERED_FOR_MATCH, FAILED, OUT_OF_FUEL };
 /* Requests other than for a member of `game`, which go by their position. */
 enum Request { ASSIGN = -1, UNKNOWN = -2 };
 
-typedef struct Reply {
-  int verdict;
+typedef struct HostReply {
+  int kind;
   /* What the tariff asked for it. */
   uint32_t price;
-} Reply;
+} HostReply;
 
-Reply agon_host(void *host, lua_State *L, int request, const TValue *self, const TValue *arguments,
+HostReply agon_host(void *host, lua_State *L, int request, const TValue *self, const TValue *arguments,
                 size_t count, TValue *answer);
 
 /* Pushes the host's answer, or raises its error. The caller goes on to `collect_answers`. */
-static inline Reply push_answer(lua_State *L, int request, const TValue *self,
+static inline HostReply push_answer(lua_State *L, int request, const TValue *self,
                                 const TValue *arguments, size_t count) {
   meter.in_host = 1;
-  Reply reply = agon_host(meter.host, L, request, self, arguments, count, s2v(L->top.p));
+  HostReply reply = agon_host(meter.host, L, request, self, arguments, count, s2v(L->top.p));
   meter.in_host = 0;
-  if (l_unlikely(reply.verdict == OUT_OF_FUEL)) agon_out_of_fuel(L);
+  if (l_unlikely(reply.kind == OUT_OF_FUEL)) agon_out_of_fuel(L);
   L->top.p++;
-  if (l_unlikely(reply.verdict == FAILED)) luaG_errormsg(L);
+  if (l_unlikely(reply.kind == FAILED)) luaG_errormsg(L);
   return reply;
 }
 
@@ -42,37 +42,37 @@ static inline void collect_answers(lua_State *L) {
 
 /* Pushes the host's answer, and keeps it in `slot`, if there is one and the answer will hold. */
 static void ask_host(lua_State *L, int request, const TValue *self, const TValue *arguments,
-                     size_t count, Recalled *slot, Question question) {
-  Reply reply = push_answer(L, request, self, arguments, count);
-  if (slot != NULL && reply.verdict != ANSWERED) {
-    const Recall *recall = &heap_of(G(L))->recall;
+                     size_t count, CachedAnswer *slot, CacheKey key) {
+  HostReply reply = push_answer(L, request, self, arguments, count);
+  if (slot != NULL && reply.kind != ANSWERED) {
+    const AnswerCache *cache = &heap_of(G(L))->cache;
     const TValue *answer = s2v(L->top.p - 1);
-    uint32_t era = reply.verdict == ANSWERED_FOR_MATCH ? recall->match : recall->decision;
-    *slot = (Recalled){question.arguments, question.form, era,
+    uint32_t generation = reply.kind == ANSWERED_FOR_MATCH ? cache->match : cache->decision;
+    *slot = (CachedAnswer){key.arguments, key.form, generation,
                        answer->value_,     reply.price,   rawtt(answer)};
   }
   collect_answers(L);
 }
 
 /* Gives an earlier answer to a request, which is paid for, or else pushes the host's. */
-static agon_inline const Recalled *ask(lua_State *L, int request, const TValue *self,
+static agon_inline const CachedAnswer *ask(lua_State *L, int request, const TValue *self,
                                          const TValue *arguments, size_t count) {
-  Recall *recall = &heap_of(G(L))->recall;
-  Recalled *slot = NULL;
-  Question question = {0};
-  if (ttistable(self) && pose(&question, request, arguments, count)) {
-    slot = slot_for(recall, question);
-    if (answers(recall, slot, question)) {
+  AnswerCache *cache = &heap_of(G(L))->cache;
+  CachedAnswer *slot = NULL;
+  CacheKey key = {0};
+  if (ttistable(self) && make_key(&key, request, arguments, count)) {
+    slot = slot_for(cache, key);
+    if (is_hit(cache, slot, key)) {
       spend(L, slot->price);
       return slot;
     }
   }
-  ask_host(L, request, self, arguments, count, slot, question);
+  ask_host(L, request, self, arguments, count, slot, key);
   return NULL;
 }
 
-/* Makes a recalled answer the last value on the stack, at `place`. */
-static agon_inline void put_recalled(lua_State *L, StkId place, const Recalled *known) {
+/* Makes a cached answer the last value on the stack, at `place`. */
+static agon_inline void put_cached(lua_State *L, StkId place, const CachedAnswer *known) {
   s2v(place)->value_ = known->value;
   settt_(s2v(place), known->type);
   L->top.p = place + 1;
@@ -87,8 +87,8 @@ static agon_inline void call_member(lua_State *L, StkId function, int wanted) {
   StkId first = function + 1;
   if (first < L->top.p && rawtt(s2v(first)) == rawtt(self) && gcvalue(s2v(first)) == gcvalue(self))
     first++; /* game:f(x) */
-  const Recalled *known = ask(L, (int)ivalue(&upvalues[0]), self, s2v(first), L->top.p - first);
-  if (known != NULL) put_recalled(L, function, known);
+  const CachedAnswer *known = ask(L, (int)ivalue(&upvalues[0]), self, s2v(first), L->top.p - first);
+  if (known != NULL) put_cached(L, function, known);
   if (known == NULL || wanted != 1) moveresults(L, restorestack(L, position), 1, wanted);
 }
 
@@ -115,10 +115,10 @@ int agon_index(lua_State *L) {
   const TValue *self = s2v(function + 1), *name = s2v(function + 2);
   const TValue *member = luaH_get(hvalue(&clCvalue(s2v(function))->upvalue[0]), name);
   if (!ttisinteger(member)) {
-    ask_host(L, UNKNOWN, self, name, 1, NULL, (Question){0});
+    ask_host(L, UNKNOWN, self, name, 1, NULL, (CacheKey){0});
   } else if (ivalue(member) < 0) {
-    const Recalled *known = ask(L, (int)~ivalue(member), self, name, 0);
-    if (known != NULL) put_recalled(L, L->top.p, known);
+    const CachedAnswer *known = ask(L, (int)~ivalue(member), self, name, 0);
+    if (known != NULL) put_cached(L, L->top.p, known);
   } else {
     agon_new_member(L, (int)ivalue(member), self, s2v(L->top.p));
     L->top.p++;
@@ -150,9 +150,9 @@ static void agon_guard(lua_State *L, const TValue *table) {
 
 /* Calls a function with the given fuel, and gives Lua's status with the result or error. */
 int agon_run(lua_State *L, const TValue *function, const TValue *argument, TValue *result) {
-  meter.exhausted = meter.starved = meter.line = 0;
+  meter.exhausted = meter.fuel_refused = meter.line = 0;
   meter.returned_from = NULL;
-  forget_decision(&heap_of(G(L))->recall);
+  forget_decision(&heap_of(G(L))->cache);
   StkId start = L->top.p;
   setobj2s(L, start, function);
   setobj2s(L, start + 1, argument);

@@ -1,23 +1,23 @@
 /* What the edits in edits.txt call. Structures that Rust shares are mirrored in src/lua/ffi.rs. */
 
 /* The state of the run in progress on this thread. */
-typedef struct Meter {
+typedef struct LuaMeter {
   int64_t fuel;
   /* The host is answering: nothing may throw or collect, so no allocation is refused. */
   int in_host;
   /* Fuel has ended this run, whatever the bot did afterwards. */
   int exhausted;
   /* The allocator has refused a block for lack of fuel. */
-  int starved;
+  int fuel_refused;
   /* Where the last error was raised. The line is 0 if that is not known. */
   int line;
   char file[LUA_IDSIZE];
   void *host;
   const Proto *returned_from;
   const Instruction *returned_at;
-} Meter;
+} LuaMeter;
 
-static _Thread_local Meter meter;
+static _Thread_local LuaMeter meter;
 
 static l_noret agon_out_of_fuel(lua_State *L);
 
@@ -59,7 +59,7 @@ static agon_inline const TValue *agon_field(Table *table, TString *key);
 static int agon_member(lua_State *L);
 static int agon_call_host(lua_State *L, StkId function, int wanted);
 static agon_inline void call_member(lua_State *L, StkId function, int wanted);
-#define shortcut_member(ra, wanted) \
+#define inline_member(ra, wanted) \
   if (ttisCclosure(s2v(ra)) && clCvalue(s2v(ra))->f == agon_member && (wanted) == 1) { \
     call_member(L, ra, 1); \
     updatetrap(ci); \
@@ -68,7 +68,7 @@ static agon_inline void call_member(lua_State *L, StkId function, int wanted);
 
 /* One round of `for ... in ipairs(t)` without a call, if no metamethod can take part. */
 static int ipairsaux(lua_State *L);
-#define shortcut_ipairs(ra) \
+#define inline_ipairs(ra) \
   if (ttislcf(s2v(ra)) && fvalue(s2v(ra)) == ipairsaux && ttistable(s2v(ra + 1)) && \
       hvalue(s2v(ra + 1))->metatable == NULL && ttisinteger(s2v(ra + 2)) && GETARG_C(i) == 2) { \
     lua_Integer index = intop(+, ivalue(s2v(ra + 2)), 1); \

@@ -1,6 +1,6 @@
 /* Ending a run for lack of fuel, finding the bot's line, and metered stand-ins for C functions. */
 
-Meter *agon_meter(void) { return &meter; }
+LuaMeter *agon_meter(void) { return &meter; }
 
 /* Only the submission's own files have names that start with '@'. */
 static int note_line(const Proto *function, const Instruction *pc) {
@@ -29,13 +29,13 @@ static void agon_note_throw(lua_State *L, int status) {
   charge(status == LUA_YIELD ? 10 : 100);
   if (status == LUA_YIELD || meter.exhausted) return;
   agon_note_place(L);
-  meter.exhausted = meter.starved;
+  meter.exhausted = meter.fuel_refused;
 }
 
 /* A memory error calls no handler and needs no message. Whatever catches it is stopped again at
    its next instruction or call. */
 static l_noret agon_out_of_fuel(lua_State *L) {
-  meter.starved = 1;
+  meter.fuel_refused = 1;
   luaD_throw(L, LUA_ERRMEM);
 }
 

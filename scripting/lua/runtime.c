@@ -62,6 +62,6 @@
 #include "lutf8lib.c"
 
 #include "meter.c"
-#include "recall.c"
+#include "answer_cache.c"
 #include "heap.c"
 #include "bridge.c"

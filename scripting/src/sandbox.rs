@@ -10,19 +10,19 @@ use crate::api::Api;
 use crate::{BotLanguage, BuildError, Submission, lua, wasm};
 
 /// What a language makes of a submission: a source of bots that share nothing.
-pub(crate) type Factory = Box<dyn Fn() -> Box<dyn Bot>>;
+pub(crate) type BotFactory = Box<dyn Fn() -> Box<dyn Bot>>;
 
 /// Runs bots for one game on one thread.
 pub struct Sandbox {
     api: Rc<Api>,
-    lua: Rc<lua::Engine>,
-    rhai: OnceCell<Rc<crate::rhai::Runtime>>,
+    lua: Rc<lua::LuaRuntime>,
+    rhai: OnceCell<Rc<crate::rhai::RhaiRuntime>>,
 }
 
 impl Sandbox {
     pub fn new(game: Arc<dyn Game>) -> Sandbox {
         let api = Rc::new(Api::new(game));
-        Sandbox { lua: lua::Engine::new(api.clone()), api, rhai: OnceCell::new() }
+        Sandbox { lua: lua::LuaRuntime::new(api.clone()), api, rhai: OnceCell::new() }
     }
 
     /// Compiles a submission without running it. Keep the result for all of the bot's matches.
@@ -32,13 +32,13 @@ impl Sandbox {
         Program(Rc::new(self.factory(Rc::new(submission.clone()))))
     }
 
-    fn factory(&self, submission: Rc<Submission>) -> Result<Factory, Stop> {
+    fn factory(&self, submission: Rc<Submission>) -> Result<BotFactory, Stop> {
         let refuse =
             |why| Stop::new(FaultKind::Load, Some(submission.place(&submission.entry, None)), why);
         match submission.language() {
             Some(BotLanguage::Lua) => self.lua.compile(submission),
             Some(BotLanguage::Rhai) => {
-                let runtime = || Rc::new(crate::rhai::Runtime::new(self.api.clone()));
+                let runtime = || Rc::new(crate::rhai::RhaiRuntime::new(self.api.clone()));
                 crate::rhai::compile(self.rhai.get_or_init(runtime).clone(), submission)
             }
             Some(BotLanguage::Wasm | BotLanguage::C | BotLanguage::Cpp) => {
@@ -60,21 +60,21 @@ impl Sandbox {
 
 /// A compiled submission. Cloning it is cheap.
 #[derive(Clone)]
-pub struct Program(Rc<Result<Factory, Stop>>);
+pub struct Program(Rc<Result<BotFactory, Stop>>);
 
 impl Program {
     /// A bot for one seat of one match. If the submission did not compile, it fails to start.
     pub fn bot(&self) -> Box<dyn Bot> {
         match &*self.0 {
             Ok(factory) => factory(),
-            Err(stop) => Box::new(Broken(stop.clone())),
+            Err(stop) => Box::new(UncompiledBot(stop.clone())),
         }
     }
 }
 
-struct Broken(Stop);
+struct UncompiledBot(Stop);
 
-impl Bot for Broken {
+impl Bot for UncompiledBot {
     fn start(&mut self, _: &mut Turn<'_>) -> Result<(), Stop> {
         Err(self.0.clone())
     }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use agon_core::{Fact, Move, Turn, Value};
 
-use super::given::{Given, View, items, show, text_of};
+use super::bot_value::{BotValue, ValueView, items, show, text_of};
 use super::session::pay;
-use super::{Api, Refusal, Session, Symbol, forward, tariff};
+use super::{Api, BotSession, Refusal, Symbol, forward, tariff};
 
 /// How deep a bot's term may be, and how many parts it may have.
 const DEPTH: u32 = 64;
@@ -18,12 +18,12 @@ const PARTS: u64 = 4096;
 /// The facts of the state that was asked about last.
 #[derive(Default)]
 pub(super) struct FactIndex {
-    of: Option<Origin>,
+    of: Option<FactSource>,
     terms: Vec<Value>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Origin {
+enum FactSource {
     Step(u32),
     Fork(u64),
 }
@@ -67,28 +67,28 @@ pub(crate) fn size(value: &Value) -> u64 {
 /// Reads any plain value. Tables become tuples, with named items in the order of the layout that
 /// has those names, or else in that of the alphabet.
 /// `None` if it holds anything else, or more than `room` parts.
-pub(super) fn read_value<G: Given>(
-    given: &G,
+pub(super) fn read_value<G: BotValue>(
+    input: &G,
     layouts: &[Vec<Symbol>],
     depth: u32,
     room: &mut u64,
 ) -> Option<Value> {
     *room = room.checked_sub(1)?;
-    Some(match given.view() {
-        View::Nothing => Value::Undef,
-        View::Bool(truth) => Value::Bool(truth),
-        View::Int(number) => Value::Int(number),
-        view @ View::Number(number) => {
+    Some(match input.view() {
+        ValueView::Nothing => Value::Undef,
+        ValueView::Bool(truth) => Value::Bool(truth),
+        ValueView::Int(number) => Value::Int(number),
+        view @ ValueView::Number(number) => {
             view.integer().map_or_else(|| Value::symbol(&format!("{number:?}")), Value::Int)
         }
-        View::Text(text) => {
+        ValueView::Text(text) => {
             *room = room.checked_sub(text.len() as u64 / 8)?;
             Value::symbol(&text_of(text, text.len()))
         }
-        View::Other(_) => return None,
-        View::Table => {
+        ValueView::Other(_) => return None,
+        ValueView::Table => {
             let depth = depth.checked_sub(1)?;
-            let mut fields = if given.item(0).is_none() { given.fields(16) } else { Vec::new() };
+            let mut fields = if input.item(0).is_none() { input.fields(16) } else { Vec::new() };
             let place =
                 |layout: &[Symbol], name: &str| layout.iter().position(|own| *own.text == *name);
             let layout = layouts.iter().find(|layout| {
@@ -99,7 +99,7 @@ pub(super) fn read_value<G: Given>(
                 Some(layout) => fields.sort_by_key(|(name, _)| place(layout, name)),
                 None => fields.sort_by(|a, b| a.0.cmp(&b.0)),
             }
-            let all = items(given).chain(fields.into_iter().map(|(_, value)| value));
+            let all = items(input).chain(fields.into_iter().map(|(_, value)| value));
             Value::Tuple(
                 all.map(|part| read_value(&part, layouts, depth, room)).collect::<Option<_>>()?,
             )
@@ -107,17 +107,17 @@ pub(super) fn read_value<G: Given>(
     })
 }
 
-fn read_paid<G: Given>(api: &Api, given: &G, fuel: &mut i64) -> Result<Option<Value>, Refusal> {
+fn read_paid<G: BotValue>(api: &Api, input: &G, fuel: &mut i64) -> Result<Option<Value>, Refusal> {
     let mut room = PARTS;
-    let value = read_value(given, api.symbols.layout_names(), DEPTH, &mut room);
+    let value = read_value(input, api.symbols.layout_names(), DEPTH, &mut room);
     pay(fuel, (PARTS - room) * 2 * tariff::ITEM)?;
     Ok(value)
 }
 
 /// The move that a term, a list or a move's text stands for.
-pub(super) fn read_move<G: Given>(
+pub(super) fn read_move<G: BotValue>(
     api: &Api,
-    given: &G,
+    input: &G,
     fuel: &mut i64,
 ) -> Result<Option<Move>, Refusal> {
     fn term(value: Value) -> Value {
@@ -129,10 +129,10 @@ pub(super) fn read_move<G: Given>(
             other => other,
         }
     }
-    if let Some(mv) = given.known_move() {
+    if let Some(mv) = input.known_move() {
         return Ok(Some(mv));
     }
-    Ok(read_paid(api, given, fuel)?.and_then(|value| {
+    Ok(read_paid(api, input, fuel)?.and_then(|value| {
         let text = term(value).to_string();
         let mut rest = text.as_str();
         api.game.read_move(&mut rest).filter(|_| rest.trim().is_empty())
@@ -217,17 +217,17 @@ fn matches_term<'a>(
         && patterns.iter().zip(arguments).all(|(pattern, part)| matches(pattern, part, bound))
 }
 
-impl Session {
+impl BotSession {
     /// Up to `most` of the facts that start as the pattern does.
-    pub(super) fn matching<G: Given>(
+    pub(super) fn matching<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
         state: Option<&[u8]>,
-        given: &[G],
+        inputs: &[G],
         most: usize,
     ) -> Result<Vec<&Value>, Refusal> {
-        let mut patterns = Vec::with_capacity(given.len());
-        for part in given {
+        let mut patterns = Vec::with_capacity(inputs.len());
+        for part in inputs {
             let pattern =
                 read_paid(&self.api, part, &mut self.fuel)?.and_then(spelt_out).ok_or_else(
                     || Refusal::error(format!("{} cannot be part of a pattern", show(part))),
@@ -252,14 +252,15 @@ impl Session {
     }
 
     fn index_facts(&mut self, turn: &mut Turn<'_>, state: Option<&[u8]>) -> Result<(), Refusal> {
-        let origin = state.map(forward::number).map_or(Origin::Step(turn.step()), Origin::Fork);
+        let origin =
+            state.map(forward::number).map_or(FactSource::Step(turn.step()), FactSource::Fork);
         if self.facts.of == Some(origin) {
             return Ok(());
         }
         let facts = match state {
             None => turn.facts(),
             Some(state) => {
-                pay(&mut self.fuel, 8 * tariff::copy(state))?;
+                pay(&mut self.fuel, 8 * tariff::state_copy(state))?;
                 let machine = self.forward.enter(state, &mut self.fuel)?;
                 machine.facts(Some(turn.seat())).map_err(forward::failed)?
             }
@@ -267,6 +268,6 @@ impl Session {
         let terms: Vec<Value> = facts.into_iter().map(term_of).collect();
         let price = terms.iter().map(size).sum::<u64>() * 2 * tariff::ITEM;
         self.facts = FactIndex { of: Some(origin), terms };
-        pay(&mut self.fuel, price + tariff::step(self.api.info()))
+        pay(&mut self.fuel, price + tariff::playout_step(self.api.info()))
     }
 }

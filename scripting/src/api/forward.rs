@@ -8,15 +8,15 @@ use std::rc::Rc;
 
 use agon_core::{Chance, Machine, Move, RuleError, Seat, Seats, Turn, listed};
 
-use super::given::{Given, View, show};
+use super::bot_value::{BotValue, ValueView, show};
 use super::session::pay;
-use super::{Answer, Api, Refusal, Session, tariff};
+use super::{Answer, Api, BotSession, Refusal, tariff};
 
 /// A state starts with its number in this session, then the seat whose turn it is.
 const HEADER: usize = 9;
 const NOBODY: u8 = u8::MAX;
 
-pub(super) struct Forward {
+pub(super) struct ForwardModel {
     api: Rc<Api>,
     machine: Option<Box<dyn Machine>>,
     /// The number of the state that the machine is in, if it is in one.
@@ -31,7 +31,7 @@ pub(super) struct Forward {
     means: Vec<f64>,
 }
 
-impl Drop for Forward {
+impl Drop for ForwardModel {
     fn drop(&mut self) {
         // A prover remembers what it has worked out, which would save the next bot fuel.
         if let Some(mut machine) = self.machine.take().filter(|machine| machine.proof_work() == 0) {
@@ -65,10 +65,20 @@ fn metered<T>(
     outcome.map_err(failed)
 }
 
-impl Forward {
-    pub fn new(api: Rc<Api>) -> Forward {
+impl ForwardModel {
+    pub fn new(api: Rc<Api>) -> ForwardModel {
         let (machine, current, chance, snapshot, made, joint_move, means) = Default::default();
-        Forward { api, machine, current, states_made: 0, chance, snapshot, made, joint_move, means }
+        ForwardModel {
+            api,
+            machine,
+            current,
+            states_made: 0,
+            chance,
+            snapshot,
+            made,
+            joint_move,
+            means,
+        }
     }
 
     /// The seat to choose a move. Only a terminal state has none.
@@ -83,7 +93,7 @@ impl Forward {
     pub fn enter(&mut self, state: &[u8], fuel: &mut i64) -> Result<&mut dyn Machine, Refusal> {
         let machine = scratch(&self.api, &mut self.machine);
         if self.current != Some(number(state)) {
-            pay(fuel, tariff::load(self.api.info(), state))?;
+            pay(fuel, tariff::state_switch(self.api.info(), state))?;
             self.current = Some(number(state));
             metered(machine, fuel, |machine| {
                 machine.load(&state[HEADER..]);
@@ -103,7 +113,7 @@ impl Forward {
         if let Some(state) = state {
             return self.enter(state, fuel);
         }
-        pay(fuel, tariff::state(self.api.info()))?;
+        pay(fuel, tariff::new_state(self.api.info()))?;
         self.current = None;
         let machine = scratch(&self.api, &mut self.machine);
         let is_forked = turn.fork(machine, &mut self.snapshot);
@@ -114,7 +124,7 @@ impl Forward {
                  so a bot cannot look ahead in it",
             ));
         }
-        pay(fuel, 2 * tariff::copy(&self.snapshot))?;
+        pay(fuel, 2 * tariff::state_copy(&self.snapshot))?;
         machine.load(&self.snapshot);
         Ok(machine)
     }
@@ -137,7 +147,7 @@ impl Forward {
         let machine = scratch(&self.api, &mut self.machine);
         self.current = None;
         loop {
-            pay(fuel, tariff::step(self.api.info()))?;
+            pay(fuel, tariff::playout_step(self.api.info()))?;
             metered(machine, fuel, |machine| machine.step(&self.joint_move, Seats::NONE, chance))?;
             if machine.is_terminal() || !machine.acting().is_empty() {
                 return Ok(());
@@ -173,14 +183,14 @@ fn scratch<'a>(api: &Api, machine: &'a mut Option<Box<dyn Machine>>) -> &'a mut 
     &mut **machine.get_or_insert_with(spare)
 }
 
-impl Session {
-    pub(super) fn legal<G: Given>(
+impl BotSession {
+    pub(super) fn legal<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
         state: Option<&[u8]>,
         seat: Option<&G>,
     ) -> Result<Answer<'_>, Refusal> {
-        match self.read_seat(seat)?.or(Forward::turn(turn, state)) {
+        match self.read_seat(seat)?.or(ForwardModel::turn(turn, state)) {
             Some(seat) if state.is_none() && seat == turn.seat() => turn.legal(&mut self.moves),
             // Another seat's moves could give its secrets away, so they come from a fork.
             Some(seat) => {
@@ -189,18 +199,18 @@ impl Session {
             }
             None => self.moves.clear(),
         }
-        pay(&mut self.fuel, tariff::listing(self.api.info(), self.moves.len()))?;
+        pay(&mut self.fuel, tariff::move_list(self.api.info(), self.moves.len()))?;
         Ok(Answer::Moves(&self.moves))
     }
 
-    pub(super) fn random_move<G: Given>(
+    pub(super) fn random_move<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
         state: Option<&[u8]>,
         seat: Option<&G>,
     ) -> Result<Answer<'_>, Refusal> {
-        pay(&mut self.fuel, tariff::listing(self.api.info(), 1))?;
-        let mv = match self.read_seat(seat)?.or(Forward::turn(turn, state)) {
+        pay(&mut self.fuel, tariff::move_list(self.api.info(), 1))?;
+        let mv = match self.read_seat(seat)?.or(ForwardModel::turn(turn, state)) {
             Some(seat) if state.is_none() && seat == turn.seat() => turn.random_move(),
             Some(seat) => {
                 let machine = self.forward.reach(turn, state, &mut self.fuel)?;
@@ -213,33 +223,34 @@ impl Session {
         Ok(mv.map_or(Answer::Nothing, Answer::Move))
     }
 
-    pub(super) fn is_legal<G: Given>(
+    pub(super) fn is_legal<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
         state: Option<&[u8]>,
         value: &G,
     ) -> Result<bool, Refusal> {
-        let (Some(mv), Some(seat)) = (self.read_move(value)?, Forward::turn(turn, state)) else {
+        let (Some(mv), Some(seat)) = (self.read_move(value)?, ForwardModel::turn(turn, state))
+        else {
             return Ok(false);
         };
         match state {
             None => Ok(turn.is_legal(mv)),
             Some(state) => {
                 let machine = self.forward.enter(state, &mut self.fuel)?;
-                pay(&mut self.fuel, tariff::listing(self.api.info(), 0))?;
+                pay(&mut self.fuel, tariff::move_list(self.api.info(), 0))?;
                 metered(machine, &mut self.fuel, |machine| machine.is_legal(seat, mv))
             }
         }
     }
 
-    pub(super) fn score<G: Given>(
+    pub(super) fn score<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
         state: Option<&[u8]>,
         seat: Option<&G>,
     ) -> Result<Answer<'_>, Refusal> {
         let seat = self.read_seat(seat)?.unwrap_or(turn.seat());
-        pay(&mut self.fuel, tariff::step(self.api.info()))?;
+        pay(&mut self.fuel, tariff::playout_step(self.api.info()))?;
         let machine = self.forward.reach(turn, state, &mut self.fuel)?;
         let scores = metered(machine, &mut self.fuel, |machine| machine.scores())?;
         Ok(Answer::Int(scores[seat].points))
@@ -251,8 +262,8 @@ impl Session {
         state: Option<&[u8]>,
     ) -> Result<Answer<'_>, Refusal> {
         self.forward.reach(turn, state, &mut self.fuel)?;
-        pay(&mut self.fuel, tariff::state(self.api.info()))?;
-        Ok(Answer::State(self.forward.keep(Forward::turn(turn, state))))
+        pay(&mut self.fuel, tariff::new_state(self.api.info()))?;
+        Ok(Answer::State(self.forward.keep(ForwardModel::turn(turn, state))))
     }
 
     pub(super) fn hash(
@@ -260,12 +271,12 @@ impl Session {
         turn: &mut Turn<'_>,
         state: Option<&[u8]>,
     ) -> Result<Answer<'_>, Refusal> {
-        pay(&mut self.fuel, tariff::step(self.api.info()))?;
+        pay(&mut self.fuel, tariff::playout_step(self.api.info()))?;
         if state.is_none() {
             self.forward.reach(turn, None, &mut self.fuel)?;
         }
         let bytes = state.map_or(&self.forward.snapshot[..], |state| &state[HEADER..]);
-        pay(&mut self.fuel, tariff::copy(bytes))?;
+        pay(&mut self.fuel, tariff::state_copy(bytes))?;
         let mut hasher = rustc_hash::FxHasher::default();
         hasher.write(bytes);
         Ok(Answer::Int(hasher.finish() as i64))
@@ -273,27 +284,27 @@ impl Session {
 
     /// With one move, it is that of the seat whose turn it is; with more, there is one for each
     /// acting seat. A seat that is given none makes a random move.
-    pub(super) fn after<G: Given>(
+    pub(super) fn after<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
         state: Option<&[u8]>,
-        given: &[G],
+        inputs: &[G],
     ) -> Result<Answer<'_>, Refusal> {
-        let Some(chooser) = Forward::turn(turn, state) else {
+        let Some(chooser) = ForwardModel::turn(turn, state) else {
             return Err(Refusal::error("the match is over in this state; test `terminal` first"));
         };
-        pay(&mut self.fuel, tariff::state(self.api.info()))?;
+        pay(&mut self.fuel, tariff::new_state(self.api.info()))?;
         let acting = self.forward.reach(turn, state, &mut self.fuel)?.acting();
-        if given.len() > 1 && given.len() != acting.len() {
+        if inputs.len() > 1 && inputs.len() != acting.len() {
             let seats = listed(acting.iter().map(|seat| &self.api.info().seats[seat]), 12);
             let message = format!("`after` takes one move, or one for each acting seat: {seats}");
             return Err(Refusal::error(message));
         }
         self.forward.joint_move.resize(self.api.info().seats.len(), Move::default());
         for (position, seat) in acting.iter().enumerate() {
-            let value = match given {
+            let value = match inputs {
                 [only] => (seat == chooser).then_some(only),
-                _ => given.get(position).filter(|value| value.view() != View::Nothing),
+                _ => inputs.get(position).filter(|value| value.view() != ValueView::Nothing),
             };
             self.forward.joint_move[seat] = self.simulated_move(turn, seat, value)?;
         }
@@ -303,7 +314,7 @@ impl Session {
     }
 
     /// The move that `value` stands for in the scratch machine's state, or else a random one.
-    fn simulated_move<G: Given>(
+    fn simulated_move<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
         seat: Seat,
@@ -327,7 +338,7 @@ impl Session {
             }
             (Some(value), _) => {
                 metered(machine, fuel, |machine| machine.legal(seat, &mut self.moves))?;
-                pay(fuel, tariff::listing(self.api.info(), self.moves.len()))?;
+                pay(fuel, tariff::move_list(self.api.info(), self.moves.len()))?;
                 let first = self.moves.iter().take(12).map(|mv| self.api.game.move_value(*mv));
                 let more = if self.moves.len() > 12 { ", …" } else { "" };
                 Err(Refusal::error(format!(
@@ -339,21 +350,21 @@ impl Session {
         }
     }
 
-    pub(super) fn playouts<G: Given>(
+    pub(super) fn playouts<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
         state: Option<&[u8]>,
-        given: &[G],
+        inputs: &[G],
     ) -> Result<Answer<'_>, Refusal> {
-        let count = positive(given.first(), "count")?.unwrap_or(1);
-        let depth = positive(given.get(1), "steps")?.unwrap_or(u64::MAX);
+        let count = positive(inputs.first(), "count")?.unwrap_or(1);
+        let depth = positive(inputs.get(1), "steps")?.unwrap_or(u64::MAX);
         let depth = depth.min(turn.limits().steps.into());
-        let (price, seats) = (tariff::step(self.api.info()), self.api.info().seats.len());
+        let (price, seats) = (tariff::playout_step(self.api.info()), self.api.info().seats.len());
         let mut totals = std::mem::take(&mut self.forward.means);
         totals.clear();
         totals.resize(seats, 0.0);
         self.forward.reach(turn, state, &mut self.fuel)?;
-        let start = price + tariff::copy(state.unwrap_or(&self.forward.snapshot));
+        let start = price + tariff::state_copy(state.unwrap_or(&self.forward.snapshot));
         let machine = scratch(&self.api, &mut self.forward.machine);
         let (mut played, mut spent) = (0, 0);
         while played < count {
@@ -389,13 +400,15 @@ impl Session {
     }
 }
 
-fn positive<G: Given>(given: Option<&G>, name: &str) -> Result<Option<u64>, Refusal> {
-    let Some(given) = given.filter(|given| given.view() != View::Nothing) else { return Ok(None) };
-    match given.view().integer() {
+fn positive<G: BotValue>(input: Option<&G>, name: &str) -> Result<Option<u64>, Refusal> {
+    let Some(input) = input.filter(|input| input.view() != ValueView::Nothing) else {
+        return Ok(None);
+    };
+    match input.view().integer() {
         Some(number @ 1..) => Ok(Some(number as u64)),
         _ => Err(Refusal::error(format!(
             "in `playouts(count, steps)`, `{name}` must be an integer from 1 up, not {}",
-            show(given)
+            show(input)
         ))),
     }
 }

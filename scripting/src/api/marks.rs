@@ -2,9 +2,9 @@
 
 use agon_core::{Shape, Turn};
 
+use super::bot_value::{BotValue, ValueView, show, text_of};
 use super::facts::read_value;
-use super::given::{Given, View, show, text_of};
-use super::{Refusal, Session, tariff};
+use super::{BotSession, Refusal, tariff};
 
 /// The most attributes of one shape, and the most values in all of them.
 const ATTRIBUTES: usize = 16;
@@ -12,27 +12,28 @@ const VALUES: u64 = 2048;
 /// The values in all shapes that are kept per bot and match.
 const VALUES_PER_MATCH: u64 = 200_000;
 
-impl Session {
+impl BotSession {
     /// Serves `draw(kind, attributes)`.
-    pub(super) fn draw<G: Given>(
+    pub(super) fn draw<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
-        given: &[G],
+        inputs: &[G],
     ) -> Result<(), Refusal> {
         let usage = || Refusal::error("`draw` takes a kind of shape and a table of its attributes");
-        let [kind, table] = given else { return Err(usage()) };
-        let (View::Text(kind), View::Table) = (kind.view(), table.view()) else {
+        let [kind, table] = inputs else { return Err(usage()) };
+        let (ValueView::Text(kind), ValueView::Table) = (kind.view(), table.view()) else {
             return Err(usage());
         };
         let mut fields = table.fields(ATTRIBUTES);
         fields.sort_by(|a, b| a.0.cmp(&b.0));
         let (layouts, mut room) = (self.api.symbols.layout_names(), VALUES);
-        let attribute = |(name, given): (String, G)| match read_value(&given, layouts, 3, &mut room)
-        {
+        let attribute = |(name, inputs): (String, G)| match read_value(
+            &inputs, layouts, 3, &mut room,
+        ) {
             Some(value) => Ok((text_of(name.as_bytes(), 32).into(), value)),
             None => Err(Refusal::error(format!(
                 "{} cannot be drawn; a shape holds up to {VALUES} numbers, strings and positions",
-                show(&given)
+                show(&inputs)
             ))),
         };
         let attributes = fields.into_iter().map(attribute).collect::<Result<_, _>>();

@@ -114,5 +114,5 @@ pub(super) fn unknown(api: &Api, name: &str) -> Refusal {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("it has {}", listed(api.members.iter().map(|(name, _)| name), 60)),
     };
-    Refusal::error(format!("`game` has no `{}`; {advice}", super::given::short(name)))
+    Refusal::error(format!("`game` has no `{}`; {advice}", super::bot_value::short(name)))
 }

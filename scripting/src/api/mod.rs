@@ -1,17 +1,17 @@
 //! The bot API: everything on `game`, written once for all languages.
 //!
-//! An [`Api`] knows the names and types of one game, and a [`Session`] serves one bot for one
-//! match. A language looks up a [`Member`] by name, hands over its own values as [`Given`]s, and
+//! An [`Api`] knows the names and types of one game, and a [`BotSession`] serves one bot for one
+//! match. A language looks up a [`Member`] by name, hands over its own values as [`BotValue`]s, and
 //! converts the [`Answer`]. A [`Refusal`] becomes a fault through [`Refusal::stop`].
 
+mod bot_value;
+mod call_cache;
+mod encoding;
 mod facts;
-mod forms;
 mod forward;
-mod given;
 mod known_moves;
 mod marks;
 mod members;
-mod memo;
 mod refusal;
 mod session;
 pub mod tariff;
@@ -20,34 +20,34 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use agon_core::{EnumType, Game, GameInfo, Machine, Move, Type, Value};
+pub use bot_value::{BotValue, ValueView, show, text_of};
+pub use encoding::{Encoding, EncodingKind, Symbol, Symbols};
 pub(crate) use facts::size;
-pub use forms::{Form, Kind, Symbol, Symbols};
-pub use given::{Given, View, show, text_of};
 pub(crate) use known_moves::KnownMoves;
 pub(crate) use members::of as members_of;
 pub use members::{BUILTINS, Builtin, BuiltinInfo, Member};
 pub use refusal::Refusal;
 use rustc_hash::FxHashMap;
-pub use session::{Answer, Session};
+pub use session::{Answer, BotSession};
 
 /// The names and types of one game's `game` object.
 pub struct Api {
     game: Arc<dyn Game>,
     members: Vec<(String, Member)>,
     by_name: FxHashMap<String, Member>,
-    signatures: Vec<Signature>,
+    signatures: Vec<PreparedFunction>,
     symbols: Symbols,
-    seat: Form,
-    move_form: Option<Form>,
-    memo: RefCell<memo::Memo>,
+    seat: Encoding,
+    move_encoding: Option<Encoding>,
+    call_cache: RefCell<call_cache::CallCache>,
     /// Machines for looking ahead that no session is using.
     spare_machines: RefCell<Vec<Box<dyn Machine>>>,
 }
 
 /// A function of the rules, prepared for calls.
-struct Signature {
-    parameters: Vec<Form>,
-    result: Form,
+struct PreparedFunction {
+    parameters: Vec<Encoding>,
+    result: Encoding,
     is_static: bool,
     is_metered: bool,
     fuel: u64,
@@ -58,20 +58,35 @@ impl Api {
         let info = game.info();
         let mut symbols = Symbols::default();
         let members = info.seats.iter().map(|seat| seat.as_str().into()).collect();
-        let seat = symbols.form(&Type::Enum(Arc::new(EnumType { name: "Seat".into(), members })));
-        let move_form = info.move_type.as_ref().map(|ty| symbols.form(ty));
-        let signature = |function: &agon_core::Function| Signature {
-            parameters: function.parameters.iter().map(|given| symbols.form(&given.ty)).collect(),
-            result: symbols.form(&function.result),
+        let seat =
+            symbols.encoding(&Type::Enum(Arc::new(EnumType { name: "Seat".into(), members })));
+        let move_encoding = info.move_type.as_ref().map(|ty| symbols.encoding(ty));
+        let signature = |function: &agon_core::Function| PreparedFunction {
+            parameters: function
+                .parameters
+                .iter()
+                .map(|input| symbols.encoding(&input.ty))
+                .collect(),
+            result: symbols.encoding(&function.result),
             is_static: function.is_static && !function.is_hidden,
             is_metered: function.is_metered,
-            fuel: tariff::function(function),
+            fuel: tariff::function_call(function),
         };
         let signatures = info.functions.iter().map(signature).collect();
         let members = members::of(info);
         let by_name = members.iter().cloned().collect();
-        let (memo, spare_machines) = Default::default();
-        Api { game, members, by_name, signatures, symbols, seat, move_form, memo, spare_machines }
+        let (call_cache, spare_machines) = Default::default();
+        Api {
+            game,
+            members,
+            by_name,
+            signatures,
+            symbols,
+            seat,
+            move_encoding,
+            call_cache,
+            spare_machines,
+        }
     }
 
     pub fn game(&self) -> &dyn Game {
@@ -120,7 +135,9 @@ impl Api {
     /// Whether the member gives a list, which the bot may change, and not a read-only value.
     pub fn is_list(&self, member: Member) -> bool {
         match member {
-            Member::Function(index) => matches!(self.signatures[index].result.kind, Kind::Set(_)),
+            Member::Function(index) => {
+                matches!(self.signatures[index].result.kind, EncodingKind::Set(_))
+            }
             Member::Builtin(builtin) => {
                 matches!(
                     builtin,
@@ -136,8 +153,8 @@ impl Api {
     }
 
     /// The form of moves, whose numbers are its ordinals. Moves without one are [terms](Api::term).
-    pub fn move_form(&self) -> Option<&Form> {
-        self.move_form.as_ref()
+    pub fn move_encoding(&self) -> Option<&Encoding> {
+        self.move_encoding.as_ref()
     }
 
     /// A move that has no form, as a bot sees it.

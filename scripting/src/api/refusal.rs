@@ -55,7 +55,7 @@ impl Refusal {
         if self.kind() == FaultKind::Illegal {
             turn.legal(&mut moves);
         }
-        tariff::REFUSAL + 2 * tariff::listing(turn.game().info(), moves.len())
+        tariff::REFUSAL + 2 * tariff::move_list(turn.game().info(), moves.len())
     }
 
     /// The error at a place in the bot. Call this at once: it has the referee record `illegal` and

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use agon_core::{CallError, Limits, Move, Seat, Seats, Turn, Type, UNDEF, Value, Word, listed};
 
+use super::bot_value::{self, BotValue, ValueView, show};
+use super::call_cache::CallKey;
 use super::facts::{self, FactIndex};
-use super::forward::Forward;
-use super::given::{self, Given, View, show};
-use super::memo::Key;
-use super::{Api, Builtin, Form, Kind, Member, Refusal, members, tariff};
+use super::forward::ForwardModel;
+use super::{Api, Builtin, Encoding, EncodingKind, Member, Refusal, members, tariff};
 
 /// What a member gives, for the language to convert.
 #[derive(Debug)]
@@ -17,8 +17,8 @@ pub enum Answer<'a> {
     Bool(bool),
     Int(i64),
     /// A value of the rules, which may be undefined. Records are read-only, sets are lists.
-    Words(&'a Form, &'a [Word]),
-    /// See [`Api::move_form`].
+    Words(&'a Encoding, &'a [Word]),
+    /// See [`Api::move_encoding`].
     Move(Move),
     Moves(&'a [Move]),
     /// A list of the seats' names.
@@ -28,12 +28,12 @@ pub enum Answer<'a> {
     /// A list of facts. A term is a read-only list of its name and arguments.
     Facts(Vec<&'a Value>),
     /// An object with the members of `game`. The language keeps these bytes in the bot's own
-    /// memory, and passes them as `state` to [`Session::call`].
+    /// memory, and passes them as `state` to [`BotSession::call`].
     State(&'a [u8]),
 }
 
 /// Serves one bot for one match.
-pub struct Session {
+pub struct BotSession {
     pub(super) api: Rc<Api>,
     /// The fuel left in this decision; negative once it has run out. The language sets it before
     /// a call and takes it back afterwards.
@@ -41,7 +41,7 @@ pub struct Session {
     pub(super) arguments: Vec<Word>,
     result: Vec<Word>,
     pub(super) moves: Vec<Move>,
-    pub(super) forward: Forward,
+    pub(super) forward: ForwardModel,
     pub(super) facts: FactIndex,
     /// The values in the shapes drawn so far.
     pub(super) drawn: u64,
@@ -54,13 +54,13 @@ pub(super) fn pay(fuel: &mut i64, price: u64) -> Result<(), Refusal> {
     if *fuel < 0 { Err(Refusal::fuel()) } else { Ok(()) }
 }
 
-impl Session {
-    pub fn new(api: Rc<Api>) -> Session {
+impl BotSession {
+    pub fn new(api: Rc<Api>) -> BotSession {
         let (arguments, moves, facts) = Default::default();
         let widest = api.signatures.iter().map(|signature| signature.result.width).max();
         let result = vec![0; widest.unwrap_or(0).max(4)];
-        Session {
-            forward: Forward::new(api.clone()),
+        BotSession {
+            forward: ForwardModel::new(api.clone()),
             api,
             fuel: 0,
             drawn: 0,
@@ -71,7 +71,7 @@ impl Session {
         }
     }
 
-    /// Takes the price of a language's own work from [`Session::fuel`].
+    /// Takes the price of a language's own work from [`BotSession::fuel`].
     #[inline]
     pub fn pay(&mut self, price: u64) -> Result<(), Refusal> {
         pay(&mut self.fuel, price)
@@ -79,24 +79,24 @@ impl Session {
 
     /// Reads a field, or calls a function, of `game` or of a `state` that it gave.
     #[inline(always)]
-    pub fn call<G: Given>(
+    pub fn call<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
         state: Option<&[u8]>,
         member: Member,
-        given: &[G],
+        inputs: &[G],
     ) -> Result<Answer<'_>, Refusal> {
         match member {
             Member::Function(function) => {
-                self.read_arguments(function, given)?;
+                self.read_arguments(function, inputs)?;
                 self.evaluate(turn, state, function)
             }
-            Member::Builtin(builtin) => self.builtin(turn, state, builtin, given),
+            Member::Builtin(builtin) => self.builtin(turn, state, builtin, inputs),
         }
     }
 
     /// Handles `game.name = value`. Only the bot's own move, on `game` itself, can be set.
-    pub fn assign<G: Given>(
+    pub fn assign<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
         state: Option<&[u8]>,
@@ -108,7 +108,7 @@ impl Session {
             name == api.info().controlled
                 || api.by_name.get(name) == Some(&Member::Builtin(Builtin::Move))
         };
-        let shown = || given::short(name);
+        let shown = || bot_value::short(name);
         match (state, sets_move(name)) {
             (None, true) => self.propose(turn, value),
             (Some(_), _) => Err(Refusal::forbidden(format!(
@@ -128,7 +128,7 @@ impl Session {
 
     /// Makes `value` the bot's move, if it is a legal one.
     #[inline]
-    pub fn propose<G: Given>(&mut self, turn: &mut Turn<'_>, value: &G) -> Result<(), Refusal> {
+    pub fn propose<G: BotValue>(&mut self, turn: &mut Turn<'_>, value: &G) -> Result<(), Refusal> {
         pay(&mut self.fuel, tariff::CALL)?;
         match self.read_move(value)? {
             Some(mv) if turn.propose(mv) => Ok(()),
@@ -137,8 +137,8 @@ impl Session {
     }
 
     /// Handles what `decide` returned: its move, unless it assigned one. This costs nothing.
-    pub fn conclude<G: Given>(&mut self, turn: &mut Turn<'_>, value: &G) -> Result<(), Refusal> {
-        if turn.has_assigned() || value.view() == View::Nothing {
+    pub fn conclude<G: BotValue>(&mut self, turn: &mut Turn<'_>, value: &G) -> Result<(), Refusal> {
+        if turn.has_assigned() || value.view() == ValueView::Nothing {
             return Ok(());
         }
         let left = std::mem::replace(&mut self.fuel, i64::MAX);
@@ -150,49 +150,58 @@ impl Session {
     /// Writes a line to the bot's log.
     pub fn print(&mut self, turn: &mut Turn<'_>, text: &[u8]) -> Result<(), Refusal> {
         pay(&mut self.fuel, tariff::PRINT + text.len() as u64)?;
-        turn.log(&given::text_of(text, Limits::LINE_BYTES + 4));
+        turn.log(&bot_value::text_of(text, Limits::LINE_BYTES + 4));
         Ok(())
     }
 
     /// The move that `value` stands for, legal or not.
     #[inline]
-    pub(super) fn read_move<G: Given>(&mut self, value: &G) -> Result<Option<Move>, Refusal> {
-        let Some(form) = &self.api.move_form else {
+    pub(super) fn read_move<G: BotValue>(&mut self, value: &G) -> Result<Option<Move>, Refusal> {
+        let Some(encoding) = &self.api.move_encoding else {
             return facts::read_move(&self.api, value, &mut self.fuel);
         };
-        if let Kind::Enum(_) = form.kind {
-            return Ok(given::read_word(form, value).map(|word| Move(word as u64)));
+        if let EncodingKind::Enum(_) = encoding.kind {
+            return Ok(bot_value::read_word(encoding, value).map(|word| Move(word as u64)));
         }
         self.arguments.clear();
-        let read = given::read(form, value, &mut self.arguments);
-        Ok(read.and_then(|()| form.ty.ordinal(&self.arguments)).map(Move))
+        let read = bot_value::read(encoding, value, &mut self.arguments);
+        Ok(read.and_then(|()| encoding.ty.ordinal(&self.arguments)).map(Move))
     }
 
     #[inline(always)]
-    fn read_arguments<G: Given>(&mut self, function: usize, given: &[G]) -> Result<(), Refusal> {
+    fn read_arguments<G: BotValue>(
+        &mut self,
+        function: usize,
+        inputs: &[G],
+    ) -> Result<(), Refusal> {
         let signature = &self.api.signatures[function];
         pay(&mut self.fuel, tariff::CALL + signature.fuel)?;
         self.arguments.clear();
-        if given.len() != signature.parameters.len() {
-            return Err(self.bad_call(function, given, None));
+        if inputs.len() != signature.parameters.len() {
+            return Err(self.bad_call(function, inputs, None));
         }
-        for (index, (form, value)) in signature.parameters.iter().zip(given).enumerate() {
-            if given::read(form, value, &mut self.arguments).is_none() {
-                return Err(self.bad_call(function, given, Some(index)));
+        for (index, (encoding, value)) in signature.parameters.iter().zip(inputs).enumerate() {
+            if bot_value::read(encoding, value, &mut self.arguments).is_none() {
+                return Err(self.bad_call(function, inputs, Some(index)));
             }
         }
         Ok(())
     }
 
     #[cold]
-    fn bad_call<G: Given>(&self, function: usize, given: &[G], culprit: Option<usize>) -> Refusal {
+    fn bad_call<G: BotValue>(
+        &self,
+        function: usize,
+        inputs: &[G],
+        bad_index: Option<usize>,
+    ) -> Refusal {
         let agon_core::Function { name, parameters, .. } = &self.api.info().functions[function];
         let call = format!("`{name}({})`", listed(parameters.iter().map(|one| &one.name), 20));
-        Refusal::error(match culprit {
-            None => wrong_count(&call, parameters.len(), given.len()),
+        Refusal::error(match bad_index {
+            None => wrong_count(&call, parameters.len(), inputs.len()),
             Some(index) => {
-                let form = &self.api.signatures[function].parameters[index];
-                let mismatch = given::mismatch(form, &given[index]);
+                let encoding = &self.api.signatures[function].parameters[index];
+                let mismatch = bot_value::mismatch(encoding, &inputs[index]);
                 format!("in {call}, `{}` {mismatch}", parameters[index].name)
             }
         })
@@ -206,17 +215,21 @@ impl Session {
         state: Option<&[u8]>,
         function: usize,
     ) -> Result<Answer<'_>, Refusal> {
-        let Session { api, arguments, result, .. } = self;
+        let BotSession { api, arguments, result, .. } = self;
         let signature = &api.signatures[function];
-        let form = &signature.result;
-        let key =
-            if signature.is_static { Key::new(function, arguments, form.width) } else { None };
+        let encoding = &signature.result;
+        let key = if signature.is_static {
+            CallKey::new(function, arguments, encoding.width)
+        } else {
+            None
+        };
         // The price must not depend on what is remembered.
         let fork = state.map(|state| self.forward.enter(state, &mut self.fuel)).transpose()?;
-        if let Some(known) = key.as_ref().and_then(|key| api.memo.borrow().get(key).copied()) {
+        if let Some(known) = key.as_ref().and_then(|key| api.call_cache.borrow().get(key).copied())
+        {
             result[..known.len()].copy_from_slice(&known);
         } else {
-            let result = &mut result[..form.width];
+            let result = &mut result[..encoding.width];
             let (called, loops) = match fork {
                 None if signature.is_metered => turn.metered_call(function, arguments, result),
                 None => (turn.call(function, arguments, result), 0),
@@ -229,28 +242,28 @@ impl Session {
             pay(&mut self.fuel, loops)?;
             called.map_err(|error| failed_call(api, function, arguments, error))?;
             if let Some(key) = key.filter(|_| loops == 0) {
-                api.memo.borrow_mut().insert(key, result);
+                api.call_cache.borrow_mut().insert(key, result);
             }
         }
-        let result = &result[..form.width];
-        if let Kind::Set(element) = &form.kind {
+        let result = &result[..encoding.width];
+        if let EncodingKind::Set(element) = &encoding.kind {
             let count: u64 = result.iter().map(|word| u64::from(word.count_ones())).sum();
             pay(&mut self.fuel, count * element.width as u64 * tariff::ITEM)?;
         }
-        Ok(Answer::Words(form, result))
+        Ok(Answer::Words(encoding, result))
     }
 
     #[inline(never)]
-    fn builtin<G: Given>(
+    fn builtin<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
         state: Option<&[u8]>,
         builtin: Builtin,
-        given: &[G],
+        inputs: &[G],
     ) -> Result<Answer<'_>, Refusal> {
         pay(&mut self.fuel, tariff::CALL)?;
-        if !given.is_empty() || matches!(builtin, Builtin::IsLegal | Builtin::CanSee) {
-            check_count(builtin, given.len())?;
+        if !inputs.is_empty() || matches!(builtin, Builtin::IsLegal | Builtin::CanSee) {
+            check_count(builtin, inputs.len())?;
         }
         Ok(match builtin {
             Builtin::Me => self.seat_answer(Some(turn.seat())),
@@ -262,8 +275,8 @@ impl Session {
                 Answer::Int(later.saturating_add(self.fuel))
             }),
             Builtin::Step => Answer::Int(turn.step().into()),
-            Builtin::Turn => self.seat_answer(Forward::turn(turn, state)),
-            Builtin::Terminal => Answer::Bool(Forward::turn(turn, state).is_none()),
+            Builtin::Turn => self.seat_answer(ForwardModel::turn(turn, state)),
+            Builtin::Terminal => Answer::Bool(ForwardModel::turn(turn, state).is_none()),
             Builtin::Acting => {
                 let acting = match state {
                     None => turn.acting(),
@@ -271,39 +284,39 @@ impl Session {
                 };
                 self.seats_answer(acting)?
             }
-            Builtin::Legal => self.legal(turn, state, given.first())?,
-            Builtin::RandomMove => self.random_move(turn, state, given.first())?,
-            Builtin::IsLegal => Answer::Bool(self.is_legal(turn, state, &given[0])?),
-            Builtin::Score => self.score(turn, state, given.first())?,
+            Builtin::Legal => self.legal(turn, state, inputs.first())?,
+            Builtin::RandomMove => self.random_move(turn, state, inputs.first())?,
+            Builtin::IsLegal => Answer::Bool(self.is_legal(turn, state, &inputs[0])?),
+            Builtin::Score => self.score(turn, state, inputs.first())?,
             Builtin::Fork => self.fork(turn, state)?,
-            Builtin::After => self.after(turn, state, given)?,
+            Builtin::After => self.after(turn, state, inputs)?,
             Builtin::Hash => self.hash(turn, state)?,
-            Builtin::Playouts => self.playouts(turn, state, given)?,
-            Builtin::Facts => Answer::Facts(self.matching(turn, state, given, usize::MAX)?),
-            Builtin::Holds => Answer::Bool(!self.matching(turn, state, given, 1)?.is_empty()),
-            Builtin::CanSee => Answer::Bool(self.can_see(turn, state, &given[0], &given[1..])?),
+            Builtin::Playouts => self.playouts(turn, state, inputs)?,
+            Builtin::Facts => Answer::Facts(self.matching(turn, state, inputs, usize::MAX)?),
+            Builtin::Holds => Answer::Bool(!self.matching(turn, state, inputs, 1)?.is_empty()),
+            Builtin::CanSee => Answer::Bool(self.can_see(turn, state, &inputs[0], &inputs[1..])?),
             Builtin::Draw => {
-                self.draw(turn, given)?;
+                self.draw(turn, inputs)?;
                 Answer::Nothing
             }
         })
     }
 
-    fn can_see<G: Given>(
+    fn can_see<G: BotValue>(
         &mut self,
         turn: &mut Turn<'_>,
         state: Option<&[u8]>,
         name: &G,
-        given: &[G],
+        inputs: &[G],
     ) -> Result<bool, Refusal> {
-        let View::Text(name) = name.view() else {
+        let ValueView::Text(name) = name.view() else {
             let shown = show(name);
             return Err(Refusal::error(format!("`canSee` takes a function's name, not {shown}")));
         };
-        let Member::Function(function) = self.api.member(&given::text_of(name, 200))? else {
+        let Member::Function(function) = self.api.member(&bot_value::text_of(name, 200))? else {
             return Ok(true);
         };
-        self.read_arguments(function, given)?;
+        self.read_arguments(function, inputs)?;
         let result = &mut self.result[..self.api.signatures[function].result.width];
         Ok(state.is_some()
             || !self.api.info().functions[function].is_hidden
@@ -312,13 +325,17 @@ impl Session {
 
     /// The seat that an optional argument names.
     #[inline]
-    pub(super) fn read_seat<G: Given>(&self, given: Option<&G>) -> Result<Option<Seat>, Refusal> {
-        let Some(given) = given else { return Ok(None) };
-        match given::read_word(&self.api.seat, given) {
+    pub(super) fn read_seat<G: BotValue>(
+        &self,
+        input: Option<&G>,
+    ) -> Result<Option<Seat>, Refusal> {
+        let Some(input) = input else { return Ok(None) };
+        match bot_value::read_word(&self.api.seat, input) {
             Some(seat) => Ok(Some(seat as Seat)),
-            None => {
-                Err(Refusal::error(format!("the seat {}", given::mismatch(&self.api.seat, given))))
-            }
+            None => Err(Refusal::error(format!(
+                "the seat {}",
+                bot_value::mismatch(&self.api.seat, input)
+            ))),
         }
     }
 
@@ -344,8 +361,8 @@ fn check_count(builtin: Builtin, count: usize) -> Result<(), Refusal> {
     Err(Refusal::error(wrong_count(&call, count.clamp(least, parameters.len()), count)))
 }
 
-fn wrong_count(call: &str, wanted: usize, given: usize) -> String {
-    format!("{call} takes {wanted} argument{}, not {given}", if wanted == 1 { "" } else { "s" })
+fn wrong_count(call: &str, wanted: usize, input: usize) -> String {
+    format!("{call} takes {wanted} argument{}, not {input}", if wanted == 1 { "" } else { "s" })
 }
 
 #[cold]

@@ -20,41 +20,41 @@ pub const MARK: u64 = 50;
 pub const REFUSAL: u64 = 1000;
 
 /// Reading a function of the rules, besides [`CALL`] and the elements of its result.
-pub fn function(function: &Function) -> u64 {
-    let arguments: usize = function.parameters.iter().map(|given| given.ty.width()).sum();
+pub fn function_call(function: &Function) -> u64 {
+    let arguments: usize = function.parameters.iter().map(|input| input.ty.width()).sum();
     (arguments + function.result.width()) as u64 + function.weight
 }
 
 /// One step of a random playout.
-pub fn step(game: &GameInfo) -> u64 {
+pub fn playout_step(game: &GameInfo) -> u64 {
     game.weight.max(1)
 }
 
 /// Making a state, besides its steps.
-pub fn state(game: &GameInfo) -> u64 {
-    40 + step(game)
+pub fn new_state(game: &GameInfo) -> u64 {
+    40 + playout_step(game)
 }
 
 /// Going once through a state's bytes. A state of usual size costs nothing.
-pub fn copy(state: &[u8]) -> u64 {
+pub fn state_copy(state: &[u8]) -> u64 {
     (state.len() as u64 >> 10) * 32
 }
 
 /// The bytes of a bot's memory that a state takes while the host holds it.
-pub fn held(state: &[u8]) -> u64 {
+pub fn state_memory(state: &[u8]) -> u64 {
     state.len() as u64 + 48
 }
 
 /// Turning to a state other than the last one used. In GDL, all that follows from its facts has to
 /// be worked out again.
-pub fn load(game: &GameInfo, state: &[u8]) -> u64 {
+pub fn state_switch(game: &GameInfo, state: &[u8]) -> u64 {
     match game.source.language {
-        Language::Asm => copy(state),
-        Language::Gdl => step(game) + state.len() as u64 / 4,
+        Language::Asm => state_copy(state),
+        Language::Gdl => playout_step(game) + state.len() as u64 / 4,
     }
 }
 
 /// Listing `count` legal moves.
-pub fn listing(game: &GameInfo, count: usize) -> u64 {
-    step(game) / 2 + count as u64 * ITEM
+pub fn move_list(game: &GameInfo, count: usize) -> u64 {
+    playout_step(game) / 2 + count as u64 * ITEM
 }

@@ -1,19 +1,19 @@
 //! Bots in ASM.
 
-mod senses;
+mod host;
 
 use std::rc::Rc;
 
 use agon_asm::{BotCode, BotFailure, BotMachine};
 use agon_core::{Bot, Chance, Diagnostic, FaultKind, Place, SourceFile, Span, Stop, Turn};
 
-use self::senses::{Link, View};
+use self::host::{AsmHost, AsmSession};
 use crate::Submission;
 use crate::api::{Api, Refusal};
-use crate::sandbox::Factory;
+use crate::sandbox::BotFactory;
 use crate::stack::on_deep_stack;
 
-pub(crate) fn compile(api: Rc<Api>, submission: Rc<Submission>) -> Result<Factory, Stop> {
+pub(crate) fn compile(api: Rc<Api>, submission: Rc<Submission>) -> Result<BotFactory, Stop> {
     let file = |name: &str| {
         Ok::<_, Stop>(SourceFile {
             name: name.to_owned(),
@@ -34,7 +34,7 @@ pub(crate) fn compile(api: Rc<Api>, submission: Rc<Submission>) -> Result<Factor
     })?;
     Ok(Box::new(move || {
         Box::new(AsmBot {
-            link: Link::new(api.clone(), &code),
+            bot: AsmSession::new(api.clone(), &code),
             submission: submission.clone(),
             code: code.clone(),
             machine: None,
@@ -73,7 +73,7 @@ fn stop(
 }
 
 struct AsmBot {
-    link: Link,
+    bot: AsmSession,
     submission: Rc<Submission>,
     code: BotCode,
     machine: Option<BotMachine>,
@@ -85,13 +85,13 @@ impl AsmBot {
         let machine = self
             .machine
             .get_or_insert_with(|| self.code.machine(Chance::of_match(turn.stream().seed())));
-        let mut view = View::new(&mut self.link, &self.code, turn);
-        let decision = on_deep_stack(0, || machine.run(starts, budget, &mut view));
-        let refusal = view.refusal;
+        let mut host = AsmHost::new(&mut self.bot, &self.code, turn);
+        let decision = on_deep_stack(0, || machine.run(starts, budget, &mut host));
+        let refusal = host.refusal;
         turn.spend(decision.fuel);
         let at = |span| Some(place(span, self.code.files(), &self.submission));
         if let Some(chosen_move) = decision.chosen_move {
-            let mv = self.link.read_move(turn.game(), &chosen_move);
+            let mv = self.bot.read_move(turn.game(), &chosen_move);
             if !mv.is_some_and(|mv| turn.propose(mv)) {
                 let shown = mv.map_or(chosen_move, |mv| turn.game().move_value(mv));
                 return Err(turn.refuse_move(&shown.to_string(), at(self.code.where_it_moves())));

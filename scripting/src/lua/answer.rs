@@ -7,10 +7,10 @@ use agon_core::{Move, Type, UNDEF, Value, Word};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::ffi::{Raw, tag};
-use super::heap::Heap;
-use super::state::State;
-use crate::api::{Answer, Api, Form, Kind, Symbol};
+use super::ffi::{RawValue, tag};
+use super::heap::LuaHeap;
+use super::state::LuaState;
+use crate::api::{Answer, Api, Encoding, EncodingKind, Symbol};
 
 /// The most moves whose terms are kept for a whole match.
 const PINNED_MOVES: usize = 1 << 14;
@@ -18,50 +18,50 @@ const PINNED_MOVES: usize = 1 << 14;
 /// The terms that stand for moves. A move's number may differ between runs, so it is kept out of
 /// Lua's tables, whose layout decides about fuel.
 #[derive(Default)]
-pub struct Terms {
-    by_move: FxHashMap<Move, Raw>,
+pub struct MoveTerms {
+    by_move: FxHashMap<Move, RawValue>,
     by_object: FxHashMap<u64, Move>,
 }
 
-impl Terms {
-    pub fn move_of(&self, raw: Raw) -> Option<Move> {
+impl MoveTerms {
+    pub fn move_of(&self, raw: RawValue) -> Option<Move> {
         let is_object = matches!(raw.tag, tag::TABLE | tag::SHORT_STRING);
         self.by_object.get(&raw.bits).copied().filter(|_| is_object)
     }
 }
 
 /// Converts answers for one call.
-pub struct Converter<'a> {
-    pub heap: Heap,
-    pub state: &'a State,
+pub struct LuaConverter<'a> {
+    pub heap: LuaHeap,
+    pub state: &'a LuaState,
     pub api: &'a Api,
-    pub terms: &'a mut Terms,
+    pub terms: &'a mut MoveTerms,
 }
 
-impl Converter<'_> {
+impl LuaConverter<'_> {
     #[inline(always)]
-    pub fn answer(&mut self, answer: Answer<'_>) -> Raw {
+    pub fn answer(&mut self, answer: Answer<'_>) -> RawValue {
         match answer {
-            Answer::Words(form, words) => self.words(form, words),
+            Answer::Words(encoding, words) => self.words(encoding, words),
             _ => self.any_answer(answer),
         }
     }
 
     #[inline(never)]
-    fn any_answer(&mut self, answer: Answer<'_>) -> Raw {
+    fn any_answer(&mut self, answer: Answer<'_>) -> RawValue {
         let (heap, seats) = (self.heap, &self.state.seats);
         match answer {
-            Answer::Words(form, words) => self.words(form, words),
-            Answer::Nothing => Raw::NIL,
-            Answer::Bool(truth) => Raw::boolean(truth),
-            Answer::Int(number) => Raw::integer(number),
+            Answer::Words(encoding, words) => self.words(encoding, words),
+            Answer::Nothing => RawValue::NIL,
+            Answer::Bool(truth) => RawValue::boolean(truth),
+            Answer::Int(number) => RawValue::integer(number),
             Answer::Move(mv) => self.mv(mv),
             Answer::Moves(moves) => heap.list(moves.len(), moves.iter().map(|mv| self.mv(*mv))),
             Answer::Seats(some) => heap.list(some.len(), some.iter().map(|seat| seats[seat])),
             Answer::BySeat(numbers) => {
                 let table = heap.table(numbers.len());
                 for (seat, number) in seats.iter().zip(numbers) {
-                    heap.set(table, *seat, Raw::float(*number));
+                    heap.set(table, *seat, RawValue::float(*number));
                 }
                 table
             }
@@ -71,14 +71,14 @@ impl Converter<'_> {
     }
 
     #[inline(always)]
-    fn words(&self, form: &Form, words: &[Word]) -> Raw {
-        match &form.kind {
-            Kind::Set(element) => self.set(element, words),
-            _ if words[0] == UNDEF => Raw::NIL,
-            Kind::Bool => Raw::boolean(words[0] != 0),
-            Kind::Int { .. } => Raw::integer(words[0]),
-            Kind::Enum(members) => self.state.symbols[members[words[0] as usize].id],
-            Kind::Record { layout, names, fields } => {
+    fn words(&self, encoding: &Encoding, words: &[Word]) -> RawValue {
+        match &encoding.kind {
+            EncodingKind::Set(element) => self.set(element, words),
+            _ if words[0] == UNDEF => RawValue::NIL,
+            EncodingKind::Bool => RawValue::boolean(words[0] != 0),
+            EncodingKind::Int { .. } => RawValue::integer(words[0]),
+            EncodingKind::Enum(members) => self.state.symbols[members[words[0] as usize].id],
+            EncodingKind::Record { layout, names, fields } => {
                 let key = self.record_key(*layout, words);
                 match self.heap.get(self.state.interned, key) {
                     known if known.tag == tag::TABLE => known,
@@ -89,37 +89,37 @@ impl Converter<'_> {
     }
 
     #[inline(never)]
-    fn set(&self, element: &Form, words: &[Word]) -> Raw {
+    fn set(&self, element: &Encoding, words: &[Word]) -> RawValue {
         let count: u32 = words.iter().map(|word| word.count_ones()).sum();
         self.heap.list(count as usize, Type::elements(words).map(|n| self.nth(element, n)))
     }
 
     #[inline(always)]
-    fn nth(&self, form: &Form, ordinal: u64) -> Raw {
-        match &form.kind {
-            Kind::Enum(members) => self.state.symbols[members[ordinal as usize].id],
-            Kind::Int { low, .. } => Raw::integer(low + ordinal as i64),
-            _ => self.decoded(form, ordinal),
+    fn nth(&self, encoding: &Encoding, ordinal: u64) -> RawValue {
+        match &encoding.kind {
+            EncodingKind::Enum(members) => self.state.symbols[members[ordinal as usize].id],
+            EncodingKind::Int { low, .. } => RawValue::integer(low + ordinal as i64),
+            _ => self.decoded(encoding, ordinal),
         }
     }
 
     #[inline(never)]
-    fn decoded(&self, form: &Form, ordinal: u64) -> Raw {
-        let mut words: SmallVec<Word, 8> = smallvec::from_elem(0, form.width);
-        form.write_nth(ordinal, &mut words);
-        self.words(form, &words)
+    fn decoded(&self, encoding: &Encoding, ordinal: u64) -> RawValue {
+        let mut words: SmallVec<Word, 8> = smallvec::from_elem(0, encoding.width);
+        encoding.write_nth(ordinal, &mut words);
+        self.words(encoding, &words)
     }
 
     /// An integer if the record is small enough, and else a string.
     #[inline]
-    fn record_key(&self, layout: usize, words: &[Word]) -> Raw {
+    fn record_key(&self, layout: usize, words: &[Word]) -> RawValue {
         const BITS: usize = 12;
         let shifted = |word: &Word| word.wrapping_add(1 << (BITS - 2)) as u64;
         if layout < 64 && words.len() <= 4 && words.iter().all(|word| shifted(word) >> BITS == 0) {
             let packed = words.iter().fold(0, |packed, word| packed << BITS | shifted(word));
             // Lua hashes by a remainder, under which the cells of a grid would collide.
             let spread = (packed << 6 | layout as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            return Raw::integer(spread as i64);
+            return RawValue::integer(spread as i64);
         }
         let numbers = [layout as Word].into_iter().chain(words.iter().copied());
         let bytes: Vec<u8> =
@@ -130,12 +130,12 @@ impl Converter<'_> {
     #[inline(never)]
     fn new_record(
         &self,
-        key: Raw,
+        key: RawValue,
         layout: usize,
         names: &[Symbol],
-        fields: &[Form],
+        fields: &[Encoding],
         mut words: &[Word],
-    ) -> Raw {
+    ) -> RawValue {
         let values = fields.iter().map(|field| {
             self.words(field, words.split_off(..field.width).expect("a record has its words"))
         });
@@ -153,19 +153,19 @@ impl Converter<'_> {
     }
 
     #[inline(always)]
-    fn mv(&mut self, mv: Move) -> Raw {
-        match self.api.move_form() {
-            Some(form) => self.nth(form, mv.0),
+    fn mv(&mut self, mv: Move) -> RawValue {
+        match self.api.move_encoding() {
+            Some(encoding) => self.nth(encoding, mv.0),
             None => self.terms.by_move.get(&mv).copied().unwrap_or_else(|| self.new_move(mv)),
         }
     }
 
     #[inline(never)]
-    fn new_move(&mut self, mv: Move) -> Raw {
+    fn new_move(&mut self, mv: Move) -> RawValue {
         let term = self.value(&self.api.term(mv));
         let count = self.terms.by_move.len();
         if count < PINNED_MOVES {
-            self.heap.set(self.state.pinned, Raw::integer(count as i64 + 1), term);
+            self.heap.set(self.state.pinned, RawValue::integer(count as i64 + 1), term);
             self.terms.by_move.insert(mv, term);
             if term.tag != tag::INTEGER {
                 self.terms.by_object.insert(term.bits, mv);
@@ -174,12 +174,12 @@ impl Converter<'_> {
         term
     }
 
-    fn value(&self, value: &Value) -> Raw {
+    fn value(&self, value: &Value) -> RawValue {
         let heap = self.heap;
         let (name, parts, metatable) = match value {
-            Value::Undef => return Raw::NIL,
-            Value::Bool(truth) => return Raw::boolean(*truth),
-            Value::Int(number) => return Raw::integer(*number),
+            Value::Undef => return RawValue::NIL,
+            Value::Bool(truth) => return RawValue::boolean(*truth),
+            Value::Int(number) => return RawValue::integer(*number),
             Value::Symbol(text) => return heap.string(text.as_bytes()),
             Value::Term(name, parts) => (Some(name), parts, self.state.term_metatable),
             Value::Tuple(parts) | Value::Set(parts) => (None, parts, self.state.tuple_metatable),
@@ -190,7 +190,7 @@ impl Converter<'_> {
             return known;
         }
         let name = name.map(|name| heap.string(name.as_bytes()));
-        let items: SmallVec<Raw, 8> =
+        let items: SmallVec<RawValue, 8> =
             name.into_iter().chain(parts.iter().map(|part| self.value(part))).collect();
         let table = heap.freeze(heap.list(items.len(), items), metatable);
         heap.set(self.state.interned, key, table);

@@ -6,24 +6,24 @@ use std::rc::Rc;
 use agon_core::{FaultKind, Place, Stop, listed};
 use mlua_sys as lua;
 
+use super::argument::LuaArgument;
 use super::faults;
-use super::ffi::{self, Raw, lua_State};
-use super::given::Argument;
-use super::heap::Heap;
-use super::state::Owned;
-use crate::api::{Given, Refusal, View, show, text_of};
+use super::ffi::{self, RawValue, lua_State};
+use super::heap::LuaHeap;
+use super::state::OwnedState;
+use crate::api::{BotValue, Refusal, ValueView, show, text_of};
 use crate::submission::locate;
 use crate::{BotLanguage, Submission};
 
 /// The compiler's fuel for each byte of a file. Ordinary code needs under 20.
 const FUEL_PER_BYTE: i64 = 200;
 
-pub struct Compiled {
+pub struct LuaProgram {
     pub submission: Rc<Submission>,
-    chunks: Vec<Chunk>,
+    chunks: Vec<CompiledFile>,
 }
 
-struct Chunk {
+struct CompiledFile {
     path: String,
     /// A broken file is a fault only if the bot uses it.
     code: Result<Vec<u8>, Stop>,
@@ -31,8 +31,8 @@ struct Chunk {
     lines: Vec<usize>,
 }
 
-impl Compiled {
-    pub fn new(submission: Rc<Submission>) -> Result<Compiled, Stop> {
+impl LuaProgram {
+    pub fn new(submission: Rc<Submission>) -> Result<LuaProgram, Stop> {
         submission.source(&submission.entry)?;
         let scripts = submission.files.iter().map(|(path, _)| path);
         let scripts = scripts.filter(|path| BotLanguage::of(path) == Some(BotLanguage::Lua));
@@ -41,16 +41,16 @@ impl Compiled {
             let ends = source.iter().flat_map(|text| text.match_indices('\n'));
             let lines = [0].into_iter().chain(ends.map(|(end, _)| end + 1)).collect();
             let code = source.and_then(|text| compile(&submission, path, text));
-            Chunk { path: path.clone(), code, lines }
+            CompiledFile { path: path.clone(), code, lines }
         };
-        let compiled = Compiled { chunks: scripts.map(chunk).collect(), submission };
+        let compiled = LuaProgram { chunks: scripts.map(chunk).collect(), submission };
         match compiled.chunk(&compiled.submission.entry).map(|chunk| &chunk.code) {
             Some(Err(stop)) => Err(stop.clone()),
             _ => Ok(compiled),
         }
     }
 
-    fn chunk(&self, path: &str) -> Option<&Chunk> {
+    fn chunk(&self, path: &str) -> Option<&CompiledFile> {
         self.chunks.iter().find(|chunk| chunk.path == path)
     }
 
@@ -76,14 +76,18 @@ impl Compiled {
 
     /// Serves the prelude's `findChunk`. With no arguments it gives the entry file's code; with a
     /// path, that file's or nil; and with a module's name and one more, the error that it is missing.
-    pub fn find_chunk(&self, heap: Heap, given: &[Argument<'_>]) -> Result<Raw, Refusal> {
+    pub fn find_chunk(
+        &self,
+        heap: LuaHeap,
+        inputs: &[LuaArgument<'_>],
+    ) -> Result<RawValue, Refusal> {
         // SAFETY: the meter belongs to this thread.
         unsafe { (*ffi::agon_meter()).fuel -= 100 + self.chunks.len() as i64 };
         let own = self.chunks.iter().map(|chunk| &*chunk.path);
-        let chunk = match given {
+        let chunk = match inputs {
             [] => self.chunk(&self.submission.entry),
             [path] => match path.view() {
-                View::Text(path) => locate(own, &self.submission.entry, &text_of(path, 1000))
+                ValueView::Text(path) => locate(own, &self.submission.entry, &text_of(path, 1000))
                     .map(|position| &self.chunks[position]),
                 _ => None,
             },
@@ -100,8 +104,8 @@ impl Compiled {
             }
         };
         match chunk.map(|chunk| &chunk.code) {
-            None => Ok(Raw::NIL),
-            Some(Ok(code)) => Ok(heap.bytes(code, Raw::NIL)),
+            None => Ok(RawValue::NIL),
+            Some(Ok(code)) => Ok(heap.bytes(code, RawValue::NIL)),
             Some(Err(Stop { place: Some(place), message, .. })) => {
                 Err(Refusal::error(format!("{place}: {message}")))
             }
@@ -129,7 +133,7 @@ fn compile(submission: &Submission, path: &str, text: &str) -> Result<Vec<u8>, S
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let text = if text.starts_with('#') { &text[text.find('\n').unwrap_or(0)..] } else { text };
     let name = CString::new(format!("@{path}")).unwrap_or_default();
-    let (state, mut code, mut error) = (Owned::new(), Vec::<u8>::new(), Raw::NIL);
+    let (state, mut code, mut error) = (OwnedState::new(), Vec::<u8>::new(), RawValue::NIL);
     // SAFETY: loading is protected, dumping raises no error, and the meter belongs to this thread.
     let message = unsafe {
         (*ffi::agon_meter()).fuel = 1_000_000 + FUEL_PER_BYTE * text.len() as i64;

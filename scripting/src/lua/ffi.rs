@@ -5,13 +5,13 @@ use std::slice;
 
 pub use mlua_sys::lua_State;
 
-/// Mirrors `Meter` in `hooks.h`.
+/// Mirrors `LuaMeter` in `hooks.h`.
 #[repr(C)]
-pub struct Meter {
+pub struct LuaMeter {
     pub fuel: i64,
     in_host: c_int,
     pub exhausted: c_int,
-    starved: c_int,
+    fuel_refused: c_int,
     pub line: c_int,
     pub file: [c_char; 256],
     pub host: *mut c_void,
@@ -21,7 +21,7 @@ pub struct Meter {
 /// or for as long as something in the state refers to that object too.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct Raw {
+pub struct RawValue {
     pub bits: u64,
     pub tag: u8,
 }
@@ -43,7 +43,7 @@ pub mod tag {
 pub type Object = *mut c_void;
 
 unsafe extern "C" {
-    pub safe fn agon_meter() -> *mut Meter;
+    pub safe fn agon_meter() -> *mut LuaMeter;
     pub fn agon_note_place(state: *mut lua_State);
     pub fn agon_note_return();
 
@@ -53,38 +53,53 @@ unsafe extern "C" {
     pub fn agon_limit_memory(state: *mut lua_State, bytes: usize);
     pub fn agon_close(state: *mut lua_State);
 
-    pub fn agon_run(state: *mut lua_State, function: &Raw, argument: &Raw, out: &mut Raw) -> c_int;
-    pub fn agon_push(state: *mut lua_State, value: &Raw);
-    pub fn agon_pop(state: *mut lua_State, out: &mut Raw);
+    pub fn agon_run(
+        state: *mut lua_State,
+        function: &RawValue,
+        argument: &RawValue,
+        out: &mut RawValue,
+    ) -> c_int;
+    pub fn agon_push(state: *mut lua_State, value: &RawValue);
+    pub fn agon_pop(state: *mut lua_State, out: &mut RawValue);
 
     fn agon_text(string: Object, length: &mut usize) -> *const u8;
     fn agon_bytes(data: Object, length: &mut usize) -> *const u8;
-    pub fn agon_get(table: Object, key: &Raw) -> *const Raw;
-    pub fn agon_get_item(table: Object, key: i64) -> *const Raw;
-    pub fn agon_get_field(table: Object, key: Object) -> *const Raw;
+    pub fn agon_get(table: Object, key: &RawValue) -> *const RawValue;
+    pub fn agon_get_item(table: Object, key: i64) -> *const RawValue;
+    pub fn agon_get_field(table: Object, key: Object) -> *const RawValue;
     pub fn agon_next_field(
         table: Object,
         cursor: &mut c_int,
-        key: &mut Raw,
-        out: &mut Raw,
+        key: &mut RawValue,
+        out: &mut RawValue,
     ) -> c_int;
 
-    pub fn agon_new_string(state: *mut lua_State, text: *const u8, length: usize, out: &mut Raw);
+    pub fn agon_new_string(
+        state: *mut lua_State,
+        text: *const u8,
+        length: usize,
+        out: &mut RawValue,
+    );
     pub fn agon_new_table(
         state: *mut lua_State,
         items: c_uint,
         fields: c_uint,
-        out: &mut Raw,
-    ) -> *mut Raw;
-    pub fn agon_new_member(state: *mut lua_State, request: c_int, owner: &Raw, out: &mut Raw);
+        out: &mut RawValue,
+    ) -> *mut RawValue;
+    pub fn agon_new_member(
+        state: *mut lua_State,
+        request: c_int,
+        owner: &RawValue,
+        out: &mut RawValue,
+    );
     pub fn agon_new_bytes(
         state: *mut lua_State,
         bytes: *const u8,
         length: usize,
         metatable: Object,
-        out: &mut Raw,
+        out: &mut RawValue,
     );
-    pub fn agon_set(state: *mut lua_State, table: Object, key: &Raw, value: &Raw);
+    pub fn agon_set(state: *mut lua_State, table: Object, key: &RawValue, value: &RawValue);
     pub fn agon_freeze(table: Object, metatable: Object);
 }
 
@@ -94,19 +109,19 @@ unsafe extern "C-unwind" {
     pub fn agon_load(state: *mut lua_State) -> c_int;
 }
 
-impl Raw {
-    pub const NIL: Raw = Raw { bits: 0, tag: tag::NIL };
+impl RawValue {
+    pub const NIL: RawValue = RawValue { bits: 0, tag: tag::NIL };
 
-    pub fn boolean(truth: bool) -> Raw {
-        Raw { bits: 0, tag: if truth { tag::TRUE } else { tag::FALSE } }
+    pub fn boolean(truth: bool) -> RawValue {
+        RawValue { bits: 0, tag: if truth { tag::TRUE } else { tag::FALSE } }
     }
 
-    pub fn integer(number: i64) -> Raw {
-        Raw { bits: number as u64, tag: tag::INTEGER }
+    pub fn integer(number: i64) -> RawValue {
+        RawValue { bits: number as u64, tag: tag::INTEGER }
     }
 
-    pub fn float(number: f64) -> Raw {
-        Raw { bits: number.to_bits(), tag: tag::FLOAT }
+    pub fn float(number: f64) -> RawValue {
+        RawValue { bits: number.to_bits(), tag: tag::FLOAT }
     }
 
     /// Lua has several kinds of nil, such as that of an empty slot.

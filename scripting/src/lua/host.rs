@@ -5,13 +5,13 @@ use std::slice;
 
 use agon_core::{FaultKind, Place, Stop, Turn};
 
-use super::answer::{Converter, Terms};
-use super::compile::Compiled;
-use super::ffi::{self, Meter, Raw, lua_State, tag};
-use super::given::{Argument, Known};
-use super::heap::Heap;
-use super::state::State;
-use crate::api::{Api, Given, Member, Refusal, Session, View, show, text_of};
+use super::answer::{LuaConverter, MoveTerms};
+use super::argument::{KnownValues, LuaArgument};
+use super::compile::LuaProgram;
+use super::ffi::{self, LuaMeter, RawValue, lua_State, tag};
+use super::heap::LuaHeap;
+use super::state::LuaState;
+use crate::api::{Api, BotSession, BotValue, Member, Refusal, ValueView, show, text_of};
 
 /// What a bot can ask for, besides a member of `game` by its position. See also `bridge.c`.
 pub mod request {
@@ -21,10 +21,10 @@ pub mod request {
     pub const FIND_CHUNK: i32 = -4;
 }
 
-/// Mirrors `Verdict` in `bridge.c`.
+/// Mirrors `ReplyKind` in `bridge.c`.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub enum Verdict {
+pub enum ReplyKind {
     Answered,
     AnsweredForDecision,
     AnsweredForMatch,
@@ -32,86 +32,86 @@ pub enum Verdict {
     OutOfFuel,
 }
 
-impl Verdict {
+impl ReplyKind {
     /// For how long Lua may repeat an answer of this member of `game`.
-    pub fn of(api: &Api, member: Member) -> Verdict {
+    pub fn of(api: &Api, member: Member) -> ReplyKind {
         match member {
-            Member::Function(_) if api.is_list(member) => Verdict::Answered,
-            Member::Function(_) if api.is_static(member) => Verdict::AnsweredForMatch,
-            Member::Function(_) => Verdict::AnsweredForDecision,
-            Member::Builtin(_) => Verdict::Answered,
+            Member::Function(_) if api.is_list(member) => ReplyKind::Answered,
+            Member::Function(_) if api.is_static(member) => ReplyKind::AnsweredForMatch,
+            Member::Function(_) => ReplyKind::AnsweredForDecision,
+            Member::Builtin(_) => ReplyKind::Answered,
         }
     }
 }
 
-/// Mirrors `Reply` in `bridge.c`.
+/// Mirrors `HostReply` in `bridge.c`.
 #[repr(C)]
-struct Reply {
-    verdict: Verdict,
+struct HostReply {
+    kind: ReplyKind,
     price: u32,
 }
 
 /// What the host keeps about a bot from one decision to the next.
-pub struct Memory {
-    pub session: Session,
-    pub terms: Terms,
+pub struct LuaSession {
+    pub session: BotSession,
+    pub terms: MoveTerms,
     /// The last error that the host raised.
     pub refusal: Option<Stop>,
 }
 
 /// All that is needed to answer a bot during one run.
-pub struct Host<'a, 'b> {
+pub struct LuaHost<'a, 'b> {
     pub api: &'a Api,
-    pub state: &'a State,
-    pub program: &'a Compiled,
-    pub memory: &'a mut Memory,
+    pub state: &'a LuaState,
+    pub program: &'a LuaProgram,
+    pub bot: &'a mut LuaSession,
     pub turn: &'a mut Turn<'b>,
-    pub meter: *mut Meter,
+    pub meter: *mut LuaMeter,
 }
 
 /// # Safety
-/// `host` is the [`Host`] of the run in progress, and the values belong to `lua`, its state or one
+/// `host` is the [`LuaHost`] of the run in progress, and the values belong to `lua`, its state or one
 /// of that state's coroutines.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn agon_host(
     host: *mut c_void,
     lua: *mut lua_State,
     request: c_int,
-    owner: *const Raw,
-    arguments: *const Raw,
+    owner: *const RawValue,
+    arguments: *const RawValue,
     count: usize,
-    answer: *mut Raw,
-) -> Reply {
+    answer: *mut RawValue,
+) -> HostReply {
     // SAFETY: the caller's promise. Lua waits for this function, and collects nothing meanwhile.
     unsafe {
-        let host = &mut *host.cast::<Host<'_, '_>>();
-        let (heap, arguments) = (Heap::new(lua), slice::from_raw_parts(arguments, count));
-        answer.write(Raw::NIL);
+        let host = &mut *host.cast::<LuaHost<'_, '_>>();
+        let (heap, arguments) = (LuaHeap::new(lua), slice::from_raw_parts(arguments, count));
+        answer.write(RawValue::NIL);
         let (answer, fuel) = (&mut *answer, (*host.meter).fuel);
-        host.memory.session.fuel = fuel;
+        host.bot.session.fuel = fuel;
         let outcome = match usize::try_from(request) {
             Ok(position) => host.member(heap, position, *owner, arguments, answer),
             Err(_) => {
-                host.serve(heap, request, *owner, arguments, answer).map(|()| Verdict::Answered)
+                host.serve(heap, request, *owner, arguments, answer).map(|()| ReplyKind::Answered)
             }
         };
         // Allocation has been charged to the meter meanwhile.
-        let price = fuel.saturating_sub(host.memory.session.fuel);
+        let price = fuel.saturating_sub(host.bot.session.fuel);
         (*host.meter).fuel = (*host.meter).fuel.saturating_sub(price);
-        let verdict = match outcome {
-            Ok(verdict) => verdict,
-            Err(refusal) if refusal.kind() == FaultKind::Fuel => Verdict::OutOfFuel,
+        let kind = match outcome {
+            Ok(kind) => kind,
+            Err(refusal) if refusal.kind() == FaultKind::Fuel => ReplyKind::OutOfFuel,
             Err(refusal) => {
                 ffi::agon_note_place(lua);
                 *answer = heap.string(host.raise(refusal).as_bytes());
-                Verdict::Failed
+                ReplyKind::Failed
             }
         };
-        Reply { verdict, price: price as u32 }
+        HostReply { kind, price: price as u32 }
     }
 }
 
-impl Host<'_, '_> {
+impl LuaHost<'_, '_> {
     /// The line that the runtime noted last.
     pub fn noted_place(&self) -> Option<Place> {
         // SAFETY: the meter belongs to this thread, and its `file` ends with a zero.
@@ -132,7 +132,7 @@ impl Host<'_, '_> {
             Some(place) => format!("{place}: {}", stop.message),
             None => stop.message.clone(),
         };
-        self.memory.refusal = Some(stop);
+        self.bot.refusal = Some(stop);
         text
     }
 
@@ -143,29 +143,30 @@ impl Host<'_, '_> {
     #[inline(always)]
     unsafe fn member(
         &mut self,
-        heap: Heap,
+        heap: LuaHeap,
         position: usize,
-        owner: Raw,
-        arguments: &[Raw],
-        out: &mut Raw,
-    ) -> Result<Verdict, Refusal> {
-        let Memory { session, terms, .. } = self.memory;
-        let (member, verdict) = self.state.members[position];
-        let known = Known { symbols: &self.state.symbols, terms };
+        owner: RawValue,
+        arguments: &[RawValue],
+        out: &mut RawValue,
+    ) -> Result<ReplyKind, Refusal> {
+        let LuaSession { session, terms, .. } = self.bot;
+        let (member, kind) = self.state.members[position];
+        let known = KnownValues { symbols: &self.state.symbols, terms };
         // SAFETY: the caller's promise.
-        let (given, fork) =
-            (|raw: &Raw| unsafe { Argument::new(*raw, &known) }, unsafe { fork(owner) });
-        let (few, many): ([Argument<'_>; 3], Vec<Argument<'_>>);
-        let given = if arguments.len() <= 3 {
-            few = std::array::from_fn(|index| given(arguments.get(index).unwrap_or(&Raw::NIL)));
+        let (input, fork) =
+            (|raw: &RawValue| unsafe { LuaArgument::new(*raw, &known) }, unsafe { fork(owner) });
+        let (few, many): ([LuaArgument<'_>; 3], Vec<LuaArgument<'_>>);
+        let input = if arguments.len() <= 3 {
+            few =
+                std::array::from_fn(|index| input(arguments.get(index).unwrap_or(&RawValue::NIL)));
             &few[..arguments.len()]
         } else {
-            many = arguments.iter().map(given).collect();
+            many = arguments.iter().map(input).collect();
             &many[..]
         };
-        let answer = session.call(self.turn, fork, member, given)?;
-        *out = Converter { heap, state: self.state, api: self.api, terms }.answer(answer);
-        Ok(verdict)
+        let answer = session.call(self.turn, fork, member, input)?;
+        *out = LuaConverter { heap, state: self.state, api: self.api, terms }.answer(answer);
+        Ok(kind)
     }
 
     /// Serves one of the other [requests](request). Its answer is nil unless it sets `out`.
@@ -175,37 +176,37 @@ impl Host<'_, '_> {
     #[inline(never)]
     unsafe fn serve(
         &mut self,
-        heap: Heap,
+        heap: LuaHeap,
         request: i32,
-        owner: Raw,
-        arguments: &[Raw],
-        out: &mut Raw,
+        owner: RawValue,
+        arguments: &[RawValue],
+        out: &mut RawValue,
     ) -> Result<(), Refusal> {
-        let Memory { session, terms, .. } = self.memory;
-        let known = Known { symbols: &self.state.symbols, terms };
+        let LuaSession { session, terms, .. } = self.bot;
+        let known = KnownValues { symbols: &self.state.symbols, terms };
         // SAFETY: the caller's promise.
-        let (given, fork) =
-            (|raw: &Raw| unsafe { Argument::new(*raw, &known) }, unsafe { fork(owner) });
+        let (inputs, fork) =
+            (|raw: &RawValue| unsafe { LuaArgument::new(*raw, &known) }, unsafe { fork(owner) });
         let is_game = owner.bits == self.state.game.bits;
         match (request, arguments) {
             (request::ASSIGN, [key, value]) if is_game && self.state.names_move(*key) => {
-                session.propose(self.turn, &given(value))?;
+                session.propose(self.turn, &inputs(value))?;
             }
             (request::ASSIGN, [key, value]) if is_game || fork.is_some() => {
-                session.assign(self.turn, fork, &name_of(&given(key)), &given(value))?;
+                session.assign(self.turn, fork, &name_of(&inputs(key)), &inputs(value))?;
             }
             (request::ASSIGN, _) => return Err(Refusal::read_only()),
             (request::UNKNOWN, [key]) => {
-                self.api.member(&name_of(&given(key)))?;
+                self.api.member(&name_of(&inputs(key)))?;
             }
             (request::LOG, [line]) => {
-                if let View::Text(text) = given(line).view() {
+                if let ValueView::Text(text) = inputs(line).view() {
                     session.print(self.turn, text)?;
                 }
             }
             _ => {
-                let given: Vec<Argument<'_>> = arguments.iter().map(given).collect();
-                *out = self.program.find_chunk(heap, &given)?;
+                let inputs: Vec<LuaArgument<'_>> = arguments.iter().map(inputs).collect();
+                *out = self.program.find_chunk(heap, &inputs)?;
             }
         }
         Ok(())
@@ -217,14 +218,14 @@ impl Host<'_, '_> {
 /// # Safety
 /// `owner` stays valid for `'a`.
 #[inline]
-unsafe fn fork<'a>(owner: Raw) -> Option<&'a [u8]> {
+unsafe fn fork<'a>(owner: RawValue) -> Option<&'a [u8]> {
     // SAFETY: the caller's promise.
     (owner.tag == tag::USERDATA).then(|| unsafe { owner.bytes() })?
 }
 
-fn name_of(key: &Argument<'_>) -> String {
+fn name_of(key: &LuaArgument<'_>) -> String {
     match key.view() {
-        View::Text(text) => text_of(text, 200),
+        ValueView::Text(text) => text_of(text, 200),
         _ => format!("[{}]", show(key)),
     }
 }

@@ -6,10 +6,10 @@
 #![allow(unsafe_code)]
 
 mod answer;
+mod argument;
 mod compile;
 mod faults;
 mod ffi;
-mod given;
 mod heap;
 mod host;
 mod state;
@@ -19,53 +19,54 @@ use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use agon_core::{Bot, FaultKind, Stop, Turn};
-use answer::{Converter, Terms};
-use compile::Compiled;
-use ffi::{Raw, tag};
-use given::{Argument, Known};
-use heap::Heap;
-use host::{Host, Memory};
-use state::State;
+use answer::{LuaConverter, MoveTerms};
+use argument::{KnownValues, LuaArgument};
+use compile::LuaProgram;
+use ffi::{RawValue, tag};
+use heap::LuaHeap;
+use host::{LuaHost, LuaSession};
+use state::LuaState;
 
 use crate::Submission;
-use crate::api::{Api, Refusal, Session, show, text_of};
-use crate::sandbox::Factory;
+use crate::api::{Api, BotSession, Refusal, show, text_of};
+use crate::sandbox::BotFactory;
 
 /// How much of a file is searched for the cause of an error. No fuel pays for it.
 const ADVICE_BYTES: usize = 64 << 10;
 
 /// Runs the Lua bots of one sandbox.
-pub(crate) struct Engine {
+pub(crate) struct LuaRuntime {
     api: Rc<Api>,
     /// Fresh states that no bot is using.
-    spare: RefCell<Vec<State>>,
+    spare: RefCell<Vec<LuaState>>,
 }
 
-impl Engine {
-    pub fn new(api: Rc<Api>) -> Rc<Engine> {
-        Rc::new(Engine { api, spare: RefCell::default() })
+impl LuaRuntime {
+    pub fn new(api: Rc<Api>) -> Rc<LuaRuntime> {
+        Rc::new(LuaRuntime { api, spare: RefCell::default() })
     }
 
-    pub fn compile(self: &Rc<Engine>, submission: Rc<Submission>) -> Result<Factory, Stop> {
-        let (engine, program) = (self.clone(), Rc::new(Compiled::new(submission)?));
+    pub fn compile(self: &Rc<LuaRuntime>, submission: Rc<Submission>) -> Result<BotFactory, Stop> {
+        let (runtime, program) = (self.clone(), Rc::new(LuaProgram::new(submission)?));
         Ok(Box::new(move || {
-            let state = engine.spare.borrow_mut().pop().unwrap_or_else(|| State::new(&engine.api));
-            let session = Session::new(engine.api.clone());
+            let state =
+                runtime.spare.borrow_mut().pop().unwrap_or_else(|| LuaState::new(&runtime.api));
+            let session = BotSession::new(runtime.api.clone());
             Box::new(LuaBot {
-                engine: engine.clone(),
+                runtime: runtime.clone(),
                 program: program.clone(),
                 state: ManuallyDrop::new(state),
-                memory: Memory { session, terms: Terms::default(), refusal: None },
+                bot: LuaSession { session, terms: MoveTerms::default(), refusal: None },
             })
         }))
     }
 }
 
 struct LuaBot {
-    engine: Rc<Engine>,
-    program: Rc<Compiled>,
-    state: ManuallyDrop<State>,
-    memory: Memory,
+    runtime: Rc<LuaRuntime>,
+    program: Rc<LuaProgram>,
+    state: ManuallyDrop<LuaState>,
+    bot: LuaSession,
 }
 
 impl Drop for LuaBot {
@@ -73,17 +74,17 @@ impl Drop for LuaBot {
         // SAFETY: the field is not used again.
         let mut state = unsafe { ManuallyDrop::take(&mut self.state) };
         state.reset();
-        self.engine.spare.borrow_mut().push(state);
+        self.runtime.spare.borrow_mut().push(state);
     }
 }
 
 impl Bot for LuaBot {
     fn start(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
-        self.hold_constants(turn);
+        self.store_constants(turn);
         let bytes = usize::try_from(turn.limits().memory).unwrap_or(usize::MAX);
         // SAFETY: the state is idle.
         unsafe { ffi::agon_limit_memory(self.state.lua.0, bytes) };
-        let seed = Raw::integer(turn.stream().word() as i64);
+        let seed = RawValue::integer(turn.stream().word() as i64);
         self.run(turn, self.state.start, seed)?;
         if self.decide_function().is_function() {
             return Ok(());
@@ -104,28 +105,28 @@ impl Bot for LuaBot {
 }
 
 impl LuaBot {
-    fn decide_function(&self) -> Raw {
+    fn decide_function(&self) -> RawValue {
         // SAFETY: the state is idle, and reading allocates nothing.
-        unsafe { Heap::new(self.state.lua.0) }.get(self.state.globals, self.state.decide_name)
+        unsafe { LuaHeap::new(self.state.lua.0) }.get(self.state.globals, self.state.decide_name)
     }
 
     /// Stores in `game` the fields that never change, such as `me`, so that reading one is no call.
-    fn hold_constants(&mut self, turn: &mut Turn<'_>) {
-        let (api, state) = (&*self.engine.api, &*self.state);
+    fn store_constants(&mut self, turn: &mut Turn<'_>) {
+        let (api, state) = (&*self.runtime.api, &*self.state);
         // SAFETY: the state is idle, and has no limit on memory yet.
         let heap = unsafe {
             (*ffi::agon_meter()).fuel = i64::MAX;
             ffi::agon_limit_memory(state.lua.0, usize::MAX);
-            Heap::new(state.lua.0)
+            LuaHeap::new(state.lua.0)
         };
-        let Memory { session, terms, .. } = &mut self.memory;
-        let mut converter = Converter { heap, state, api, terms };
+        let LuaSession { session, terms, .. } = &mut self.bot;
+        let mut converter = LuaConverter { heap, state, api, terms };
         for (name, (_, member)) in state.names.iter().zip(api.members()) {
             session.fuel = i64::MAX;
             // A list is made anew each time, since the bot may change it.
             if api.is_constant(*member)
                 && !api.is_list(*member)
-                && let Ok(answer) = session.call::<Argument<'_>>(turn, None, *member, &[])
+                && let Ok(answer) = session.call::<LuaArgument<'_>>(turn, None, *member, &[])
             {
                 heap.set(state.game, *name, converter.answer(answer));
             }
@@ -134,12 +135,17 @@ impl LuaBot {
 
     /// Calls one of the state's functions within the decision's budget.
     #[inline]
-    fn run(&mut self, turn: &mut Turn<'_>, function: Raw, argument: Raw) -> Result<(), Stop> {
+    fn run(
+        &mut self,
+        turn: &mut Turn<'_>,
+        function: RawValue,
+        argument: RawValue,
+    ) -> Result<(), Stop> {
         let budget = turn.budget().min(i64::MAX as u64 / 2) as i64;
         let (state, meter) = (&*self.state, ffi::agon_meter());
-        let (api, program, memory) = (&*self.engine.api, &*self.program, &mut self.memory);
-        let mut host = Host { api, state, program, memory, turn, meter };
-        let mut result = Raw::NIL;
+        let (api, program, bot) = (&*self.runtime.api, &*self.program, &mut self.bot);
+        let mut host = LuaHost { api, state, program, bot, turn, meter };
+        let mut result = RawValue::NIL;
         // SAFETY: the meter belongs to this thread, and `host` outlives the run that uses it.
         let (status, left, exhausted) = unsafe {
             ((*meter).fuel, (*meter).host) = (budget, (&raw mut host).cast());
@@ -150,17 +156,21 @@ impl LuaBot {
         let refusal = match status {
             _ if exhausted => {
                 // SAFETY: the state is idle, and replacing an item allocates nothing.
-                let heap = unsafe { Heap::new(state.lua.0) };
-                heap.set(state.last_stop, Raw::integer(1), Raw::integer(host.turn.step().into()));
+                let heap = unsafe { LuaHeap::new(state.lua.0) };
+                heap.set(
+                    state.last_stop,
+                    RawValue::integer(1),
+                    RawValue::integer(host.turn.step().into()),
+                );
                 Refusal::fuel()
             }
             mlua_sys::LUA_OK if result.is_nil() || host.turn.step() == 0 => return Ok(()),
             mlua_sys::LUA_ERRMEM => Refusal::memory(),
             mlua_sys::LUA_OK => {
-                let known = Known { symbols: &state.symbols, terms: &host.memory.terms };
+                let known = KnownValues { symbols: &state.symbols, terms: &host.bot.terms };
                 // SAFETY: Lua has not run since it gave the result.
-                let result = unsafe { Argument::new(result, &known) };
-                let Err(refusal) = host.memory.session.conclude(host.turn, &result) else {
+                let result = unsafe { LuaArgument::new(result, &known) };
+                let Err(refusal) = host.bot.session.conclude(host.turn, &result) else {
                     return Ok(());
                 };
                 // SAFETY: as above, so the function that returned is still there.
@@ -176,16 +186,16 @@ impl LuaBot {
 
 /// The fault for an error that has just ended a run.
 #[cold]
-fn uncaught(host: &mut Host<'_, '_>, error: Raw) -> Stop {
-    let known = Known { symbols: &host.state.symbols, terms: &host.memory.terms };
+fn uncaught(host: &mut LuaHost<'_, '_>, error: RawValue) -> Stop {
+    let known = KnownValues { symbols: &host.state.symbols, terms: &host.bot.terms };
     // SAFETY: Lua has not run since it gave the error.
     let text = unsafe {
         match error.bytes().filter(|_| error.tag != tag::USERDATA) {
             Some(text) => text_of(text, 4000),
-            None => format!("the bot raised the error {}", show(&Argument::new(error, &known))),
+            None => format!("the bot raised the error {}", show(&LuaArgument::new(error, &known))),
         }
     };
-    let refusal = host.memory.refusal.take().filter(|stop| stop.kind != FaultKind::Error);
+    let refusal = host.bot.refusal.take().filter(|stop| stop.kind != FaultKind::Error);
     if let Some(stop) = refusal.filter(|stop| text.ends_with(&stop.message)) {
         return stop;
     }

@@ -2,9 +2,9 @@
 
 use mlua_sys as lua;
 
-use super::ffi::{self, Raw, lua_State};
-use super::heap::Heap;
-use super::host::{Verdict, request};
+use super::ffi::{self, RawValue, lua_State};
+use super::heap::LuaHeap;
+use super::host::{ReplyKind, request};
 use crate::api::{Api, Builtin, Member};
 
 const PRELUDE: &str = include_str!("prelude.lua");
@@ -12,15 +12,15 @@ const PRELUDE: &str = include_str!("prelude.lua");
 const BASE_BYTES: usize = 256 << 10;
 
 /// Owns a Lua state.
-pub struct Owned(pub *mut lua_State);
+pub struct OwnedState(pub *mut lua_State);
 
-impl Owned {
-    pub fn new() -> Owned {
-        Owned(ffi::agon_open(BASE_BYTES))
+impl OwnedState {
+    pub fn new() -> OwnedState {
+        OwnedState(ffi::agon_open(BASE_BYTES))
     }
 }
 
-impl Drop for Owned {
+impl Drop for OwnedState {
     fn drop(&mut self) {
         // SAFETY: nothing else owns the state.
         unsafe { ffi::agon_close(self.0) }
@@ -28,43 +28,43 @@ impl Drop for Owned {
 }
 
 /// A state with the objects that the host needs. All are anchored in its registry.
-pub struct State {
-    pub lua: Owned,
+pub struct LuaState {
+    pub lua: OwnedState,
     /// The string of each [`Symbol`](crate::api::Symbol).
-    pub symbols: Vec<Raw>,
-    pub seats: Vec<Raw>,
+    pub symbols: Vec<RawValue>,
+    pub seats: Vec<RawValue>,
     /// The name of each of [`Api::members`].
-    pub names: Vec<Raw>,
+    pub names: Vec<RawValue>,
     /// Each of those members, and the verdict that goes with its answers.
-    pub members: Vec<(Member, Verdict)>,
+    pub members: Vec<(Member, ReplyKind)>,
     /// The names under which a bot sets its move.
-    move_names: Vec<Raw>,
-    pub game: Raw,
-    pub globals: Raw,
-    pub decide_name: Raw,
+    move_names: Vec<RawValue>,
+    pub game: RawValue,
+    pub globals: RawValue,
+    pub decide_name: RawValue,
     /// A list of one number: the last step in which the fuel ran out.
-    pub last_stop: Raw,
+    pub last_stop: RawValue,
     /// The prelude's function that takes a seed and runs the bot's file.
-    pub start: Raw,
-    pub record_metatables: Vec<Raw>,
-    pub term_metatable: Raw,
-    pub tuple_metatable: Raw,
-    pub state_metatable: Raw,
+    pub start: RawValue,
+    pub record_metatables: Vec<RawValue>,
+    pub term_metatable: RawValue,
+    pub tuple_metatable: RawValue,
+    pub state_metatable: RawValue,
     /// Records and terms by their contents, for as long as the bot holds them.
-    pub interned: Raw,
+    pub interned: RawValue,
     /// A list that keeps the terms of moves for the whole match.
-    pub pinned: Raw,
+    pub pinned: RawValue,
 }
 
-impl State {
-    pub fn new(api: &Api) -> State {
+impl LuaState {
+    pub fn new(api: &Api) -> LuaState {
         let sealed = |lua| {
-            let state = State::set_up(lua, api);
+            let state = LuaState::set_up(lua, api);
             // SAFETY: the state is idle.
             (unsafe { ffi::agon_seal(state.lua.0) } != 0).then_some(state)
         };
         let mut sizes = (0..).map(|doublings| BASE_BYTES << doublings);
-        let state = sizes.find_map(|size| sealed(Owned(ffi::agon_open(size))));
+        let state = sizes.find_map(|size| sealed(OwnedState(ffi::agon_open(size))));
         let mut state = state.expect("some size is large enough");
         state.reset();
         state
@@ -78,19 +78,20 @@ impl State {
 
     /// Whether assigning to this key of `game` sets the move. A long name may go unrecognised.
     #[inline]
-    pub fn names_move(&self, key: Raw) -> bool {
+    pub fn names_move(&self, key: RawValue) -> bool {
         self.move_names.iter().any(|name| (name.bits, name.tag) == (key.bits, key.tag))
     }
 
-    fn set_up(lua: Owned, api: &Api) -> State {
+    fn set_up(lua: OwnedState, api: &Api) -> LuaState {
         let state = lua.0;
         // SAFETY: the state is being set up, with its collector stopped and no limits.
-        let heap = unsafe { Heap::new(state) };
+        let heap = unsafe { LuaHeap::new(state) };
         let text = |text: &str| heap.string(text.as_bytes());
-        let list = |items: &[Raw]| heap.list(items.len(), items.iter().copied());
-        let symbols: Vec<Raw> = api.symbols().texts().iter().map(|symbol| text(symbol)).collect();
-        let seats: Vec<Raw> = api.info().seats.iter().map(|seat| text(seat)).collect();
-        let names: Vec<Raw> = api.members().iter().map(|(name, _)| text(name)).collect();
+        let list = |items: &[RawValue]| heap.list(items.len(), items.iter().copied());
+        let symbols: Vec<RawValue> =
+            api.symbols().texts().iter().map(|symbol| text(symbol)).collect();
+        let seats: Vec<RawValue> = api.info().seats.iter().map(|seat| text(seat)).collect();
+        let names: Vec<RawValue> = api.members().iter().map(|(name, _)| text(name)).collect();
 
         // `game` holds its functions, and later its constants; `agon_index` serves the rest.
         let is_held = |member: Member| !api.is_field(member) || api.is_constant(member);
@@ -100,7 +101,7 @@ impl State {
         let positions = heap.table(names.len());
         for (position, (name, (_, member))) in (0..).zip(names.iter().zip(api.members())) {
             let code = if api.is_field(*member) { !position } else { position };
-            heap.set(positions, *name, Raw::integer(code.into()));
+            heap.set(positions, *name, RawValue::integer(code.into()));
             if !api.is_field(*member) {
                 heap.set(game, *name, heap.member(position, game));
             }
@@ -115,11 +116,11 @@ impl State {
         heap.set(host, text("layouts"), heap.list(api.symbols().layout_names().len(), layouts));
         heap.set(host, text("log"), heap.member(request::LOG, host));
         heap.set(host, text("findChunk"), heap.member(request::FIND_CHUNK, host));
-        let mut made = Raw::NIL;
+        let mut made = RawValue::NIL;
         // SAFETY: as above. Each value is pushed before it is popped, and the prelude cannot fail.
         let registry = unsafe {
             let pop = || {
-                let mut value = Raw::NIL;
+                let mut value = RawValue::NIL;
                 ffi::agon_pop(state, &mut value);
                 value
             };
@@ -145,15 +146,15 @@ impl State {
         let members = api.members().iter().map(|(_, member)| *member);
         let moves = members.clone().zip(&names);
         let moves = moves.filter(|(member, _)| *member == Member::Builtin(Builtin::Move));
-        State {
+        LuaState {
             move_names: moves.map(|(_, name)| *name).collect(),
-            members: members.map(|member| (member, Verdict::of(api, member))).collect(),
+            members: members.map(|member| (member, ReplyKind::of(api, member))).collect(),
             game: heap.freeze(game, part("game")),
             globals: part("globals"),
             last_stop: part("lastStop"),
             start: part("start"),
             record_metatables: layouts
-                .map(|n| heap.get(part("layouts"), Raw::integer(n)))
+                .map(|n| heap.get(part("layouts"), RawValue::integer(n)))
                 .collect(),
             term_metatable: part("term"),
             tuple_metatable: part("tuple"),

@@ -13,10 +13,10 @@ use rhai::{
 };
 use rustc_hash::FxHashSet;
 
+use super::direct_call::DirectCall;
 use super::faults;
 use super::runtime::Hook;
-use super::script::Mistake;
-use super::shortcut::Shortcut;
+use super::script::CompileError;
 use crate::api::Api;
 
 /// Rhai tries a `switch`'s ranges one by one, in one operation.
@@ -26,7 +26,7 @@ type Names = FxHashSet<ImmutableString>;
 
 /// The function that the referee calls.
 #[derive(Default)]
-pub struct Decide {
+pub struct DecideFunction {
     pub parameter: ImmutableString,
     pub body: Expr,
     /// Where its last statement stands, whose value it returns.
@@ -45,7 +45,7 @@ pub struct Adapter<'a> {
     /// Models of nodes that hold hashes, which only the parser can make.
     to_string: FnCallExpr,
     global: Namespace,
-    mistake: Option<Mistake>,
+    compile_error: Option<CompileError>,
     /// The positions of the properties and indices that are assigned to.
     pub assignments: FxHashSet<Position>,
 }
@@ -72,7 +72,7 @@ impl<'a> Adapter<'a> {
             });
         }
         let (to_string, global) = models();
-        let (constants, mistake, assignments) = Default::default();
+        let (constants, compile_error, assignments) = Default::default();
         Adapter {
             api,
             functions,
@@ -81,12 +81,12 @@ impl<'a> Adapter<'a> {
             constants,
             to_string,
             global,
-            mistake,
+            compile_error,
             assignments,
         }
     }
 
-    pub fn file(&mut self, ast: &AST) -> Result<AST, Mistake> {
+    pub fn file(&mut self, ast: &AST) -> Result<AST, CompileError> {
         let constants = ast.statements().iter().filter_map(|statement| match statement {
             Stmt::Var(defined, flags, _) if flags.contains(ASTFlags::CONSTANT) => {
                 Some(&defined.0.name)
@@ -113,7 +113,7 @@ impl<'a> Adapter<'a> {
                 parts.1 = hook(Hook::Constant, parts.1.take(), *position);
             }
         }
-        self.mistake.take().map_or_else(|| Ok(AST::new(statements, functions)), Err)
+        self.compile_error.take().map_or_else(|| Ok(AST::new(statements, functions)), Err)
     }
 
     /// `decide` runs among the file's own variables, and returns nothing after a semicolon.
@@ -121,14 +121,17 @@ impl<'a> Adapter<'a> {
         &mut self,
         function: &ScriptFuncDef,
         closed_by_semicolon: &FxHashSet<Position>,
-    ) -> Result<Decide, Mistake> {
+    ) -> Result<DecideFunction, CompileError> {
         let mut body = body(function).clone();
         let end = body.statements().last().map_or(body.position(), Stmt::position);
         drop_last_value(&mut body, closed_by_semicolon);
         self.statements(&mut body);
-        let decide =
-            Decide { parameter: function.params[0].clone(), body: Expr::Stmt(body.into()), end };
-        self.mistake.take().map_or(Ok(decide), Err)
+        let decide = DecideFunction {
+            parameter: function.params[0].clone(),
+            body: Expr::Stmt(body.into()),
+            end,
+        };
+        self.compile_error.take().map_or(Ok(decide), Err)
     }
 
     fn statements(&mut self, block: &mut StmtBlock) {
@@ -152,7 +155,7 @@ impl<'a> Adapter<'a> {
             }
             Stmt::Switch(parts, position) => {
                 if parts.1.ranges.len() > MOST_RANGES {
-                    self.mistake =
+                    self.compile_error =
                         Some((format!("a `switch` may have {MOST_RANGES} ranges"), *position));
                 }
                 self.expression(&mut parts.0);
@@ -170,7 +173,7 @@ impl<'a> Adapter<'a> {
                 self.expression(&mut sides.rhs);
                 if let Some((.., token, _)) = operator.get_op_assignment_info() {
                     guard_operand(token, &mut sides.rhs);
-                } else if let Some(found) = Shortcut::of(self.api, &sides.lhs, Some(&sides.rhs)) {
+                } else if let Some(found) = DirectCall::of(self.api, &sides.lhs, Some(&sides.rhs)) {
                     *node = statement(short_cut(found, block(vec![node.take()])));
                 }
             }
@@ -258,7 +261,7 @@ impl<'a> Adapter<'a> {
             }
             Expr::Dot(..) | Expr::Index(..) => {
                 self.chain(node);
-                if let Some(found) = Shortcut::of(self.api, node, None) {
+                if let Some(found) = DirectCall::of(self.api, node, None) {
                     *node = short_cut(found, node.take());
                 }
             }
@@ -379,12 +382,12 @@ fn statement(value: Expr) -> Stmt {
     Stmt::Expr(value.into())
 }
 
-fn short_cut((shortcut, inputs): (Shortcut, Vec<Expr>), original: Expr) -> Expr {
+fn short_cut((direct_call, inputs): (DirectCall, Vec<Expr>), original: Expr) -> Expr {
     let position = original.position();
-    let mut node = hook(Hook::Shortcut, original, position);
+    let mut node = hook(Hook::DirectCall, original, position);
     if let Expr::Custom(custom, _) = &mut node {
         custom.inputs.extend(inputs);
-        custom.state = Dynamic::from(shortcut);
+        custom.state = Dynamic::from(direct_call);
     }
     node
 }

@@ -9,9 +9,9 @@ use std::ops::{Add, Range, RangeInclusive};
 
 use rhai::{Array, Blob, Dynamic, EvalAltResult, FnPtr, INT, ImmutableString, Map, Position};
 
-use super::host::{self, Outcome};
-use super::meter::{self, Halt};
-use super::values::{State, inner, items};
+use super::host::{self, RhaiResult};
+use super::meter::{self, LimitReached};
+use super::values::{GameObject, inner, items};
 
 /// So many items or bytes are moved, compared or searched in the time of one operation.
 const ITEMS_PER_OPERATION: u64 = 16;
@@ -25,7 +25,7 @@ const SLOT: u64 = size_of::<Dynamic>() as u64;
 
 /// How a function's work depends on its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cost {
+pub enum CostModel {
     /// It hands over a value without copying it, and Rhai walks all of that to store it.
     Moves,
     /// It goes through its arguments once.
@@ -36,14 +36,14 @@ pub enum Cost {
     /// It turns values into text.
     Formats,
     /// It makes a value of each character or byte.
-    Explodes,
+    Splits,
     Pads,
     Replaces,
 }
 
-impl Cost {
+impl CostModel {
     /// `None` if the function takes constant time, apart from what it allocates.
-    pub fn of(name: &str, parameters: &[TypeId]) -> Option<Cost> {
+    pub fn of(name: &str, parameters: &[TypeId]) -> Option<CostModel> {
         let text = TypeId::of::<ImmutableString>();
         let [array, map, blob, any] = [
             TypeId::of::<Array>(),
@@ -56,72 +56,76 @@ impl Cost {
         let positions =
             [TypeId::of::<INT>(), TypeId::of::<Range<INT>>(), TypeId::of::<RangeInclusive<INT>>()];
         Some(match name {
-            "take" => Cost::Moves,
-            "pad" | "blob" => Cost::Pads,
+            "take" => CostModel::Moves,
+            "pad" | "blob" => CostModel::Pads,
             _ if !has(&[text, array, map, blob, any]) => return None,
             "is_empty" | "get$is_empty" | "tag" | "get$tag" | "set_tag" | "set$tag" => return None,
             "len" | "get$len" | "get" | "set" | "push" if first != text => return None,
             "contains" if first == map => return None,
-            "pop" if first != text => Cost::Moves,
-            "remove" if first == map => Cost::Moves,
-            "to_string" | "to_debug" | "print" | "debug" => Cost::Formats,
-            "+" | "+=" | "append" if has(&[text]) && has(&[any]) => Cost::Formats,
+            "pop" if first != text => CostModel::Moves,
+            "remove" if first == map => CostModel::Moves,
+            "to_string" | "to_debug" | "print" | "debug" => CostModel::Formats,
+            "+" | "+=" | "append" if has(&[text]) && has(&[any]) => CostModel::Formats,
             "+" | "+=" | "append" if first != map => return None,
-            "split" | "split_rev" | "to_chars" | "to_array" if first != array => Cost::Explodes,
-            "replace" => Cost::Replaces,
-            "drain" | "retain" if first == array && !has(&positions) => Cost::Removes,
-            _ if name.starts_with("sort") || name.starts_with("order") => Cost::Sorts,
-            _ => Cost::Linear,
+            "split" | "split_rev" | "to_chars" | "to_array" if first != array => CostModel::Splits,
+            "replace" => CostModel::Replaces,
+            "drain" | "retain" if first == array && !has(&positions) => CostModel::Removes,
+            _ if name.starts_with("sort") || name.starts_with("order") => CostModel::Sorts,
+            _ => CostModel::Linear,
         })
     }
 
     /// Pays for a call that is about to be made.
-    pub fn pay_before(self, arguments: &[&mut Dynamic]) -> Outcome<()> {
+    pub fn pay_before(self, arguments: &[&mut Dynamic]) -> RhaiResult<()> {
         let first = length(arguments[0]);
         let (work, bytes) = match self {
-            Cost::Moves => return Ok(()),
-            Cost::Formats => return arguments.iter().try_for_each(|value| pay_for_text(value)),
-            Cost::Linear => (arguments.iter().map(|value| length(value)).fold(CALL, u64::add), 0),
-            Cost::Sorts => (first * u64::from((first | 1).ilog2()) * 4, 0),
-            Cost::Removes => (first.saturating_mul(first) / 8, 0),
-            Cost::Explodes => (first, first * (SLOT * 2 + 64)),
-            Cost::Pads => padding(arguments),
-            Cost::Replaces => {
+            CostModel::Moves => return Ok(()),
+            CostModel::Formats => {
+                return arguments.iter().try_for_each(|value| pay_for_text(value));
+            }
+            CostModel::Linear => {
+                (arguments.iter().map(|value| length(value)).fold(CALL, u64::add), 0)
+            }
+            CostModel::Sorts => (first * u64::from((first | 1).ilog2()) * 4, 0),
+            CostModel::Removes => (first.saturating_mul(first) / 8, 0),
+            CostModel::Splits => (first, first * (SLOT * 2 + 64)),
+            CostModel::Pads => padding(arguments),
+            CostModel::Replaces => {
                 let found = first / length(arguments[1]).max(1) + 1;
                 let bytes = found.saturating_mul(length(arguments[2])) + first;
                 (bytes, bytes.saturating_mul(2))
             }
         };
         // Each comparison of a sort may be between long strings.
-        let pay = if self == Cost::Sorts { meter::pay } else { meter::pay_measured };
+        let pay = if self == CostModel::Sorts { meter::pay } else { meter::pay_measured };
         settle(meter::reserve(bytes).and_then(|()| pay(work / ITEMS_PER_OPERATION)))
     }
 
     /// Pays for what a call gave.
-    pub fn pay_after(result: &Dynamic) -> Outcome<()> {
+    pub fn pay_after(result: &Dynamic) -> RhaiResult<()> {
         settle(meter::pay_measured(measure(result, &|_| 0) / SLOT / WALKED_PER_OPERATION))
     }
 }
 
 /// Pays for subtracting `value`. A string or a character is removed all through another string.
-pub fn pay_for_subtracting(value: &Dynamic) -> Outcome<()> {
+pub fn pay_for_subtracting(value: &Dynamic) -> RhaiResult<()> {
     let is_text = value.is_string() || value.is_char();
     if is_text { settle(meter::pay(meter::LONG_TEXT as u64 / 8)) } else { Ok(()) }
 }
 
 /// Pays for a `switch` on `value`, which reads all the text in it.
-pub fn pay_for_hashing(value: &Dynamic) -> Outcome<()> {
+pub fn pay_for_hashing(value: &Dynamic) -> RhaiResult<()> {
     settle(meter::pay(measure(value, &|_| 0) / SLOT - 1))
 }
 
 /// Pays for finding a function of the library, for which Rhai may try each subset of the
 /// arguments as one of any type.
-pub fn pay_for_resolving(arguments: usize) -> Outcome<()> {
+pub fn pay_for_resolving(arguments: usize) -> RhaiResult<()> {
     settle(meter::pay_measured((1 << arguments.min(16)) / ITEMS_PER_OPERATION))
 }
 
 /// Pays for an error on its way to a `catch`.
-pub fn pay_for_catching(error: &EvalAltResult) -> Outcome<()> {
+pub fn pay_for_catching(error: &EvalAltResult) -> RhaiResult<()> {
     match error.unwrap_inner() {
         EvalAltResult::ErrorFunctionNotFound(call, _) => {
             pay_for_resolving(call.matches(',').count() + 1)
@@ -130,8 +134,8 @@ pub fn pay_for_catching(error: &EvalAltResult) -> Outcome<()> {
     }
 }
 
-fn settle(paid: Result<(), Halt>) -> Outcome<()> {
-    paid.map_err(|halt| host::halted(halt, Position::NONE))
+fn settle(paid: Result<(), LimitReached>) -> RhaiResult<()> {
+    paid.map_err(|limit| host::limit_error(limit, Position::NONE))
 }
 
 /// The items or bytes of a container.
@@ -197,7 +201,7 @@ fn owned_bytes(value: &Dynamic) -> u64 {
         map.keys().map(|key| key.len() as u64 + 64).sum::<u64>() + TREE_NODE
     } else if value.is_blob() || value.is_array() {
         inner::<Blob>(value).map_or(0, Vec::len) as u64 + 64
-    } else if value.is::<State>() || items(value).is_some() || value.is::<FnPtr>() {
+    } else if value.is::<GameObject>() || items(value).is_some() || value.is::<FnPtr>() {
         160
     } else if value.is_variant() {
         // An iterator over characters holds them all.
@@ -208,7 +212,7 @@ fn owned_bytes(value: &Dynamic) -> u64 {
 }
 
 /// Pays for turning `value` into text. Strings are shared, so that can be far larger than memory.
-pub fn pay_for_text(value: &Dynamic) -> Outcome<()> {
+pub fn pay_for_text(value: &Dynamic) -> RhaiResult<()> {
     if value.is_string() {
         return Ok(());
     }
@@ -217,7 +221,7 @@ pub fn pay_for_text(value: &Dynamic) -> Outcome<()> {
     settle(meter::pay_measured(bytes / ITEMS_PER_OPERATION))
 }
 
-fn add_text(value: &Dynamic, depth: u32, bytes: &mut u64) -> Outcome<()> {
+fn add_text(value: &Dynamic, depth: u32, bytes: &mut u64) -> RhaiResult<()> {
     let Some(depth) = depth.checked_sub(1) else {
         let message = format!("a value nested over {DEEPEST_TEXT} deep cannot be turned into text");
         return Err(host::error(&message, Position::NONE));

@@ -8,21 +8,21 @@ use std::rc::{Rc, Weak};
 
 use rhai::{Dynamic, GlobalRuntimeState};
 
-trait Cell {
-    fn empty(&self);
+trait Clearable {
+    fn clear(&self);
 }
 
-impl<T: Default> Cell for RefCell<T> {
-    fn empty(&self) {
+impl<T: Default> Clearable for RefCell<T> {
+    fn clear(&self) {
         self.take();
     }
 }
 
 /// The cells that one bot's closures may hold. Dropping this empties them.
 #[derive(Default)]
-pub struct Cells(Vec<Weak<dyn Cell>>);
+pub struct CapturedCells(Vec<Weak<dyn Clearable>>);
 
-impl Cells {
+impl CapturedCells {
     /// Puts a variable into a cell, as Rhai does when a closure captures it.
     pub fn share(&mut self, variable: &mut Dynamic) {
         let cell = Rc::new(RefCell::new(variable.take()));
@@ -35,7 +35,7 @@ impl Cells {
         global.constants.iter().for_each(|constants| self.note(constants));
     }
 
-    fn note(&mut self, cell: &Rc<impl Cell + 'static>) {
+    fn note(&mut self, cell: &Rc<impl Clearable + 'static>) {
         if self.0.len() == self.0.capacity() {
             self.0.retain(|cell| cell.strong_count() > 0);
             self.0.reserve(self.0.len());
@@ -44,8 +44,8 @@ impl Cells {
     }
 }
 
-impl Drop for Cells {
+impl Drop for CapturedCells {
     fn drop(&mut self) {
-        self.0.iter().filter_map(Weak::upgrade).for_each(|cell| cell.empty());
+        self.0.iter().filter_map(Weak::upgrade).for_each(|cell| cell.clear());
     }
 }

@@ -8,7 +8,7 @@ use rhai::{Dynamic, EvalAltResult, ImmutableString, Position};
 use super::game::usage;
 use super::runtime::{DEEPEST_CALL, MOST_VARIABLES};
 use super::script::Script;
-use super::values::{Held, Record, State, inner};
+use super::values::{GameObject, Record, RhaiArgument, inner};
 use crate::api::{Api, show};
 
 /// Why bots lack a function that Rhai or a well-known package of it has, and what to use instead.
@@ -50,9 +50,10 @@ pub fn rename_types(error: &mut EvalAltResult) {
         | ErrorMismatchOutputType(_, text, _)
         | ErrorFunctionNotFound(text, _)
         | ErrorIndexingType(text, _) => {
-            for (rust, own) in
-                [(type_name::<Record>(), Record::NAME), (type_name::<State>(), State::NAME)]
-            {
+            for (rust, own) in [
+                (type_name::<Record>(), Record::NAME),
+                (type_name::<GameObject>(), GameObject::NAME),
+            ] {
                 if text.contains(rust) {
                     *text = text.replace(rust, own);
                 }
@@ -87,7 +88,7 @@ pub fn explain(error: &EvalAltResult, api: &Api, script: &Script) -> String {
              keep what must last in `this`"
         }
         ErrorUnboundThis(_) => "call the function as `this.name()` to give it your memory",
-        ErrorMismatchDataType(wanted, given, _) if wanted == "string" && given != "()" => {
+        ErrorMismatchDataType(wanted, input, _) if wanted == "string" && input != "()" => {
             "a map's keys are strings, so write `map[`${key}`]`"
         }
         ErrorDotExpr(text, _) if text.contains("type '()'") => "the value is undefined",
@@ -102,7 +103,7 @@ pub fn too_many_variables() -> String {
 }
 
 fn threw(value: &Dynamic) -> String {
-    format!("the bot threw {}", show(&Held(value)))
+    format!("the bot threw {}", show(&RhaiArgument(value)))
 }
 
 /// Explains a call that Rhai writes as `name (type, type)`.
@@ -117,7 +118,7 @@ fn no_function(call: &str, api: &Api, script: &Script) -> String {
     if let Some(why) = missing_facility(name).filter(|_| member.is_err()) {
         return why;
     }
-    let is_on_game = types.split(", ").next() == Some(State::NAME);
+    let is_on_game = types.split(", ").next() == Some(GameObject::NAME);
     let names = || script.functions().map(|function| function.name.as_str());
     let advice = match member {
         _ if !own.is_empty() => format!("; you have {own}"),

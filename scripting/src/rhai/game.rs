@@ -9,8 +9,8 @@ use rhai::{
 };
 use smallvec::SmallVec;
 
-use super::host::{self, Outcome, serve};
-use super::values::{Converter, Held, Record, State, equal, inner};
+use super::host::{self, RhaiResult, serve};
+use super::values::{GameObject, Record, RhaiArgument, RhaiConverter, equal, inner};
 use crate::api::{Api, Builtin, Member, Refusal};
 
 /// The most arguments of a function that takes any number of them.
@@ -19,13 +19,13 @@ const MOST_ARGUMENTS: usize = 10;
 pub const FEW_ARGUMENTS: usize = 5;
 
 const ANY: TypeId = TypeId::of::<Dynamic>();
-const STATE: TypeId = TypeId::of::<State>();
+const STATE: TypeId = TypeId::of::<GameObject>();
 const RECORD: TypeId = TypeId::of::<Record>();
 const TEXT: TypeId = TypeId::of::<ImmutableString>();
 
-pub fn module(api: &Rc<Api>, converter: &Rc<Converter>) -> Module {
+pub fn module(api: &Rc<Api>, converter: &Rc<RhaiConverter>) -> Module {
     let mut module = Module::new();
-    module.set_custom_type::<State>(State::NAME).set_custom_type::<Record>(Record::NAME);
+    module.set_custom_type::<GameObject>(GameObject::NAME).set_custom_type::<Record>(Record::NAME);
     for (name, member) in api.members() {
         define_member(&mut module, api, converter, name, *member);
     }
@@ -39,7 +39,7 @@ fn define(
     module: &mut Module,
     name: FuncRegistration,
     parameters: &[TypeId],
-    function: impl Fn(Position, &mut [&mut Dynamic]) -> Outcome + 'static,
+    function: impl Fn(Position, &mut [&mut Dynamic]) -> RhaiResult + 'static,
 ) {
     let func =
         Rc::new(move |context: Option<NativeCallContext>, arguments: &mut [&mut Dynamic]| {
@@ -65,7 +65,7 @@ fn define(
 fn define_member(
     module: &mut Module,
     api: &Api,
-    converter: &Rc<Converter>,
+    converter: &Rc<RhaiConverter>,
     name: &str,
     member: Member,
 ) {
@@ -82,8 +82,8 @@ fn define_member(
             module,
             FuncRegistration::new_setter(name),
             &[STATE, ANY],
-            move |position, given| {
-                write(&converter, Some(member), given[0], &own, given[1], position)
+            move |position, input| {
+                write(&converter, Some(member), input[0], &own, input[1], position)
             },
         );
         return;
@@ -101,7 +101,7 @@ fn define_member(
 fn parameters(api: &Api, member: Member) -> Vec<&str> {
     match member {
         Member::Function(index) => {
-            api.info().functions[index].parameters.iter().map(|given| &*given.name).collect()
+            api.info().functions[index].parameters.iter().map(|input| &*input.name).collect()
         }
         Member::Builtin(builtin) => builtin.info().parameters.unwrap_or_default().to_vec(),
     }
@@ -123,33 +123,33 @@ pub fn usage(api: &Api, name: &str, member: Member) -> String {
 }
 
 fn bytes(state: &Dynamic) -> Option<&[u8]> {
-    inner::<State>(state)?.0.as_deref()
+    inner::<GameObject>(state)?.0.as_deref()
 }
 
 #[inline]
 fn call(
-    converter: &Converter,
+    converter: &RhaiConverter,
     member: Member,
     state: &Dynamic,
     arguments: &[&mut Dynamic],
     position: Position,
-) -> Outcome {
+) -> RhaiResult {
     if arguments.len() > FEW_ARGUMENTS {
         super::costs::pay_for_resolving(arguments.len() + 1)?;
     }
-    let mut given = SmallVec::<Held, MOST_ARGUMENTS>::new();
-    arguments.iter().for_each(|value| given.push(Held(value)));
-    read(converter, member, bytes(state), &given, position)
+    let mut input = SmallVec::<RhaiArgument, MOST_ARGUMENTS>::new();
+    arguments.iter().for_each(|value| input.push(RhaiArgument(value)));
+    read(converter, member, bytes(state), &input, position)
 }
 
 pub fn read(
-    converter: &Converter,
+    converter: &RhaiConverter,
     member: Member,
     state: Option<&[u8]>,
-    given: &[Held],
+    inputs: &[RhaiArgument],
     position: Position,
-) -> Outcome {
-    serve(position, |session, turn| match session.call(turn, state, member, given) {
+) -> RhaiResult {
+    serve(position, |session, turn| match session.call(turn, state, member, inputs) {
         Ok(ref answer) => Ok(converter.answer(answer)),
         Err(refusal) => Err(refusal),
     })
@@ -158,13 +158,13 @@ pub fn read(
 /// Handles an assignment, and also the value that Rhai writes back after a call such as
 /// `game.setOfSnakes.len()`. That is no attempt to set anything unless the value has changed.
 fn write(
-    converter: &Converter,
+    converter: &RhaiConverter,
     member: Option<Member>,
     state: &Dynamic,
     name: &str,
     value: &Dynamic,
     position: Position,
-) -> Outcome {
+) -> RhaiResult {
     if let Some(member) = member.filter(|_| !is_assignment(position)) {
         let is_computed =
             matches!(member, Member::Builtin(Builtin::Fuel | Builtin::MatchFuel | Builtin::Move));
@@ -172,7 +172,9 @@ fn write(
             return Ok(Dynamic::UNIT);
         }
     }
-    serve(position, |session, turn| session.assign(turn, bytes(state), name, &Held(value)))?;
+    serve(position, |session, turn| {
+        session.assign(turn, bytes(state), name, &RhaiArgument(value))
+    })?;
     Ok(Dynamic::UNIT)
 }
 
@@ -185,14 +187,14 @@ fn text(value: &Dynamic) -> &str {
 }
 
 /// `game["name"]`. Rhai also comes here for a property that it does not know.
-fn define_indexers(module: &mut Module, api: &Rc<Api>, converter: &Rc<Converter>) {
+fn define_indexers(module: &mut Module, api: &Rc<Api>, converter: &Rc<RhaiConverter>) {
     let (known, values) = (api.clone(), converter.clone());
-    define(module, FuncRegistration::new_index_getter(), &[STATE, TEXT], move |position, given| {
-        let member = serve(position, |_, _| known.member(text(given[1])))?;
+    define(module, FuncRegistration::new_index_getter(), &[STATE, TEXT], move |position, input| {
+        let member = serve(position, |_, _| known.member(text(input[1])))?;
         if known.is_field(member) {
-            return call(&values, member, given[0], &[], position);
+            return call(&values, member, input[0], &[], position);
         }
-        let (values, state) = (values.clone(), given[0].clone());
+        let (values, state) = (values.clone(), input[0].clone());
         #[allow(deprecated, reason = "Rhai marks what it may still change that way")]
         let bound = FnPtr::from_fn("member", move |context, arguments| {
             call(&values, member, &state, arguments, context.call_position())
@@ -201,10 +203,10 @@ fn define_indexers(module: &mut Module, api: &Rc<Api>, converter: &Rc<Converter>
     });
     let (known, values) = (api.clone(), converter.clone());
     let setter = FuncRegistration::new_index_setter();
-    define(module, setter, &[STATE, TEXT, ANY], move |position, given| {
-        let name = text(given[1]);
+    define(module, setter, &[STATE, TEXT, ANY], move |position, input| {
+        let name = text(input[1]);
         let field = known.find(name).filter(|member| known.is_field(*member));
-        write(&values, field, given[0], name, given[2], position)
+        write(&values, field, input[0], name, input[2], position)
     });
 }
 
@@ -222,7 +224,7 @@ fn part<'a>(record: &'a Record, key: &Dynamic) -> Option<&'a Dynamic> {
 }
 
 #[cold]
-fn no_such_part(record: &Record, key: &dyn std::fmt::Display, position: Position) -> Outcome {
+fn no_such_part(record: &Record, key: &dyn std::fmt::Display, position: Position) -> RhaiResult {
     serve(position, |_, _| {
         let has = match record.names() {
             [] => format!("its parts are numbered from 0 to {}", record.parts().len() as INT - 1),
@@ -232,16 +234,16 @@ fn no_such_part(record: &Record, key: &dyn std::fmt::Display, position: Position
     })
 }
 
-fn define_records(module: &mut Module, converter: &Converter) {
+fn define_records(module: &mut Module, converter: &RhaiConverter) {
     let named = FuncRegistration::new;
     for key in [TEXT, TypeId::of::<INT>()] {
-        define(module, FuncRegistration::new_index_getter(), &[RECORD, key], |position, given| {
-            let (record, key) = (record(given[0]), &*given[1]);
+        define(module, FuncRegistration::new_index_getter(), &[RECORD, key], |position, input| {
+            let (record, key) = (record(input[0]), &*input[1]);
             part(record, key).map_or_else(|| no_such_part(record, key, position), |v| Ok(v.clone()))
         });
         let setter = FuncRegistration::new_index_setter();
-        define(module, setter, &[RECORD, key, ANY], |position, given| {
-            let is_same = part(record(given[0]), given[1]).is_some_and(|old| equal(old, given[2]));
+        define(module, setter, &[RECORD, key, ANY], |position, input| {
+            let is_same = part(record(input[0]), input[1]).is_some_and(|old| equal(old, input[2]));
             if is_same && !is_assignment(position) {
                 return Ok(Dynamic::UNIT);
             }
@@ -249,31 +251,31 @@ fn define_records(module: &mut Module, converter: &Converter) {
         });
     }
     for name in [named("len"), FuncRegistration::new_getter("len")] {
-        define(module, name, &[RECORD], |_, given| {
-            Ok((record(given[0]).parts().len() as INT).into())
+        define(module, name, &[RECORD], |_, input| {
+            Ok((record(input[0]).parts().len() as INT).into())
         });
     }
     for name in converter.field_names() {
         let (getter, name) = (FuncRegistration::new_getter(&name.text), name.clone());
-        define(module, getter, &[RECORD], move |position, given| {
-            let record = record(given[0]);
+        define(module, getter, &[RECORD], move |position, input| {
+            let record = record(input[0]);
             let field = record.field(|known| known.id == name.id);
             field.map_or_else(|| no_such_part(record, &name.text, position), |v| Ok(v.clone()))
         });
     }
     for name in ["to_string", "to_debug", "print", "debug"] {
-        define(module, named(name), &[RECORD], |_, given| {
-            super::costs::pay_for_text(given[0])?;
-            Ok(record(given[0]).to_string().into())
+        define(module, named(name), &[RECORD], |_, input| {
+            super::costs::pay_for_text(input[0])?;
+            Ok(record(input[0]).to_string().into())
         });
     }
     for ty in [RECORD, TypeId::of::<Map>()] {
-        define(module, named("to_json"), &[ty], |_, given| super::json::to_json(given[0]));
+        define(module, named("to_json"), &[ty], |_, input| super::json::to_json(input[0]));
     }
     for (operator, when_equal) in [("==", true), ("!=", false)] {
         for (types, ours) in [([RECORD, ANY], 0), ([ANY, RECORD], 1)] {
-            define(module, named(operator), &types, move |_, given| {
-                Ok((equal(given[ours], given[1 - ours]) == when_equal).into())
+            define(module, named(operator), &types, move |_, input| {
+                Ok((equal(input[ours], input[1 - ours]) == when_equal).into())
             });
         }
     }

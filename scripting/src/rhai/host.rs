@@ -7,22 +7,22 @@ use std::rc::Rc;
 use agon_core::{FaultKind, Stop, Turn};
 use rhai::{Dynamic, EvalAltResult, Position};
 
-use super::cycles::Cells;
-use super::imports::Modules;
-use super::meter::{self, Halt};
+use super::cycles::CapturedCells;
+use super::imports::ImportedModules;
+use super::meter::{self, LimitReached};
 use super::script::Script;
-use crate::api::{Refusal, Session};
+use crate::api::{BotSession, Refusal};
 
-pub type Error = Box<EvalAltResult>;
-pub type Outcome<T = Dynamic> = Result<T, Error>;
+pub type RhaiError = Box<EvalAltResult>;
+pub type RhaiResult<T = Dynamic> = Result<T, RhaiError>;
 
 /// One decision of one bot.
-pub struct Host<'a, 't> {
+pub struct RhaiHost<'a, 't> {
     pub turn: &'a mut Turn<'t>,
-    pub session: &'a mut Session,
+    pub session: &'a mut BotSession,
     pub script: &'a Rc<Script>,
-    pub modules: &'a mut Modules,
-    pub cells: &'a mut Cells,
+    pub modules: &'a mut ImportedModules,
+    pub cells: &'a mut CapturedCells,
     /// The last error that the bot API raised. It is the fault, unless the bot catches it.
     pub refused: Option<Stop>,
     /// Where an error that cannot be caught arose. Rhai forgets that as the error leaves a function.
@@ -30,11 +30,11 @@ pub struct Host<'a, 't> {
 }
 
 thread_local! {
-    static CURRENT: Cell<Option<NonNull<Host<'static, 'static>>>> = const { Cell::new(None) };
+    static CURRENT: Cell<Option<NonNull<RhaiHost<'static, 'static>>>> = const { Cell::new(None) };
 }
 
 /// Puts back the host that was current.
-struct Restore(Option<NonNull<Host<'static, 'static>>>);
+struct Restore(Option<NonNull<RhaiHost<'static, 'static>>>);
 
 impl Drop for Restore {
     fn drop(&mut self) {
@@ -42,18 +42,22 @@ impl Drop for Restore {
     }
 }
 
-impl Host<'_, '_> {
+impl RhaiHost<'_, '_> {
     /// Makes this the host of all that `work` runs.
-    pub fn lend<T>(&mut self, work: impl FnOnce() -> T) -> T {
+    pub fn while_current<T>(&mut self, work: impl FnOnce() -> T) -> T {
         let _restore = Restore(CURRENT.replace(Some(NonNull::from(self).cast())));
         work()
     }
 
     #[cold]
-    fn raise(&mut self, refusal: Refusal, position: Position) -> Error {
+    fn raise(&mut self, refusal: Refusal, position: Position) -> RhaiError {
         match refusal.kind() {
-            FaultKind::Fuel => meter::counted(|| halted(meter::stop(Halt::Fuel), position)),
-            FaultKind::Memory => meter::counted(|| halted(meter::stop(Halt::Memory), position)),
+            FaultKind::Fuel => {
+                meter::counted(|| limit_error(meter::stop(LimitReached::Fuel), position))
+            }
+            FaultKind::Memory => {
+                meter::counted(|| limit_error(meter::stop(LimitReached::Memory), position))
+            }
             _ => {
                 meter::spend(refusal.price(self.turn) as i64);
                 let stop = refusal.stop(self.turn, Some(self.script.place(position)));
@@ -66,7 +70,7 @@ impl Host<'_, '_> {
 
 /// Uses the current host. `work` must not run the bot's code.
 #[inline]
-pub fn with<T>(work: impl FnOnce(&mut Host<'_, '_>) -> T) -> T {
+pub fn with<T>(work: impl FnOnce(&mut RhaiHost<'_, '_>) -> T) -> T {
     let restore = Restore(CURRENT.take());
     let mut host = restore.0.expect("Rhai runs only within a decision");
     // SAFETY: the pointer is set only while `lend` holds the host's one mutable reference, and it
@@ -79,8 +83,8 @@ pub fn with<T>(work: impl FnOnce(&mut Host<'_, '_>) -> T) -> T {
 #[inline]
 pub fn serve<T>(
     position: Position,
-    call: impl FnOnce(&mut Session, &mut Turn<'_>) -> Result<T, Refusal>,
-) -> Outcome<T> {
+    call: impl FnOnce(&mut BotSession, &mut Turn<'_>) -> Result<T, Refusal>,
+) -> RhaiResult<T> {
     meter::uncounted(|| {
         with(|host| {
             let fuel = meter::fuel_left();
@@ -93,11 +97,11 @@ pub fn serve<T>(
 }
 
 /// An error that the bot may catch.
-pub fn error(message: &str, position: Position) -> Error {
+pub fn error(message: &str, position: Position) -> RhaiError {
     EvalAltResult::ErrorRuntime(message.into(), position).into()
 }
 
 /// The error that ends a decision at a limit. The meter remembers which.
-pub fn halted(_: Halt, position: Position) -> Error {
+pub fn limit_error(_: LimitReached, position: Position) -> RhaiError {
     EvalAltResult::ErrorTerminated(Dynamic::UNIT, position).into()
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use agon_core::listed;
 use rhai::{Engine, EvalAltResult, Module, ModuleResolver, Position, Scope};
 
-use super::host::{self, Outcome};
+use super::host::{self, RhaiResult};
 use super::meter;
 use crate::BotLanguage;
 use crate::submission::locate;
@@ -15,19 +15,19 @@ const PER_NAME: u64 = 8;
 
 /// One bot's modules, by the number of their file. Each runs once in a match.
 #[derive(Default)]
-pub struct Modules(Vec<Import>);
+pub struct ImportedModules(Vec<ImportState>);
 
 #[derive(Clone, Default)]
-enum Import {
+enum ImportState {
     #[default]
     Unused,
     Running,
     Done(Rc<Module>),
 }
 
-impl Modules {
-    fn replace(&mut self, file: usize, import: Import) -> Import {
-        self.0.resize(self.0.len().max(file + 1), Import::Unused);
+impl ImportedModules {
+    fn replace(&mut self, file: usize, import: ImportState) -> ImportState {
+        self.0.resize(self.0.len().max(file + 1), ImportState::Unused);
         std::mem::replace(&mut self.0[file], import)
     }
 }
@@ -41,11 +41,12 @@ impl ModuleResolver for OwnFiles {
         _: Option<&str>,
         path: &str,
         position: Position,
-    ) -> Outcome<Rc<Module>> {
+    ) -> RhaiResult<Rc<Module>> {
         let script = host::with(|host| host.script.clone());
         let replace = |file, import| host::with(|host| host.modules.replace(file, import));
         let fail = |why: String| host::error(&why, position);
-        let pay = |operations| meter::pay(operations).map_err(|halt| host::halted(halt, position));
+        let pay =
+            |operations| meter::pay(operations).map_err(|limit| host::limit_error(limit, position));
         pay((script.files.len() + path.len()) as u64)?;
         let own = script.files.iter().map(|file| &*file.path);
         let ending = if BotLanguage::of(path) == Some(BotLanguage::Rhai) { "" } else { ".rhai" };
@@ -56,10 +57,12 @@ impl ModuleResolver for OwnFiles {
                 "cannot import \"{path:.100}\": a bot imports only its own files, here {own}"
             )));
         };
-        let module = match replace(file, Import::Running) {
-            Import::Running => return Err(fail(format!("\"{path}\" imports itself, in a circle"))),
-            Import::Done(module) => Ok(module),
-            Import::Unused => match &script.files[file].ast {
+        let module = match replace(file, ImportState::Running) {
+            ImportState::Running => {
+                return Err(fail(format!("\"{path}\" imports itself, in a circle")));
+            }
+            ImportState::Done(module) => Ok(module),
+            ImportState::Unused => match &script.files[file].ast {
                 Ok(ast) => Module::eval_ast_as_new(Scope::new(), ast, engine).map(Rc::new),
                 Err((why, at)) => {
                     let error = EvalAltResult::ErrorInModule(
@@ -73,7 +76,7 @@ impl ModuleResolver for OwnFiles {
         };
         replace(
             file,
-            module.as_ref().map_or(Import::Unused, |module| Import::Done(module.clone())),
+            module.as_ref().map_or(ImportState::Unused, |module| ImportState::Done(module.clone())),
         );
         let module = module?;
         pay(names(&module) * PER_NAME)?;

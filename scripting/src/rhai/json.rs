@@ -4,10 +4,10 @@ use rhai::{Blob, Dynamic, ImmutableString, Map};
 use serde::{Serialize, Serializer};
 
 use super::costs::pay_for_text;
-use super::host::Outcome;
-use super::values::{Record, State, inner, items};
+use super::host::RhaiResult;
+use super::values::{GameObject, Record, inner, items};
 
-pub fn to_json(value: &Dynamic) -> Outcome {
+pub fn to_json(value: &Dynamic) -> RhaiResult {
     // This also refuses a value that holds itself.
     pay_for_text(value)?;
     Ok(serde_json::to_string(&Json(value)).expect("all keys are strings").into())
@@ -39,8 +39,8 @@ impl Serialize for Json<'_> {
             out.serialize_bool(truth)
         } else if value.is_unit() {
             out.serialize_unit()
-        } else if value.is::<State>() {
-            out.serialize_str(State::NAME)
+        } else if value.is::<GameObject>() {
+            out.serialize_str(GameObject::NAME)
         } else {
             out.collect_str(value)
         }

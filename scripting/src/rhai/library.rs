@@ -11,8 +11,8 @@ use rhai::{
     FuncRegistration, INT, Map, Module, NativeCallContext, Position, RhaiFunc, Scope,
 };
 
-use super::costs::Cost;
-use super::host::{self, Outcome};
+use super::costs::CostModel;
+use super::host::{self, RhaiResult};
 use super::{faults, meter};
 
 /// The right side of `**`. For plain numbers Rhai would use the system's `pow`, whose last digit
@@ -28,7 +28,7 @@ pub fn module() -> Module {
     for function in plain.collect_fn_metadata(None, |info| Some(info.metadata.clone()), true) {
         let replacement = match faults::missing_facility(&function.name) {
             Some(why) => Some(refusal(why)),
-            None => Cost::of(&function.name, &function.param_types)
+            None => CostModel::of(&function.name, &function.param_types)
                 .map(|cost| metered(implementation(&plain, &function), cost)),
         };
         if let Some(replacement) = replacement {
@@ -88,19 +88,19 @@ fn empty_value(ty: &TypeId) -> Dynamic {
     known.into_iter().find(|value| value.type_id() == *ty).unwrap_or_else(other)
 }
 
-fn metered(original: RhaiFunc, cost: Cost) -> RhaiFunc {
+fn metered(original: RhaiFunc, cost: CostModel) -> RhaiFunc {
     let (is_method, has_context) = (original.is_method(), original.has_context());
     let (is_pure, is_volatile) = (original.is_pure(), original.is_volatile());
     let const_compat = matches!(original, RhaiFunc::Method { const_compat: true, .. });
-    let func = Rc::new(move |context: Option<NativeCallContext>, given: &mut [&mut Dynamic]| {
-        cost.pay_before(given)?;
+    let func = Rc::new(move |context: Option<NativeCallContext>, inputs: &mut [&mut Dynamic]| {
+        cost.pay_before(inputs)?;
         let result = match &original {
-            RhaiFunc::Plugin { func } => func.call(context, given),
-            RhaiFunc::StaticPlugin { func } => func.call(context, given),
-            RhaiFunc::Pure { func, .. } | RhaiFunc::Method { func, .. } => func(context, given),
+            RhaiFunc::Plugin { func } => func.call(context, inputs),
+            RhaiFunc::StaticPlugin { func } => func.call(context, inputs),
+            RhaiFunc::Pure { func, .. } | RhaiFunc::Method { func, .. } => func(context, inputs),
             _ => unreachable!("the library has only native functions"),
         }?;
-        Cost::pay_after(&result).map(|()| result)
+        CostModel::pay_after(&result).map(|()| result)
     });
     match is_method {
         true => RhaiFunc::Method { func, has_context, is_pure, const_compat, is_volatile },
@@ -137,7 +137,7 @@ fn define_mathematics(module: &mut Module) {
     module.set_native_fn("**", power);
 }
 
-fn power(base: Dynamic, Exponent(exponent): Exponent) -> Outcome {
+fn power(base: Dynamic, Exponent(exponent): Exponent) -> RhaiResult {
     let fail = |why: &str| host::error(why, Position::NONE);
     let number = |value: &Dynamic| {
         let float = value.as_float().or_else(|_| value.as_int().map(|n| n as FLOAT));
@@ -163,7 +163,7 @@ fn define_chance(module: &mut Module) {
     fn fraction() -> FLOAT {
         (word() >> 11) as FLOAT / (1_u64 << 53) as FLOAT
     }
-    fn between(low: INT, high: INT) -> Outcome<INT> {
+    fn between(low: INT, high: INT) -> RhaiResult<INT> {
         match high.abs_diff(low).checked_add(1) {
             _ if low > high => Err(host::error("`rand` was given an empty range", Position::NONE)),
             Some(count) => Ok(low.wrapping_add(below(count as usize) as INT)),
@@ -186,8 +186,8 @@ fn define_chance(module: &mut Module) {
     module.set_native_fn("sample", |items: &mut Array| {
         Ok(items.get(below(items.len())).cloned().unwrap_or_default())
     });
-    let shuffle = |items: &mut Array| -> Outcome<()> {
-        meter::pay(items.len() as u64).map_err(|halt| host::halted(halt, Position::NONE))?;
+    let shuffle = |items: &mut Array| -> RhaiResult<()> {
+        meter::pay(items.len() as u64).map_err(|limit| host::limit_error(limit, Position::NONE))?;
         (1..items.len()).rev().for_each(|last| items.swap(last, below(last + 1)));
         Ok(())
     };

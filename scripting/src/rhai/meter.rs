@@ -30,34 +30,34 @@ const TABLE_ALIGNMENT: usize = 16;
 
 /// The limit that stopped a bot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Halt {
+pub enum LimitReached {
     Fuel,
     Memory,
 }
 
-impl From<Halt> for Refusal {
-    fn from(halt: Halt) -> Refusal {
-        match halt {
-            Halt::Fuel => Refusal::fuel(),
-            Halt::Memory => Refusal::memory(),
+impl From<LimitReached> for Refusal {
+    fn from(limit: LimitReached) -> Refusal {
+        match limit {
+            LimitReached::Fuel => Refusal::fuel(),
+            LimitReached::Memory => Refusal::memory(),
         }
     }
 }
 
 /// What a bot holds from one decision to the next.
 #[derive(Clone, Copy, Default)]
-pub struct Holdings {
+pub struct MemoryUse {
     bytes: i64,
     /// How many long strings it has, by the logarithm of their size in units of [`LONG_TEXT`].
     long_texts: [u32; 16],
 }
 
-impl Holdings {
+impl MemoryUse {
     /// The holdings of a bot whose source has a string or a name of this many bytes.
-    pub fn with_text(bytes: usize) -> Holdings {
-        let mut holdings = Holdings::default();
-        holdings.note_text(bytes, 1);
-        holdings
+    pub fn with_text(bytes: usize) -> MemoryUse {
+        let mut memory_use = MemoryUse::default();
+        memory_use.note_text(bytes, 1);
+        memory_use
     }
 
     fn note_text(&mut self, bytes: usize, change: i32) {
@@ -73,40 +73,40 @@ impl Holdings {
     }
 }
 
-struct Meter {
+struct RhaiMeter {
     counting: Cell<bool>,
     ticks: Cell<i64>,
     ticks_per_operation: Cell<u64>,
     /// The bytes that the bot may still allocate. Negative past the limit.
     room: Cell<i64>,
     /// Its `bytes` are out of date while the bot runs.
-    holdings: Cell<Holdings>,
+    memory_use: Cell<MemoryUse>,
     /// What was allocated since the last operation.
     small_blocks: Cell<u64>,
     large_bytes: Cell<u64>,
-    halt: Cell<Option<Halt>>,
+    limit: Cell<Option<LimitReached>>,
     /// Nothing was allocated since the last operation, and no limit is reached.
     is_settled: Cell<bool>,
 }
 
 thread_local! {
     // Without a destructor or lazy start, so that the allocator can use it at any time.
-    static METER: Meter = const {
-        Meter {
+    static METER: RhaiMeter = const {
+        RhaiMeter {
             counting: Cell::new(false),
             ticks: Cell::new(i64::MAX),
             ticks_per_operation: Cell::new(0),
             room: Cell::new(i64::MAX),
-            holdings: Cell::new(Holdings { bytes: 0, long_texts: [0; 16] }),
+            memory_use: Cell::new(MemoryUse { bytes: 0, long_texts: [0; 16] }),
             small_blocks: Cell::new(0),
             large_bytes: Cell::new(0),
-            halt: Cell::new(None),
+            limit: Cell::new(None),
             is_settled: Cell::new(false),
         }
     };
 }
 
-impl Meter {
+impl RhaiMeter {
     /// Notes that a block was allocated (`change` is 1) or freed (-1).
     #[inline]
     fn note(&self, size: usize, align: usize, change: i32) {
@@ -130,15 +130,15 @@ impl Meter {
             self.large_bytes.update(|bytes| bytes + size as u64);
         }
         if align == TEXT_ALIGNMENT && size >= LONG_TEXT {
-            let mut holdings = self.holdings.get();
-            holdings.note_text(size, change);
-            self.holdings.set(holdings);
-            self.ticks_per_operation.set(holdings.ticks_per_operation());
+            let mut memory_use = self.memory_use.get();
+            memory_use.note_text(size, change);
+            self.memory_use.set(memory_use);
+            self.ticks_per_operation.set(memory_use.ticks_per_operation());
         }
     }
 
     #[inline]
-    fn pay_for_one(&self) -> Result<(), Halt> {
+    fn pay_for_one(&self) -> Result<(), LimitReached> {
         let (ticks, price) = (self.ticks.get(), self.ticks_per_operation.get() as i64);
         if !self.is_settled.get() || ticks < price {
             return self.pay(1);
@@ -148,7 +148,7 @@ impl Meter {
     }
 
     #[inline(never)]
-    fn pay(&self, operations: u64) -> Result<(), Halt> {
+    fn pay(&self, operations: u64) -> Result<(), LimitReached> {
         self.is_settled.set(true);
         let allocating =
             self.small_blocks.take() / SMALL_BLOCKS + self.large_bytes.take() / LARGE_BYTES;
@@ -157,20 +157,20 @@ impl Meter {
             .saturating_add(allocating * TICKS_PER_OPERATION);
         let ticks = self.ticks.get().saturating_sub_unsigned(price);
         self.ticks.set(ticks);
-        match self.halt.get() {
+        match self.limit.get() {
             None if (ticks | self.room.get()) >= 0 => Ok(()),
-            None if self.room.get() < 0 => Err(self.stop(Halt::Memory)),
-            _ => Err(self.stop(Halt::Fuel)),
+            None if self.room.get() < 0 => Err(self.stop(LimitReached::Memory)),
+            _ => Err(self.stop(LimitReached::Fuel)),
         }
     }
 
     /// The first limit that is reached stays reached, also if the library swallows the error.
     #[cold]
-    fn stop(&self, halt: Halt) -> Halt {
-        let halt = self.halt.get().unwrap_or(halt);
-        self.halt.set(Some(halt));
+    fn stop(&self, limit: LimitReached) -> LimitReached {
+        let limit = self.limit.get().unwrap_or(limit);
+        self.limit.set(Some(limit));
         self.is_settled.set(false);
-        halt
+        limit
     }
 }
 
@@ -180,27 +180,27 @@ fn footprint(size: usize) -> usize {
 }
 
 /// Readies the meter for a decision, which is counted from [`counted`] on.
-pub fn begin(fuel: u64, memory: u64, holdings: Holdings) {
+pub fn begin(fuel: u64, memory: u64, memory_use: MemoryUse) {
     METER.with(|meter| {
         meter.ticks.set(affordable(fuel) * TICKS_PER_FUEL);
-        meter.room.set(affordable(memory) - holdings.bytes);
-        meter.ticks_per_operation.set(holdings.ticks_per_operation());
-        meter.holdings.set(holdings);
+        meter.room.set(affordable(memory) - memory_use.bytes);
+        meter.ticks_per_operation.set(memory_use.ticks_per_operation());
+        meter.memory_use.set(memory_use);
         meter.small_blocks.set(0);
         meter.large_bytes.set(0);
-        meter.halt.set(None);
+        meter.limit.set(None);
         meter.is_settled.set(false);
     });
 }
 
 /// Ends the decision that began with this `fuel` and `memory`, and gives the fuel that it used.
-pub fn end(fuel: u64, memory: u64) -> (u64, Holdings) {
+pub fn end(fuel: u64, memory: u64) -> (u64, MemoryUse) {
     METER.with(|meter| {
         let used = affordable(fuel) - fuel_left().max(0);
-        let holdings =
-            Holdings { bytes: affordable(memory) - meter.room.get(), ..meter.holdings.get() };
-        begin(u64::MAX, u64::MAX, Holdings::default());
-        (used as u64, holdings)
+        let memory_use =
+            MemoryUse { bytes: affordable(memory) - meter.room.get(), ..meter.memory_use.get() };
+        begin(u64::MAX, u64::MAX, MemoryUse::default());
+        (used as u64, memory_use)
     })
 }
 
@@ -210,28 +210,28 @@ fn affordable(amount: u64) -> i64 {
 
 /// Pays for operations, and for what was allocated since the last payment.
 #[inline]
-pub fn pay(operations: u64) -> Result<(), Halt> {
+pub fn pay(operations: u64) -> Result<(), LimitReached> {
     METER.with(|meter| meter.pay(operations))
 }
 
 /// Like `pay(1)`, which Rhai asks for at every operation.
 #[inline]
-pub fn pay_for_one() -> Result<(), Halt> {
-    METER.with(Meter::pay_for_one)
+pub fn pay_for_one() -> Result<(), LimitReached> {
+    METER.with(RhaiMeter::pay_for_one)
 }
 
 /// Pays for work that was measured, and so is no dearer for long strings.
-pub fn pay_measured(operations: u64) -> Result<(), Halt> {
+pub fn pay_measured(operations: u64) -> Result<(), LimitReached> {
     let price = operations.saturating_mul(TICKS_PER_OPERATION);
     METER.with(|meter| meter.ticks.update(|ticks| ticks.saturating_sub_unsigned(price)));
     pay(0)
 }
 
 /// Checks that so many more bytes would fit, before a library function allocates them at once.
-pub fn reserve(bytes: u64) -> Result<(), Halt> {
+pub fn reserve(bytes: u64) -> Result<(), LimitReached> {
     METER.with(|meter| match meter.room.get().saturating_sub_unsigned(bytes) {
         0.. => Ok(()),
-        _ => Err(meter.stop(Halt::Memory)),
+        _ => Err(meter.stop(LimitReached::Memory)),
     })
 }
 
@@ -248,8 +248,8 @@ pub fn spend(fuel: i64) {
     METER.with(|meter| meter.ticks.update(|ticks| ticks.saturating_sub(price)));
 }
 
-pub fn stop(halt: Halt) -> Halt {
-    METER.with(|meter| meter.stop(halt))
+pub fn stop(limit: LimitReached) -> LimitReached {
+    METER.with(|meter| meter.stop(limit))
 }
 
 /// Runs `work` with what it allocates and frees put down to the bot.

@@ -3,6 +3,7 @@
 mod adapt;
 mod costs;
 mod cycles;
+mod direct_call;
 mod faults;
 mod game;
 mod host;
@@ -12,7 +13,6 @@ mod library;
 mod meter;
 mod runtime;
 mod script;
-mod shortcut;
 mod values;
 
 use std::mem::take;
@@ -24,51 +24,54 @@ use rhai::{
     Caches, Dynamic, EvalAltResult, EvalContext, Expr, GlobalRuntimeState, Map, Position, Scope,
 };
 
-use self::cycles::Cells;
-use self::host::{Host, Outcome};
-use self::imports::Modules;
-use self::meter::Holdings;
-pub(crate) use self::runtime::Runtime;
+use self::cycles::CapturedCells;
+use self::host::{RhaiHost, RhaiResult};
+use self::imports::ImportedModules;
+use self::meter::MemoryUse;
+pub(crate) use self::runtime::RhaiRuntime;
 use self::script::Script;
-use self::values::{Held, State};
+use self::values::{GameObject, RhaiArgument};
 use crate::Submission;
-use crate::api::{Refusal, Session};
-use crate::sandbox::Factory;
+use crate::api::{BotSession, Refusal};
+use crate::sandbox::BotFactory;
 use crate::stack::on_deep_stack;
 
 /// Rhai remembers a function for each list of argument types, outside the bot's memory.
 const MOST_CACHED: usize = 10_000;
 
-pub(crate) fn compile(runtime: Rc<Runtime>, submission: Rc<Submission>) -> Result<Factory, Stop> {
+pub(crate) fn compile(
+    runtime: Rc<RhaiRuntime>,
+    submission: Rc<Submission>,
+) -> Result<BotFactory, Stop> {
     let compiled = on_deep_stack(0, || Script::compile(&runtime, submission));
     let script = Rc::new(compiled?);
     Ok(Box::new(move || {
         Box::new(RhaiBot {
-            session: Session::new(runtime.api.clone()),
-            holdings: Holdings::with_text(script.longest_text),
+            session: BotSession::new(runtime.api.clone()),
+            memory_use: MemoryUse::with_text(script.longest_text),
             runtime: runtime.clone(),
             script: script.clone(),
-            modules: Modules::default(),
-            cells: Cells::default(),
-            mind: None,
+            modules: ImportedModules::default(),
+            cells: CapturedCells::default(),
+            variables: None,
             memory_limit: 0,
         })
     }))
 }
 
 struct RhaiBot {
-    runtime: Rc<Runtime>,
+    runtime: Rc<RhaiRuntime>,
     script: Rc<Script>,
-    session: Session,
-    modules: Modules,
-    cells: Cells,
-    mind: Option<Mind>,
-    holdings: Holdings,
+    session: BotSession,
+    modules: ImportedModules,
+    cells: CapturedCells,
+    variables: Option<BotVariables>,
+    memory_use: MemoryUse,
     memory_limit: u64,
 }
 
 /// What a bot keeps for a match.
-struct Mind {
+struct BotVariables {
     this: Dynamic,
     /// The variables of the top level.
     scope: Scope<'static>,
@@ -76,21 +79,21 @@ struct Mind {
     caches: Caches,
 }
 
-impl Mind {
-    fn new(runtime: &Runtime, script: &Script) -> Mind {
+impl BotVariables {
+    fn new(runtime: &RhaiRuntime, script: &Script) -> BotVariables {
         let mut global = runtime.engine.new_global_runtime_state();
         global.lib.extend(script.files[0].ast.iter().map(|ast| ast.shared_lib().clone()));
-        Mind { this: Map::new().into(), scope: Scope::new(), global, caches: Caches::new() }
+        BotVariables { this: Map::new().into(), scope: Scope::new(), global, caches: Caches::new() }
     }
 
     /// Runs a block, and gives its value and the position of the `return` that ended it.
     fn run(
         &mut self,
-        runtime: &Runtime,
+        runtime: &RhaiRuntime,
         block: &Expr,
         is_local: bool,
-    ) -> Outcome<(Dynamic, Position)> {
-        let Mind { this, scope, global, caches } = self;
+    ) -> RhaiResult<(Dynamic, Position)> {
+        let BotVariables { this, scope, global, caches } = self;
         let mut context = EvalContext::new(&runtime.engine, global, caches, scope, Some(this));
         #[allow(deprecated, reason = "Rhai marks what it may still change that way")]
         match context.eval_expression_tree_raw(&block.into(), is_local) {
@@ -104,18 +107,18 @@ impl Mind {
         }
     }
 
-    fn decide(&mut self, runtime: &Runtime, script: &Script) -> Outcome<()> {
+    fn decide(&mut self, runtime: &RhaiRuntime, script: &Script) -> RhaiResult<()> {
         if self.caches.fn_resolution_cache_mut().dict.len() > MOST_CACHED {
             self.caches = Caches::new();
         }
         let top_level = self.scope.len();
-        self.scope.push_dynamic(script.decide.parameter.as_str(), Dynamic::from(State(None)));
+        self.scope.push_dynamic(script.decide.parameter.as_str(), Dynamic::from(GameObject(None)));
         let returned = self.run(runtime, &script.decide.body, true);
         self.scope.rewind(top_level);
         let (value, position) = returned?;
         let (value, position) = (value.flatten(), position.or_else(script.decide.end));
-        meter::pay(0).map_err(|halt| host::halted(halt, position))?;
-        host::serve(position, |session, turn| session.conclude(turn, &Held(&value)))
+        meter::pay(0).map_err(|limit| host::limit_error(limit, position))?;
+        host::serve(position, |session, turn| session.conclude(turn, &RhaiArgument(&value)))
     }
 }
 
@@ -123,13 +126,21 @@ impl RhaiBot {
     fn run(
         &mut self,
         turn: &mut Turn<'_>,
-        work: impl FnOnce(&mut Mind, &Runtime, &Script) -> Outcome<()>,
+        work: impl FnOnce(&mut BotVariables, &RhaiRuntime, &Script) -> RhaiResult<()>,
     ) -> Result<(), Stop> {
-        let RhaiBot { runtime, script, session, modules, cells, mind, holdings, memory_limit } =
-            self;
+        let RhaiBot {
+            runtime,
+            script,
+            session,
+            modules,
+            cells,
+            variables,
+            memory_use,
+            memory_limit,
+        } = self;
         let (fuel, memory) = (turn.budget(), turn.limits().memory);
         *memory_limit = memory;
-        let mut host = Host {
+        let mut host = RhaiHost {
             turn,
             session,
             script,
@@ -139,18 +150,23 @@ impl RhaiBot {
             stopped_at: Position::NONE,
         };
         let metered = || {
-            let counted =
-                || work(mind.get_or_insert_with(|| Mind::new(runtime, script)), runtime, script);
-            let Err(error) = host.lend(|| meter::counted(counted)) else { return Ok(()) };
+            let counted = || {
+                work(
+                    variables.get_or_insert_with(|| BotVariables::new(runtime, script)),
+                    runtime,
+                    script,
+                )
+            };
+            let Err(error) = host.while_current(|| meter::counted(counted)) else { return Ok(()) };
             let (error, position) = meter::counted(|| faults::root(*error));
             let stop = fault(&mut host, runtime, &error, position);
             meter::counted(|| drop(error));
             Err(stop)
         };
-        meter::begin(fuel, memory, *holdings);
+        meter::begin(fuel, memory, *memory_use);
         let outcome = on_deep_stack(memory, || catch_unwind(AssertUnwindSafe(metered)));
         let used;
-        (used, *holdings) = meter::end(fuel, memory);
+        (used, *memory_use) = meter::end(fuel, memory);
         turn.spend(used);
         outcome.unwrap_or_else(|_| {
             let why = "the Rhai interpreter failed on this bot's code";
@@ -162,12 +178,17 @@ impl RhaiBot {
     }
 }
 
-fn fault(host: &mut Host<'_, '_>, runtime: &Runtime, error: &EvalAltResult, at: Position) -> Stop {
+fn fault(
+    host: &mut RhaiHost<'_, '_>,
+    runtime: &RhaiRuntime,
+    error: &EvalAltResult,
+    at: Position,
+) -> Stop {
     let at = if error.is_system_exception() { host.stopped_at.or_else(at) } else { at };
     let place = Some(host.script.place(at.or_else(host.script.decide.end)));
     match (error, host.refused.take()) {
         (EvalAltResult::ErrorTerminated(..), _) => {
-            Refusal::from(meter::stop(meter::Halt::Fuel)).stop(host.turn, place)
+            Refusal::from(meter::stop(meter::LimitReached::Fuel)).stop(host.turn, place)
         }
         (_, Some(refused)) if faults::thrown(error) == Some(&refused.message) => refused,
         _ => Stop::new(FaultKind::Error, place, faults::explain(error, &runtime.api, host.script)),
@@ -176,19 +197,19 @@ fn fault(host: &mut Host<'_, '_>, runtime: &Runtime, error: &EvalAltResult, at: 
 
 impl Bot for RhaiBot {
     fn start(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
-        self.run(turn, |mind, runtime, script| {
-            mind.run(runtime, &script.top_level, false).map(drop)
+        self.run(turn, |variables, runtime, script| {
+            variables.run(runtime, &script.top_level, false).map(drop)
         })
     }
 
     fn decide(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
-        self.run(turn, Mind::decide)
+        self.run(turn, BotVariables::decide)
     }
 }
 
 impl Drop for RhaiBot {
     fn drop(&mut self) {
-        let values = (self.mind.take(), take(&mut self.modules), take(&mut self.cells));
+        let values = (self.variables.take(), take(&mut self.modules), take(&mut self.cells));
         on_deep_stack(self.memory_limit, || drop(values));
     }
 }

@@ -7,10 +7,10 @@ use rhai::{
 };
 use rustc_hash::FxHashSet;
 
-use super::host::{self, Outcome};
+use super::direct_call::DirectCall;
+use super::host::{self, RhaiResult};
 use super::library::Exponent;
-use super::shortcut::Shortcut;
-use super::values::{Converter, State, inner};
+use super::values::{GameObject, RhaiConverter, inner};
 use super::{costs, faults, game, imports, library, meter};
 use crate::api::Api;
 
@@ -18,7 +18,7 @@ use crate::api::Api;
 pub const DEEPEST_CALL: usize = 2000;
 pub const MOST_VARIABLES: usize = 500;
 
-pub struct Runtime {
+pub struct RhaiRuntime {
     pub api: Rc<Api>,
     pub engine: Engine,
     /// The names that the rules put after a dot.
@@ -28,7 +28,7 @@ pub struct Runtime {
 /// A node that no source can spell, and that [`adapt`](super::adapt) puts around another.
 #[derive(Clone, Copy)]
 pub enum Hook {
-    Shortcut,
+    DirectCall,
     Function,
     Loop,
     /// A closure captures a variable, or takes a copy if that holds a state.
@@ -46,7 +46,7 @@ pub enum Hook {
 impl Hook {
     const ALL: [Hook; 10] = {
         use Hook::*;
-        [Shortcut, Function, Loop, Capture, Share, Constant, Exponent, Subtrahend, Switch, Try]
+        [DirectCall, Function, Loop, Capture, Share, Constant, Exponent, Subtrahend, Switch, Try]
     };
 
     /// Rhai goes through the keys in order, so the most frequent hook has the first.
@@ -57,17 +57,17 @@ impl Hook {
     #[inline]
     fn run(
         self,
-        converter: &Converter,
+        converter: &RhaiConverter,
         context: &mut EvalContext,
         inputs: &[Expression],
         state: &Dynamic,
-    ) -> Outcome {
+    ) -> RhaiResult {
         let input = &inputs[0];
         match self {
-            Hook::Shortcut => {
-                let shortcut =
-                    inner::<Shortcut>(state).expect("the adapter gives the hook its state");
-                shortcut.run(converter, context, inputs)
+            Hook::DirectCall => {
+                let direct_call =
+                    inner::<DirectCall>(state).expect("the adapter gives the hook its state");
+                direct_call.run(converter, context, inputs)
             }
             Hook::Function => {
                 forget_repeated_environment(context.global_runtime_state_mut());
@@ -76,7 +76,7 @@ impl Hook {
             Hook::Loop => traced(context, input),
             Hook::Capture | Hook::Share => {
                 let name = inner::<ImmutableString>(state).map_or("", |name| name);
-                let is_state = context.scope().get(name).and_then(inner::<State>).is_some();
+                let is_state = context.scope().get(name).and_then(inner::<GameObject>).is_some();
                 match context.scope_mut().get_mut(name) {
                     _ if is_state && matches!(self, Hook::Capture) => {}
                     Some(variable) if variable.is_shared() => {}
@@ -109,12 +109,12 @@ impl Hook {
     }
 }
 
-impl Runtime {
+impl RhaiRuntime {
     #[allow(deprecated, reason = "Rhai marks what it may still change that way")]
-    pub fn new(api: Rc<Api>) -> Runtime {
+    pub fn new(api: Rc<Api>) -> RhaiRuntime {
         // An error only says that another thread was first.
         let _ = rhai::config::hashing::set_hashing_seed(Some([1, 2, 3, 4]));
-        let converter = Rc::new(Converter::new(api.clone()));
+        let converter = Rc::new(RhaiConverter::new(api.clone()));
         let mut engine = Engine::new_raw();
         engine.register_global_module(library::module().into());
         engine.register_global_module(game::module(&api, &converter).into());
@@ -135,7 +135,7 @@ impl Runtime {
         let _ = engine.eval_expression::<Dynamic>("(0..1)[0]");
         let members = api.members().iter().map(|(name, _)| name.clone());
         let names = members.chain(converter.field_names().map(|name| name.text.to_string()));
-        Runtime { names: Rc::new(names.collect()), api, engine }
+        RhaiRuntime { names: Rc::new(names.collect()), api, engine }
     }
 }
 
@@ -145,7 +145,7 @@ fn print(text: &str) {
 }
 
 /// Evaluates `input`, and notes where an error that cannot be caught arose.
-fn traced(context: &mut EvalContext, input: &Expression) -> Outcome {
+fn traced(context: &mut EvalContext, input: &Expression) -> RhaiResult {
     context.eval_expression_tree(input).map_err(|mut error| {
         if error.position().is_none() {
             error.set_position(input.position());

@@ -13,9 +13,9 @@ use rhai::{
 };
 use rustc_hash::FxHashSet;
 
-use super::adapt::{Adapter, Decide};
+use super::adapt::{Adapter, DecideFunction};
 use super::faults;
-use super::runtime::{MOST_VARIABLES, Runtime};
+use super::runtime::{MOST_VARIABLES, RhaiRuntime};
 use crate::{BotLanguage, Submission};
 
 /// Rhai's positions have 16 bits for the line.
@@ -26,30 +26,30 @@ const MOST_FUNCTIONS: usize = 2000;
 const MOST_KEYS: usize = 5000;
 
 /// What is wrong with a file, and where.
-pub type Mistake = (String, Position);
+pub type CompileError = (String, Position);
 
-pub struct File {
+pub struct ScriptFile {
     pub path: String,
     /// The lines of the files before this one.
     lines_before: usize,
     /// A mistake matters only if the file is used.
-    pub ast: Result<AST, Mistake>,
+    pub ast: Result<AST, CompileError>,
 }
 
 pub struct Script {
     submission: Rc<Submission>,
     /// The first is the entry.
-    pub files: Vec<File>,
+    pub files: Vec<ScriptFile>,
     /// The entry's statements outside functions.
     pub top_level: Expr,
-    pub decide: Decide,
+    pub decide: DecideFunction,
     pub longest_text: usize,
     assignments: FxHashSet<Position>,
 }
 
 /// What the tokens tell and the tree does not.
 #[derive(Default)]
-struct Seen {
+struct TokenNotes {
     /// The positions of each `}` that follows a `;`.
     closed_by_semicolon: FxHashSet<Position>,
     longest_text: usize,
@@ -58,9 +58,9 @@ struct Seen {
 }
 
 impl Script {
-    pub fn compile(runtime: &Runtime, submission: Rc<Submission>) -> Result<Script, Stop> {
-        let seen = Rc::new(RefCell::new(Seen::default()));
-        let parser = parser(runtime, seen.clone());
+    pub fn compile(runtime: &RhaiRuntime, submission: Rc<Submission>) -> Result<Script, Stop> {
+        let notes = Rc::new(RefCell::new(TokenNotes::default()));
+        let parser = parser(runtime, notes.clone());
         submission.source(&submission.entry)?;
         let others = submission.files.iter().map(|(path, _)| path).filter(|path| {
             **path != submission.entry && BotLanguage::of(path) == Some(BotLanguage::Rhai)
@@ -79,10 +79,10 @@ impl Script {
                 let parsed = parser.compile("\n".repeat(lines_before) + comment + text);
                 parsed.map_err(|error| (error.0.to_string(), error.1))
             });
-            files.push(File { path: path.clone(), lines_before, ast });
+            files.push(ScriptFile { path: path.clone(), lines_before, ast });
             lines_before += lines;
         }
-        let Seen { closed_by_semicolon, longest_text, .. } = seen.take();
+        let TokenNotes { closed_by_semicolon, longest_text, .. } = notes.take();
         let (top_level, decide, assignments) = Default::default();
         let mut script = Script { submission, files, top_level, decide, longest_text, assignments };
         match script.adapt(runtime, &closed_by_semicolon) {
@@ -93,9 +93,9 @@ impl Script {
 
     fn adapt(
         &mut self,
-        runtime: &Runtime,
+        runtime: &RhaiRuntime,
         closed_by_semicolon: &FxHashSet<Position>,
-    ) -> Result<(), Mistake> {
+    ) -> Result<(), CompileError> {
         let parsed = self.files.iter().filter_map(|file| file.ast.as_ref().ok());
         let mut adapter = Adapter::new(&runtime.api, parsed);
         let entry = self.files[0].ast.clone()?;
@@ -121,7 +121,7 @@ impl Script {
         self.assignments.contains(&position)
     }
 
-    pub fn file_at(&self, position: Position) -> &File {
+    pub fn file_at(&self, position: Position) -> &ScriptFile {
         let line = position.line().unwrap_or(1);
         &self.files[self.files.partition_point(|file| file.lines_before < line) - 1]
     }
@@ -133,7 +133,7 @@ impl Script {
     }
 }
 
-fn decide_of(entry: &AST) -> Result<&ScriptFuncDef, Mistake> {
+fn decide_of(entry: &AST) -> Result<&ScriptFuncDef, CompileError> {
     let named = |name| entry.iter_fn_def().filter(move |function| function.name == name);
     if let Some(decide) = named("decide").find(|function| function.params.len() == 1) {
         return Ok(decide);
@@ -149,7 +149,7 @@ fn decide_of(entry: &AST) -> Result<&ScriptFuncDef, Mistake> {
 }
 
 #[allow(deprecated, reason = "Rhai marks what it may still change that way")]
-fn parser(runtime: &Runtime, seen: Rc<RefCell<Seen>>) -> Engine {
+fn parser(runtime: &RhaiRuntime, notes: Rc<RefCell<TokenNotes>>) -> Engine {
     let mut parser = Engine::new_raw();
     // The optimiser computes constants, and nothing would meter that.
     parser.set_optimization_level(OptimizationLevel::None);
@@ -164,17 +164,17 @@ fn parser(runtime: &Runtime, seen: Rc<RefCell<Seen>>) -> Engine {
     });
     let names = runtime.names.clone();
     parser.on_parse_token(move |token, position, _| {
-        let seen = &mut *seen.borrow_mut();
+        let notes = &mut *notes.borrow_mut();
         let after_dot =
-            std::mem::replace(&mut seen.after_dot, matches!(token, Token::Period | Token::Elvis));
+            std::mem::replace(&mut notes.after_dot, matches!(token, Token::Period | Token::Elvis));
         let after_semicolon =
-            std::mem::replace(&mut seen.after_semicolon, token == Token::SemiColon);
+            std::mem::replace(&mut notes.after_semicolon, token == Token::SemiColon);
         match &token {
-            Token::RightBrace if after_semicolon => _ = seen.closed_by_semicolon.insert(position),
+            Token::RightBrace if after_semicolon => _ = notes.closed_by_semicolon.insert(position),
             Token::StringConstant(text)
             | Token::InterpolatedString(text)
             | Token::Identifier(text) => {
-                seen.longest_text = seen.longest_text.max(text.len());
+                notes.longest_text = notes.longest_text.max(text.len());
             }
             // The rules may use a name that Rhai reserves, as in `game.go`.
             _ if after_dot && names.contains(&token.to_string()) => {

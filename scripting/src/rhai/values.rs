@@ -9,27 +9,27 @@ use rhai::{Array, Dynamic, FnPtr, ImmutableString, Map};
 use smallvec::SmallVec;
 
 use super::meter;
-use crate::api::{Answer, Api, Form, Given, Kind, Symbol, View};
+use crate::api::{Answer, Api, BotValue, Encoding, EncodingKind, Symbol, ValueView};
 
 /// `game` itself, or the bytes of a state that was forked from it.
 #[derive(Clone)]
-pub struct State(pub Option<Rc<[u8]>>);
+pub struct GameObject(pub Option<Rc<[u8]>>);
 
-impl State {
+impl GameObject {
     /// What `type_of` gives.
     pub const NAME: &str = "game";
 }
 
 /// A record, tuple or term of the rules. A map would accept edits, and this does not.
 #[derive(Clone)]
-pub struct Record(Rc<Contents>);
+pub struct Record(Rc<RecordData>);
 
-struct Contents {
+struct RecordData {
     parts: SmallVec<Dynamic, 3>,
-    shape: Shape,
+    shape: RecordKind,
 }
 
-enum Shape {
+enum RecordKind {
     /// The names of the parts. A tuple has none.
     Fields(Rc<[Symbol]>),
     /// The first part is the term's name. It may be a move.
@@ -41,9 +41,9 @@ impl Record {
     pub const NAME: &str = "record";
 
     #[inline]
-    fn make(shape: Shape, parts: impl Iterator<Item = Dynamic>) -> Dynamic {
+    fn make(shape: RecordKind, parts: impl Iterator<Item = Dynamic>) -> Dynamic {
         // Filled where it will stay, since moving it costs as much as making it.
-        let mut record = Rc::new(Contents { parts: SmallVec::new(), shape });
+        let mut record = Rc::new(RecordData { parts: SmallVec::new(), shape });
         if let Some(contents) = Rc::get_mut(&mut record) {
             parts.for_each(|part| contents.parts.push(part));
         }
@@ -56,8 +56,8 @@ impl Record {
 
     pub fn names(&self) -> &[Symbol] {
         match &self.0.shape {
-            Shape::Fields(names) => names,
-            Shape::Term(_) => &[],
+            RecordKind::Fields(names) => names,
+            RecordKind::Term(_) => &[],
         }
     }
 
@@ -69,7 +69,7 @@ impl Record {
 /// As the rules write it: `(3, 4)` or `(mark 1 1)`.
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let gap = if matches!(self.0.shape, Shape::Term(_)) { " " } else { ", " };
+        let gap = if matches!(self.0.shape, RecordKind::Term(_)) { " " } else { ", " };
         f.write_str("(")?;
         for (index, part) in self.parts().iter().enumerate() {
             f.write_str(if index > 0 { gap } else { "" })?;
@@ -96,7 +96,9 @@ pub fn inner<T: Any + Clone>(value: &Dynamic) -> Option<&T> {
 
 /// Whether a value of the game equals one of the bot's, which may be a map or an array instead.
 pub fn equal(ours: &Dynamic, theirs: &Dynamic) -> bool {
-    let Some(parts) = items(ours) else { return Held(ours).view() == Held(theirs).view() };
+    let Some(parts) = items(ours) else {
+        return RhaiArgument(ours).view() == RhaiArgument(theirs).view();
+    };
     // The next operation notices if this was too much.
     let _ = meter::pay_measured(parts.len() as u64 / 4);
     let names = inner::<Record>(ours).map_or(&[][..], Record::names);
@@ -119,56 +121,57 @@ pub fn items(value: &Dynamic) -> Option<&[Dynamic]> {
 
 /// A value that a bot hands over.
 #[derive(Clone, Copy)]
-pub struct Held<'a>(pub &'a Dynamic);
+pub struct RhaiArgument<'a>(pub &'a Dynamic);
 
-impl Given for Held<'_> {
+impl BotValue for RhaiArgument<'_> {
     const NOTHING: &'static str = "()";
 
     #[inline]
-    fn view(&self) -> View<'_> {
+    fn view(&self) -> ValueView<'_> {
         let value = self.0;
         if value.is_shared() {
-            View::Other("a captured variable")
+            ValueView::Other("a captured variable")
         } else if let Ok(number) = value.as_int() {
-            View::Int(number)
+            ValueView::Int(number)
         } else if let Some(text) = inner::<ImmutableString>(value) {
-            View::Text(text.as_bytes())
+            ValueView::Text(text.as_bytes())
         } else if value.is_unit() {
-            View::Nothing
+            ValueView::Nothing
         } else if let Ok(truth) = value.as_bool() {
-            View::Bool(truth)
+            ValueView::Bool(truth)
         } else if let Ok(number) = value.as_float() {
-            View::Number(number)
+            ValueView::Number(number)
         } else if value.is_array() || value.is_map() || value.is::<Record>() {
-            View::Table
+            ValueView::Table
         } else if value.is_char() {
-            View::Other("a character (a string takes double quotes)")
+            ValueView::Other("a character (a string takes double quotes)")
         } else if value.is::<FnPtr>() {
-            View::Other("a function")
-        } else if value.is::<State>() {
-            View::Other("a state")
+            ValueView::Other("a function")
+        } else if value.is::<GameObject>() {
+            ValueView::Other("a state")
         } else {
-            View::Other("a range or a blob")
+            ValueView::Other("a range or a blob")
         }
     }
 
     fn item(&self, index: usize) -> Option<Self> {
         match inner::<Record>(self.0) {
             Some(record) if !record.names().is_empty() => None,
-            _ => items(self.0)?.get(index).map(Held),
+            _ => items(self.0)?.get(index).map(RhaiArgument),
         }
     }
 
     #[inline]
     fn field(&self, name: &Symbol) -> Option<Self> {
         match inner::<Record>(self.0) {
-            Some(record) => record.field(|known| known.id == name.id).map(Held),
-            None => inner::<Map>(self.0)?.get(&*name.text).map(Held),
+            Some(record) => record.field(|known| known.id == name.id).map(RhaiArgument),
+            None => inner::<Map>(self.0)?.get(&*name.text).map(RhaiArgument),
         }
     }
 
     fn fields(&self, most: usize) -> Vec<(String, Self)> {
-        let named = |name: &str, value| (name[..name.floor_char_boundary(200)].into(), Held(value));
+        let named =
+            |name: &str, value| (name[..name.floor_char_boundary(200)].into(), RhaiArgument(value));
         if let Some(record) = inner::<Record>(self.0) {
             let fields = record.names().iter().zip(record.parts()).take(most);
             return fields.map(|(name, part)| named(&name.text, part)).collect();
@@ -184,14 +187,14 @@ impl Given for Held<'_> {
 
     fn known_move(&self) -> Option<Move> {
         match inner::<Record>(self.0)?.0.shape {
-            Shape::Term(mv) => mv,
-            Shape::Fields(_) => None,
+            RecordKind::Term(mv) => mv,
+            RecordKind::Fields(_) => None,
         }
     }
 }
 
 /// Makes Rhai's values from one game's. All that bots share is made here, before any of them runs.
-pub struct Converter {
+pub struct RhaiConverter {
     api: Rc<Api>,
     /// The text of each symbol, by its number.
     texts: Vec<ImmutableString>,
@@ -201,12 +204,12 @@ pub struct Converter {
     no_names: Rc<[Symbol]>,
 }
 
-impl Converter {
-    pub fn new(api: Rc<Api>) -> Converter {
+impl RhaiConverter {
+    pub fn new(api: Rc<Api>) -> RhaiConverter {
         let texts = api.symbols().texts().iter().map(|text| (**text).into()).collect();
         let seats = api.info().seats.iter().map(Into::into).collect();
         let names = api.symbols().layout_names().iter().map(|names| names[..].into()).collect();
-        Converter { api, texts, seats, names, no_names: Rc::new([]) }
+        RhaiConverter { api, texts, seats, names, no_names: Rc::new([]) }
     }
 
     /// The names of all records' fields. A name may come more than once.
@@ -222,7 +225,7 @@ impl Converter {
             Answer::Nothing => Dynamic::UNIT,
             Answer::Bool(truth) => truth.into(),
             Answer::Int(number) => number.into(),
-            Answer::Words(form, words) => self.words(form, words),
+            Answer::Words(encoding, words) => self.words(encoding, words),
             Answer::Move(mv) => self.one_move(mv),
             Answer::Moves(moves) => list(&mut moves.iter().map(|mv| self.one_move(*mv))),
             Answer::Seats(seats) => list(&mut seats.iter().map(|s| self.seats[s].clone().into())),
@@ -231,39 +234,42 @@ impl Converter {
                 Dynamic::from_map(entries.map(|(s, n)| (s.as_str().into(), (*n).into())).collect())
             }
             Answer::Facts(ref facts) => list(&mut facts.iter().map(|fact| self.value(fact, None))),
-            Answer::State(bytes) => Dynamic::from(State(Some(bytes.into()))),
+            Answer::State(bytes) => Dynamic::from(GameObject(Some(bytes.into()))),
         })
     }
 
-    fn words(&self, form: &Form, mut words: &[Word]) -> Dynamic {
-        match &form.kind {
-            Kind::Set(element) => {
+    fn words(&self, encoding: &Encoding, mut words: &[Word]) -> Dynamic {
+        match &encoding.kind {
+            EncodingKind::Set(element) => {
                 Dynamic::from_array(Type::elements(words).map(|n| self.nth(element, n)).collect())
             }
             _ if words[0] == UNDEF => Dynamic::UNIT,
-            Kind::Bool => (words[0] != 0).into(),
-            Kind::Int { .. } => words[0].into(),
-            Kind::Enum(members) => self.texts[members[words[0] as usize].id].clone().into(),
-            Kind::Record { layout, fields, .. } => {
-                let part = |field: &Form| {
+            EncodingKind::Bool => (words[0] != 0).into(),
+            EncodingKind::Int { .. } => words[0].into(),
+            EncodingKind::Enum(members) => self.texts[members[words[0] as usize].id].clone().into(),
+            EncodingKind::Record { layout, fields, .. } => {
+                let part = |field: &Encoding| {
                     let part = self.words(field, words);
                     words = &words[field.width..];
                     part
                 };
-                Record::make(Shape::Fields(self.names[*layout].clone()), fields.iter().map(part))
+                Record::make(
+                    RecordKind::Fields(self.names[*layout].clone()),
+                    fields.iter().map(part),
+                )
             }
         }
     }
 
-    fn nth(&self, form: &Form, ordinal: u64) -> Dynamic {
-        let mut words: SmallVec<Word, 8> = smallvec::from_elem(0, form.width);
-        form.write_nth(ordinal, &mut words);
-        self.words(form, &words)
+    fn nth(&self, encoding: &Encoding, ordinal: u64) -> Dynamic {
+        let mut words: SmallVec<Word, 8> = smallvec::from_elem(0, encoding.width);
+        encoding.write_nth(ordinal, &mut words);
+        self.words(encoding, &words)
     }
 
     fn one_move(&self, mv: Move) -> Dynamic {
-        match self.api.move_form() {
-            Some(form) => self.nth(form, mv.0),
+        match self.api.move_encoding() {
+            Some(encoding) => self.nth(encoding, mv.0),
             None => {
                 let term = meter::uncounted(|| self.api.term(mv));
                 let converted = self.value(&term, Some(mv));
@@ -282,10 +288,10 @@ impl Converter {
             Value::Symbol(text) => (**text).into(),
             Value::Set(elements) => Dynamic::from_array(elements.iter().map(part).collect()),
             Value::Tuple(parts) => {
-                Record::make(Shape::Fields(self.no_names.clone()), parts.iter().map(part))
+                Record::make(RecordKind::Fields(self.no_names.clone()), parts.iter().map(part))
             }
             Value::Term(name, parts) => Record::make(
-                Shape::Term(mv),
+                RecordKind::Term(mv),
                 std::iter::once((**name).into()).chain(parts.iter().map(part)),
             ),
         }

@@ -74,7 +74,7 @@ fn annotations(game: &GameInfo) -> String {
                 let result = aliases.of(&function.result);
                 let parameters = function.parameters.iter();
                 let parameters =
-                    parameters.map(|given| format!("{}: {}", given.name, aliases.of(&given.ty)));
+                    parameters.map(|input| format!("{}: {}", input.name, aliases.of(&input.ty)));
                 let parameters = parameters.collect::<Vec<_>>().join(", ");
                 let call =
                     if parameters.is_empty() { parameters } else { format!("fun({parameters}): ") };

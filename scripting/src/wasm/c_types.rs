@@ -50,7 +50,7 @@ impl CType {
 
 /// The types of one header. Each is declared when it is first asked for.
 #[derive(Default)]
-pub struct Types {
+pub struct CTypes {
     is_cpp: bool,
     /// What students read.
     pub declarations: String,
@@ -62,9 +62,9 @@ pub struct Types {
     names: Vec<String>,
 }
 
-impl Types {
-    pub fn new(is_cpp: bool) -> Types {
-        Types { is_cpp, ..Types::default() }
+impl CTypes {
+    pub fn new(is_cpp: bool) -> CTypes {
+        CTypes { is_cpp, ..CTypes::default() }
     }
 
     pub fn of(&mut self, ty: &Type) -> CType {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use agon_core::{EnumType, GameInfo, Type};
 
-use super::c_types::{CType, Types, identifier, literal};
+use super::c_types::{CType, CTypes, identifier, literal};
 use crate::api::{Builtin, Member, members_of};
 
 const ABI: &str = include_str!("c/agon_abi.h");
@@ -21,7 +21,7 @@ pub fn is_generated(path: &str) -> bool {
     NAMES.iter().any(|name| path.rsplit('/').next() == Some(name))
 }
 
-enum Parameter {
+enum CParameter {
     Typed(String, CType),
     /// Any number of values of any type.
     Rest,
@@ -29,7 +29,7 @@ enum Parameter {
     Shape,
 }
 
-enum Returns {
+enum CResult {
     Value(CType),
     State,
     Terms,
@@ -39,14 +39,14 @@ enum Returns {
 /// One function of the header. C has no overloading, so there its name has an ending.
 struct Overload {
     ending: &'static str,
-    parameters: Vec<Parameter>,
-    returns: Returns,
+    parameters: Vec<CParameter>,
+    returns: CResult,
 }
 
 struct Header<'a> {
     info: &'a GameInfo,
     is_cpp: bool,
-    types: Types,
+    types: CTypes,
     seat: CType,
     mv: CType,
     moves: CType,
@@ -57,7 +57,7 @@ struct Header<'a> {
 
 impl<'a> Header<'a> {
     fn new(info: &'a GameInfo, is_cpp: bool) -> Header<'a> {
-        let mut types = Types::new(is_cpp);
+        let mut types = CTypes::new(is_cpp);
         let members = info.seats.iter().map(|seat| seat.as_str().into()).collect();
         let seat = types.of(&Type::Enum(Arc::new(EnumType { name: "Seat".into(), members })));
         // Records with names come first, so that those without can take theirs.
@@ -109,11 +109,11 @@ impl<'a> Header<'a> {
         }
         if info.move_type.is_none() {
             self.comment("A move as a term, such as (mark 1 1).");
-            let parameters = vec![Parameter::Typed("move".into(), self.mv.clone())];
+            let parameters = vec![CParameter::Typed("move".into(), self.mv.clone())];
             self.overload(
                 "term",
                 "agon_term",
-                Overload { ending: "", parameters, returns: Returns::Terms },
+                Overload { ending: "", parameters, returns: CResult::Terms },
             );
         }
         self.assembled()
@@ -166,19 +166,19 @@ impl<'a> Header<'a> {
     }
 
     fn overloads(&mut self, member: Member) -> Vec<Overload> {
-        use Parameter::{Rest, Shape, Typed};
-        use Returns::{Nothing, State, Terms, Value};
+        use CParameter::{Rest, Shape, Typed};
+        use CResult::{Nothing, State, Terms, Value};
         let one = |parameters, returns| Overload { ending: "", parameters, returns };
         let typed = |name: &str, ty: &CType| Typed(identifier(name), ty.clone());
         let builtin = match member {
             Member::Builtin(builtin) => builtin,
             Member::Function(index) => {
                 let function = &self.info.functions[index];
-                let parameters = function.parameters.iter().enumerate().map(|(index, given)| {
+                let parameters = function.parameters.iter().enumerate().map(|(index, input)| {
                     let is_unique =
-                        function.parameters.iter().filter(|p| p.name == given.name).count() == 1;
+                        function.parameters.iter().filter(|p| p.name == input.name).count() == 1;
                     let number = if is_unique { String::new() } else { (index + 1).to_string() };
-                    typed(&format!("{}{number}", given.name), &self.types.of(&given.ty))
+                    typed(&format!("{}{number}", input.name), &self.types.of(&input.ty))
                 });
                 return vec![one(parameters.collect(), Value(self.types.of(&function.result)))];
             }
@@ -225,22 +225,22 @@ impl<'a> Header<'a> {
 
     fn overload(&mut self, name: &str, import: &str, overload: Overload) {
         let Overload { ending, parameters, returns } = overload;
-        let is_open = self.is_cpp && matches!(parameters[..], [Parameter::Rest]);
-        let (spelt, mut body, given) = self.arguments(&parameters);
-        let ask = |how| format!("{how}({import}, {}, {given})", self.state());
+        let is_open = self.is_cpp && matches!(parameters[..], [CParameter::Rest]);
+        let (spelt, mut body, input) = self.arguments(&parameters);
+        let ask = |how| format!("{how}({import}, {}, {input})", self.state());
         let (spelling, result) = match returns {
-            Returns::Value(ty) => {
+            CResult::Value(ty) => {
                 (ty.spelling, format!("return agon_read_{}({})", ty.suffix, ask("agon_ask")))
             }
-            Returns::State => {
+            CResult::State => {
                 let make = if self.is_cpp { "Game" } else { "(Game)" };
                 ("Game".into(), format!("return {make}{{agon_read_int({})}}", ask("agon_ask")))
             }
-            Returns::Terms if self.is_cpp => {
+            CResult::Terms if self.is_cpp => {
                 ("agon::Terms".into(), format!("return agon::Terms({})", ask("agon_keep")))
             }
-            Returns::Terms => ("AgonValue *".into(), format!("return {}", ask("agon_keep"))),
-            Returns::Nothing => ("void".into(), ask("agon_ask")),
+            CResult::Terms => ("AgonValue *".into(), format!("return {}", ask("agon_keep"))),
+            CResult::Nothing => ("void".into(), ask("agon_ask")),
         };
         let _ = writeln!(body, "  {result};");
         let name = format!("{name}{}", if self.is_cpp { "" } else { ending });
@@ -254,21 +254,21 @@ impl<'a> Header<'a> {
     }
 
     /// The parameters as they are declared, the statements that pack them, and what to pass on.
-    fn arguments(&self, parameters: &[Parameter]) -> (Vec<String>, String, String) {
-        let fixed = |declared: &[&str], packing: &str, given: &str| {
+    fn arguments(&self, parameters: &[CParameter]) -> (Vec<String>, String, String) {
+        let fixed = |declared: &[&str], packing: &str, input: &str| {
             (
                 declared.iter().map(|text| text.to_string()).collect(),
                 packing.to_owned(),
-                given.to_owned(),
+                input.to_owned(),
             )
         };
         let shape = "  AgonValue agon_given[] = {agon_text(kind), attributes};\n";
         match (parameters, self.is_cpp) {
             ([], _) => return fixed(&[], "", "0, 0"),
-            ([Parameter::Rest], false) => {
+            ([CParameter::Rest], false) => {
                 return fixed(&["const AgonValue *given", "int count"], "", "given, count");
             }
-            ([Parameter::Rest], true) => {
+            ([CParameter::Rest], true) => {
                 let packing =
                     "  const agon::Any agon_given = std::vector<agon::Any>{agon::Any(given)...};\n";
                 return fixed(
@@ -277,14 +277,14 @@ impl<'a> Header<'a> {
                     "agon_given.items, agon_given.count",
                 );
             }
-            ([Parameter::Shape], false) => {
+            ([CParameter::Shape], false) => {
                 return fixed(
                     &["const char *kind", "AgonValue attributes"],
                     shape,
                     "agon_given, 2",
                 );
             }
-            ([Parameter::Shape], true) => {
+            ([CParameter::Shape], true) => {
                 return fixed(
                     &["const char *kind", "const agon::Attributes &attributes"],
                     shape,
@@ -299,7 +299,7 @@ impl<'a> Header<'a> {
         );
         let mut declared = Vec::new();
         for (index, parameter) in parameters.iter().enumerate() {
-            let Parameter::Typed(name, CType { spelling, suffix, item }) = parameter else {
+            let CParameter::Typed(name, CType { spelling, suffix, item }) = parameter else {
                 continue;
             };
             let target = format!("agon_given[{index}]");
@@ -368,7 +368,7 @@ impl<'a> Header<'a> {
 }
 
 /// GDL's moves have no type, so a bot knows each by a number.
-fn untyped_move(types: &mut Types, is_cpp: bool) -> CType {
+fn untyped_move(types: &mut CTypes, is_cpp: bool) -> CType {
     types.declarations += "/* One of the game's moves. `term` shows what it is. */\n";
     types.declarations += match is_cpp {
         true => "enum class Move { undef = AGON_UNDEF };\n\n",

@@ -7,20 +7,20 @@ use std::rc::Rc;
 use agon_core::{FaultKind, Limits, Turn};
 use wasmtime::{Caller, Memory};
 
-use super::holdings::Holdings;
-use super::values::Reply;
-use crate::api::{Api, KnownMoves, Refusal, Session};
+use super::memory::MemoryAccount;
+use super::values::EncodedAnswer;
+use crate::api::{Api, BotSession, KnownMoves, Refusal};
 
 /// An instruction of WebAssembly does less than one of Lua.
 pub const INSTRUCTIONS_PER_FUEL: u64 = 2;
 
 /// One instance's side of the host.
-pub struct Host {
+pub struct WasmHost {
     pub api: Rc<Api>,
-    pub session: Session,
-    pub holdings: Holdings,
+    pub session: BotSession,
+    pub account: MemoryAccount,
     pub known_moves: KnownMoves,
-    pub reply: Reply,
+    pub reply: EncodedAnswer,
     pub memory: Option<Memory>,
     /// What was printed since the last line feed.
     pub line: Vec<u8>,
@@ -44,14 +44,14 @@ impl fmt::Display for Refused {
 
 impl std::error::Error for Refused {}
 
-impl Host {
-    pub fn new(api: Rc<Api>, session: Session, memory_limit: u64) -> Host {
-        Host {
+impl WasmHost {
+    pub fn new(api: Rc<Api>, session: BotSession, memory_limit: u64) -> WasmHost {
+        WasmHost {
             session,
             api,
-            holdings: Holdings::new(memory_limit),
+            account: MemoryAccount::new(memory_limit),
             known_moves: KnownMoves::default(),
-            reply: Reply::default(),
+            reply: EncodedAnswer::default(),
             memory: None,
             line: Vec::new(),
             fuel_before: 0,
@@ -85,12 +85,12 @@ pub fn bytes_at(memory: &mut [u8], address: u32, count: u32) -> Result<&mut [u8]
     bytes.ok_or_else(outside_memory)
 }
 
-/// Runs one import with the bot's fuel, which is in [`Session::fuel`] meanwhile.
+/// Runs one import with the bot's fuel, which is in [`BotSession::fuel`] meanwhile.
 #[inline]
 pub fn serve<T>(
-    caller: &mut Caller<'_, Host>,
+    caller: &mut Caller<'_, WasmHost>,
     price: u64,
-    work: impl FnOnce(&mut Host, &mut Turn<'_>, &mut [u8]) -> Result<T, Refusal>,
+    work: impl FnOnce(&mut WasmHost, &mut Turn<'_>, &mut [u8]) -> Result<T, Refusal>,
 ) -> wasmtime::Result<T> {
     let instructions = caller.get_fuel()?;
     let (Some(memory), Some(mut turn)) = (caller.data().memory, caller.data().turn) else {

@@ -4,48 +4,49 @@ use agon_core::{Limits, Turn};
 use smallvec::SmallVec;
 use wasmtime::{Caller, Linker, Result};
 
-use super::host::{Host, INSTRUCTIONS_PER_FUEL, bytes_at, outside_memory, serve};
-use super::values::{SIZE, Stored};
-use crate::api::{Answer, Api, Given, Member, Refusal, tariff, text_of};
+use super::host::{INSTRUCTIONS_PER_FUEL, WasmHost, bytes_at, outside_memory, serve};
+use super::values::{SIZE, WasmArgument};
+use crate::api::{Answer, Api, BotValue, Member, Refusal, tariff, text_of};
 
-type Call<'a> = Caller<'a, Host>;
+type HostCall<'a> = Caller<'a, WasmHost>;
 
 const MOST_ARGUMENTS: u32 = 64;
 /// More instructions than the allocator takes for one call, apart from copying.
 const ALLOCATOR_INSTRUCTIONS: u64 = 1500;
 /// The price of an import that does next to nothing.
-const TRIFLE: u64 = 1;
+const TRIVIAL_CALL: u64 = 1;
 
-pub fn define(linker: &mut Linker<Host>, api: &Api) -> Result<()> {
+pub fn define(linker: &mut Linker<WasmHost>, api: &Api) -> Result<()> {
     for &(ref name, member) in api.members() {
-        let ask = move |mut call: Call, state: u32, given: u32, count: u32, out: u32, room: u32| {
-            serve(&mut call, 0, |host, turn, memory| {
-                answer(host, turn, memory, member, state, (given, count))?;
-                reply(host, memory, out, room)
-            })
-        };
+        let ask =
+            move |mut call: HostCall, state: u32, input: u32, count: u32, out: u32, room: u32| {
+                serve(&mut call, 0, |host, turn, memory| {
+                    answer(host, turn, memory, member, state, (input, count))?;
+                    reply(host, memory, out, room)
+                })
+            };
         linker.func_wrap("game", name, ask)?;
     }
-    linker.func_wrap("agon", "answer", |mut call: Call, out: u32| {
-        serve(&mut call, TRIFLE, |host, _, memory| {
+    linker.func_wrap("agon", "answer", |mut call: HostCall, out: u32| {
+        serve(&mut call, TRIVIAL_CALL, |host, _, memory| {
             host.session.pay((host.reply.len() / (8 * SIZE)) as u64)?;
             reply(host, memory, out, u32::MAX).map(drop)
         })
     })?;
-    linker.func_wrap("agon", "move", |mut call: Call, state: u32, value: u32| {
+    linker.func_wrap("agon", "move", |mut call: HostCall, state: u32, value: u32| {
         serve(&mut call, 0, |host, turn, memory| {
             let value =
-                Stored::at(memory, &host.known_moves, value, 0).ok_or_else(outside_memory)?;
-            host.session.assign(turn, host.holdings.state(state)?, "move", &value)
+                WasmArgument::at(memory, &host.known_moves, value, 0).ok_or_else(outside_memory)?;
+            host.session.assign(turn, host.account.state(state)?, "move", &value)
         })
     })?;
     linker.func_wrap(
         "agon",
         "term",
-        |mut call: Call, _: u32, mv: u32, _: u32, out: u32, room: u32| {
+        |mut call: HostCall, _: u32, mv: u32, _: u32, out: u32, room: u32| {
             serve(&mut call, tariff::CALL, |host, _, memory| {
-                let mv =
-                    Stored::at(memory, &host.known_moves, mv, 0).and_then(|mv| mv.known_move());
+                let mv = WasmArgument::at(memory, &host.known_moves, mv, 0)
+                    .and_then(|mv| mv.known_move());
                 let mv =
                     mv.ok_or_else(|| Refusal::error("`term` takes a move that the game gave"))?;
                 host.reply.term(&host.api.term(mv));
@@ -55,31 +56,31 @@ pub fn define(linker: &mut Linker<Host>, api: &Api) -> Result<()> {
         },
     )?;
     for (name, change) in [("retain", 1), ("release", -1)] {
-        linker.func_wrap("agon", name, move |mut call: Call, state: u32| {
-            serve(&mut call, TRIFLE, |host, _, _| host.holdings.share(state, change))
+        linker.func_wrap("agon", name, move |mut call: HostCall, state: u32| {
+            serve(&mut call, TRIVIAL_CALL, |host, _, _| host.account.share(state, change))
         })?;
     }
-    linker.func_wrap("agon", "reserve", |mut call: Call, bytes: u32| {
-        serve(&mut call, TRIFLE, |host, _, _| {
+    linker.func_wrap("agon", "reserve", |mut call: HostCall, bytes: u32| {
+        serve(&mut call, TRIVIAL_CALL, |host, _, _| {
             let needed = (ALLOCATOR_INSTRUCTIONS + u64::from(bytes)) / INSTRUCTIONS_PER_FUEL;
             if host.session.fuel < needed as i64 { Err(Refusal::fuel()) } else { Ok(()) }
         })
     })?;
-    linker.func_wrap("agon", "random", |mut call: Call| {
+    linker.func_wrap("agon", "random", |mut call: HostCall| {
         serve(&mut call, tariff::ITEM, |_, turn, _| Ok(turn.stream().word()))
     })?;
-    linker.func_wrap("agon", "fail", |mut call: Call, why: u32, bytes: u32| -> Result<()> {
-        serve(&mut call, TRIFLE, |_, _, memory| {
+    linker.func_wrap("agon", "fail", |mut call: HostCall, why: u32, bytes: u32| -> Result<()> {
+        serve(&mut call, TRIVIAL_CALL, |_, _, memory| {
             Err(Refusal::error(text_of(bytes_at(memory, why, bytes)?, Limits::LINE_BYTES)))
         })
     })?;
     Ok(())
 }
 
-/// Asks the bot API, and lays its answer out in [`Host::reply`].
+/// Asks the bot API, and lays its answer out in [`WasmHost::reply`].
 #[inline]
 fn answer(
-    host: &mut Host,
+    host: &mut WasmHost,
     turn: &mut Turn<'_>,
     memory: &[u8],
     member: Member,
@@ -89,23 +90,25 @@ fn answer(
     if count > MOST_ARGUMENTS {
         return Err(Refusal::error(format!("a call may have {MOST_ARGUMENTS} arguments")));
     }
-    let given = (0..count as usize).map(|n| Stored::at(memory, &host.known_moves, address, n));
-    let given: SmallVec<Stored, 4> = given.collect::<Option<_>>().ok_or_else(outside_memory)?;
-    let answer = host.session.call(turn, host.holdings.state(state)?, member, &given)?;
-    drop(given);
+    let inputs =
+        (0..count as usize).map(|n| WasmArgument::at(memory, &host.known_moves, address, n));
+    let inputs: SmallVec<WasmArgument, 4> =
+        inputs.collect::<Option<_>>().ok_or_else(outside_memory)?;
+    let answer = host.session.call(turn, host.account.state(state)?, member, &inputs)?;
+    drop(inputs);
     let (handle, price) = match answer {
-        Answer::State(bytes) => (host.holdings.add_state(bytes), tariff::copy(bytes)),
+        Answer::State(bytes) => (host.account.add_state(bytes), tariff::state_copy(bytes)),
         _ => (0, 0),
     };
     host.reply.answer(&host.api, &answer, handle);
     host.reply.number_moves(&mut host.known_moves);
     host.session.pay(price)?;
-    host.holdings.check()
+    host.account.check()
 }
 
 /// Delivers the answer if it fits, and gives its size.
 #[inline]
-fn reply(host: &Host, memory: &mut [u8], address: u32, room: u32) -> Result<u32, Refusal> {
+fn reply(host: &WasmHost, memory: &mut [u8], address: u32, room: u32) -> Result<u32, Refusal> {
     if host.reply.len() <= room as usize {
         host.reply.deliver(memory, address).ok_or_else(outside_memory)?;
     }

@@ -3,10 +3,10 @@
 mod build;
 mod c_types;
 mod header;
-mod holdings;
 mod host;
 mod imports;
 mod lines;
+mod memory;
 mod values;
 mod wasi;
 
@@ -21,10 +21,10 @@ use wasmtime::{
 
 pub use self::build::{BuildCache, BuildError, CompilerError, build, build_with_cache};
 pub(crate) use self::header::headers;
-use self::host::{Host, INSTRUCTIONS_PER_FUEL, Refused};
+use self::host::{INSTRUCTIONS_PER_FUEL, Refused, WasmHost};
 use crate::Submission;
-use crate::api::{Api, Refusal, Session};
-use crate::sandbox::Factory;
+use crate::api::{Api, BotSession, Refusal};
+use crate::sandbox::BotFactory;
 use crate::stack::on_deep_stack;
 
 const MOST_MODULE_BYTES: usize = 8 << 20;
@@ -41,7 +41,7 @@ fn engine() -> wasmtime::Result<Engine> {
     Engine::new(&config)
 }
 
-pub(crate) fn compile(api: Rc<Api>, submission: Rc<Submission>) -> Result<Factory, Stop> {
+pub(crate) fn compile(api: Rc<Api>, submission: Rc<Submission>) -> Result<BotFactory, Stop> {
     let linked = link(&api, submission.file(&submission.entry).unwrap_or_default());
     let linked = linked.inspect_err(agon_asm::abort_if_out_of_memory).map_err(|why| {
         Stop::new(FaultKind::Load, Some(lines::place(&submission, None)), format!("{why:#}"))
@@ -52,7 +52,7 @@ pub(crate) fn compile(api: Rc<Api>, submission: Rc<Submission>) -> Result<Factor
     }))
 }
 
-fn link(api: &Api, binary: &[u8]) -> wasmtime::Result<InstancePre<Host>> {
+fn link(api: &Api, binary: &[u8]) -> wasmtime::Result<InstancePre<WasmHost>> {
     let (size, most) = (binary.len().div_ceil(1 << 20), MOST_MODULE_BYTES >> 20);
     wasmtime::ensure!(size <= most, "the module has {size} MB; it may have {most} MB");
     wasmtime::ensure!(binary.starts_with(b"\0asm"), "the file is no binary WebAssembly module");
@@ -85,39 +85,39 @@ fn link(api: &Api, binary: &[u8]) -> wasmtime::Result<InstancePre<Host>> {
 struct WasmBot {
     api: Rc<Api>,
     submission: Rc<Submission>,
-    linked: InstancePre<Host>,
+    linked: InstancePre<WasmHost>,
     /// `None` after a crash, which may have left the bot's memory in any state.
-    running: Option<Running>,
+    running: Option<RunningInstance>,
     /// That of an instance which was given up. Its counts go on in the next.
-    session: Option<Session>,
+    session: Option<BotSession>,
 }
 
-struct Running {
-    store: Store<Host>,
-    entry: Option<Entry>,
+struct RunningInstance {
+    store: Store<WasmHost>,
+    exports: Option<Exports>,
     /// What the bot's memory grew by in decisions that were cut short, and so freed nothing.
-    abandoned: u64,
+    leaked_bytes: u64,
 }
 
-struct Entry {
+struct Exports {
     decide: TypedFunc<(), ()>,
     /// C's stack pointer and its value between decisions.
     stack: Option<(Global, Val)>,
 }
 
-impl Running {
-    fn new(bot: &mut WasmBot, turn: &Turn<'_>) -> Running {
-        let session = bot.session.take().unwrap_or_else(|| Session::new(bot.api.clone()));
-        let host = Host::new(bot.api.clone(), session, turn.limits().memory);
+impl RunningInstance {
+    fn new(bot: &mut WasmBot, turn: &Turn<'_>) -> RunningInstance {
+        let session = bot.session.take().unwrap_or_else(|| BotSession::new(bot.api.clone()));
+        let host = WasmHost::new(bot.api.clone(), session, turn.limits().memory);
         let mut store = Store::new(bot.linked.module().engine(), host);
-        store.limiter(|host| &mut host.holdings);
-        Running { store, entry: None, abandoned: 0 }
+        store.limiter(|host| &mut host.account);
+        RunningInstance { store, exports: None, leaked_bytes: 0 }
     }
 
     /// Starts the module if that is still to do, and lets it decide unless this is the start.
-    fn run(&mut self, linked: &InstancePre<Host>, decides: bool) -> wasmtime::Result<()> {
+    fn run(&mut self, linked: &InstancePre<WasmHost>, decides: bool) -> wasmtime::Result<()> {
         let store = &mut self.store;
-        if self.entry.is_none() {
+        if self.exports.is_none() {
             let instance = linked.instantiate(&mut *store)?;
             store.data_mut().memory = instance.get_memory(&mut *store, "memory");
             if let Ok(initialize) = instance.get_typed_func::<(), ()>(&mut *store, "_initialize") {
@@ -125,12 +125,12 @@ impl Running {
             }
             let stack = instance.get_global(&mut *store, "__stack_pointer");
             let stack = stack.map(|pointer| (pointer, pointer.get(&mut *store)));
-            self.entry =
-                Some(Entry { decide: instance.get_typed_func(&mut *store, "decide")?, stack });
+            self.exports =
+                Some(Exports { decide: instance.get_typed_func(&mut *store, "decide")?, stack });
         }
-        let Some(entry) = self.entry.as_ref().filter(|_| decides) else { return Ok(()) };
-        entry.decide.call(&mut *store, ()).inspect_err(|_| {
-            if let Some((pointer, top)) = entry.stack {
+        let Some(exports) = self.exports.as_ref().filter(|_| decides) else { return Ok(()) };
+        exports.decide.call(&mut *store, ()).inspect_err(|_| {
+            if let Some((pointer, top)) = exports.stack {
                 let _ = pointer.set(store, top);
             }
         })
@@ -139,9 +139,9 @@ impl Running {
 
 impl WasmBot {
     fn run(&mut self, turn: &mut Turn<'_>, decides: bool) -> Result<(), Stop> {
-        let mut running = self.running.take().unwrap_or_else(|| Running::new(self, turn));
+        let mut running = self.running.take().unwrap_or_else(|| RunningInstance::new(self, turn));
         let (budget, memory) = (turn.budget().min(MOST_FUEL), turn.limits().memory);
-        let bytes_before = running.store.data().holdings.bytes();
+        let bytes_before = running.store.data().account.bytes();
         running.store.set_fuel(budget * INSTRUCTIONS_PER_FUEL).expect("the engine counts fuel");
         running.store.data_mut().turn = Some(NonNull::from(&mut *turn).cast());
         let outcome = on_deep_stack(0, || running.run(&self.linked, decides));
@@ -163,14 +163,14 @@ impl WasmBot {
             return Ok(());
         };
         let (refusal, has_crashed) = refusal(&error);
-        running.abandoned += host.holdings.bytes().saturating_sub(bytes_before);
-        let is_cluttered = running.abandoned > memory / 4;
-        if is_cluttered && !has_crashed {
+        running.leaked_bytes += host.account.bytes().saturating_sub(bytes_before);
+        let has_leaked = running.leaked_bytes > memory / 4;
+        if has_leaked && !has_crashed {
             turn.log(
                 "(the bot starts afresh: decisions that were cut short left much memory behind)",
             );
         }
-        if is_cluttered || has_crashed || running.entry.is_none() {
+        if has_leaked || has_crashed || running.exports.is_none() {
             self.session = Some(running.store.into_data().session);
         } else {
             self.running = Some(running);

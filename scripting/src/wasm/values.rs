@@ -3,7 +3,9 @@
 use agon_core::{Move, Type, UNDEF, Value, Word};
 use smallvec::SmallVec;
 
-use crate::api::{Answer, Api, Form, Given, Kind, KnownMoves, Symbol, View, text_of};
+use crate::api::{
+    Answer, Api, BotValue, Encoding, EncodingKind, KnownMoves, Symbol, ValueView, text_of,
+};
 
 /// A value is its kind, a count, and eight bytes of payload.
 pub const SIZE: usize = 16;
@@ -22,7 +24,7 @@ const UNDEFINED: i64 = i32::MIN as i64;
 
 /// A value that a bot hands over. Whatever its bytes are, reading it stays within the memory.
 #[derive(Clone, Copy)]
-pub struct Stored<'a> {
+pub struct WasmArgument<'a> {
     memory: &'a [u8],
     known: &'a KnownMoves,
     kind: u32,
@@ -30,7 +32,7 @@ pub struct Stored<'a> {
     payload: i64,
 }
 
-impl<'a> Stored<'a> {
+impl<'a> WasmArgument<'a> {
     /// The `index`-th value from `address` on.
     #[inline]
     pub fn at(memory: &'a [u8], known: &'a KnownMoves, address: u32, index: usize) -> Option<Self> {
@@ -38,11 +40,11 @@ impl<'a> Stored<'a> {
         let bits = u128::from_le_bytes(*bytes);
         let (kind, count, payload) =
             (bits as u32, (bits >> 32) as u32 as usize, (bits >> 64) as i64);
-        Some(Stored { memory, known, kind, count, payload })
+        Some(WasmArgument { memory, known, kind, count, payload })
     }
 
     fn part(&self, index: usize) -> Option<Self> {
-        Stored::at(self.memory, self.known, self.payload as u32, index)
+        WasmArgument::at(self.memory, self.known, self.payload as u32, index)
     }
 
     fn named(&self, most: usize) -> impl Iterator<Item = (&'a [u8], Self)> {
@@ -57,20 +59,20 @@ impl<'a> Stored<'a> {
     }
 }
 
-impl Given for Stored<'_> {
+impl BotValue for WasmArgument<'_> {
     const NOTHING: &'static str = "an undefined value";
 
     #[inline]
-    fn view(&self) -> View<'_> {
+    fn view(&self) -> ValueView<'_> {
         match self.kind {
-            NOTHING => View::Nothing,
-            BOOL => View::Bool(self.payload != 0),
-            INT => View::Int(self.payload),
-            NUMBER => View::Number(f64::from_bits(self.payload as u64)),
-            TEXT => self.text().map_or(View::Other("a text outside memory"), View::Text),
-            LIST | MAP => View::Table,
-            MOVE => View::Other("that `Move`"),
-            _ => View::Other("a value of no known kind"),
+            NOTHING => ValueView::Nothing,
+            BOOL => ValueView::Bool(self.payload != 0),
+            INT => ValueView::Int(self.payload),
+            NUMBER => ValueView::Number(f64::from_bits(self.payload as u64)),
+            TEXT => self.text().map_or(ValueView::Other("a text outside memory"), ValueView::Text),
+            LIST | MAP => ValueView::Table,
+            MOVE => ValueView::Other("that `Move`"),
+            _ => ValueView::Other("a value of no known kind"),
         }
     }
 
@@ -94,7 +96,7 @@ impl Given for Stored<'_> {
 
 /// An answer, laid out as if it started at address 0.
 #[derive(Default)]
-pub struct Reply {
+pub struct EncodedAnswer {
     bytes: Vec<u8>,
     /// The values whose payload is an address.
     pointers: Vec<usize>,
@@ -102,7 +104,7 @@ pub struct Reply {
     moves: Vec<(usize, Move)>,
 }
 
-impl Reply {
+impl EncodedAnswer {
     pub fn len(&self) -> usize {
         self.bytes.len()
     }
@@ -127,20 +129,20 @@ impl Reply {
             Answer::Nothing => self.put(0, NOTHING, 0, UNDEFINED),
             Answer::Bool(truth) => self.put(0, BOOL, 0, truth.into()),
             Answer::Int(number) => self.put(0, INT, 0, number),
-            Answer::Words(form, words) => self.form(0, form, words),
+            Answer::Words(encoding, words) => self.encoding(0, encoding, words),
             Answer::Move(mv) => self.one_move(0, api, mv),
             Answer::Moves(moves) => {
                 self.list(0, moves.len(), moves, |reply, at, mv| reply.one_move(at, api, *mv));
             }
             Answer::Seats(seats) => {
-                let seat = |reply: &mut Reply, at, seat| reply.put(at, INT, 0, seat as i64);
+                let seat = |reply: &mut EncodedAnswer, at, seat| reply.put(at, INT, 0, seat as i64);
                 self.list(0, seats.len(), seats.iter(), seat);
             }
             Answer::BySeat(numbers) => self.list(0, numbers.len(), numbers, |reply, at, number| {
                 reply.put(at, NUMBER, 0, number.to_bits() as i64);
             }),
             Answer::Facts(ref facts) => {
-                self.list(0, facts.len(), facts.iter().copied(), Reply::value)
+                self.list(0, facts.len(), facts.iter().copied(), EncodedAnswer::value)
             }
             Answer::State(_) => self.put(0, INT, 0, handle.into()),
         }
@@ -186,7 +188,7 @@ impl Reply {
         at: usize,
         count: usize,
         items: impl IntoIterator<Item = T>,
-        mut put: impl FnMut(&mut Reply, usize, T),
+        mut put: impl FnMut(&mut EncodedAnswer, usize, T),
     ) {
         let start = self.point(at, LIST, count, count * SIZE);
         for (index, item) in items.into_iter().enumerate() {
@@ -194,33 +196,33 @@ impl Reply {
         }
     }
 
-    fn form(&mut self, at: usize, form: &Form, mut words: &[Word]) {
-        match &form.kind {
-            Kind::Set(element) => {
-                let nth = |reply: &mut Reply, at, ordinal| reply.nth(at, element, ordinal);
+    fn encoding(&mut self, at: usize, encoding: &Encoding, mut words: &[Word]) {
+        match &encoding.kind {
+            EncodingKind::Set(element) => {
+                let nth = |reply: &mut EncodedAnswer, at, ordinal| reply.nth(at, element, ordinal);
                 self.list(at, Type::elements(words).count(), Type::elements(words), nth);
             }
             _ if words[0] == UNDEF => self.put(at, NOTHING, 0, UNDEFINED),
-            Kind::Bool => self.put(at, BOOL, 0, words[0]),
-            Kind::Int { .. } | Kind::Enum(_) => self.put(at, INT, 0, words[0]),
-            Kind::Record { fields, .. } => {
+            EncodingKind::Bool => self.put(at, BOOL, 0, words[0]),
+            EncodingKind::Int { .. } | EncodingKind::Enum(_) => self.put(at, INT, 0, words[0]),
+            EncodingKind::Record { fields, .. } => {
                 self.list(at, fields.len(), fields, |reply, at, field| {
-                    reply.form(at, field, words);
+                    reply.encoding(at, field, words);
                     words = &words[field.width..];
                 })
             }
         }
     }
 
-    fn nth(&mut self, at: usize, form: &Form, ordinal: u64) {
-        let mut words: SmallVec<Word, 8> = smallvec::from_elem(0, form.width);
-        form.write_nth(ordinal, &mut words);
-        self.form(at, form, &words);
+    fn nth(&mut self, at: usize, encoding: &Encoding, ordinal: u64) {
+        let mut words: SmallVec<Word, 8> = smallvec::from_elem(0, encoding.width);
+        encoding.write_nth(ordinal, &mut words);
+        self.encoding(at, encoding, &words);
     }
 
     fn one_move(&mut self, at: usize, api: &Api, mv: Move) {
-        match api.move_form() {
-            Some(form) => self.nth(at, form, mv.0),
+        match api.move_encoding() {
+            Some(encoding) => self.nth(at, encoding, mv.0),
             None => self.moves.push((at, mv)),
         }
     }
@@ -235,11 +237,16 @@ impl Reply {
                 self.bytes[start..][..text.len()].copy_from_slice(text.as_bytes());
             }
             Value::Tuple(parts) | Value::Set(parts) => {
-                self.list(at, parts.len(), parts, Reply::value)
+                self.list(at, parts.len(), parts, EncodedAnswer::value)
             }
             Value::Term(name, parts) => {
                 let name = Value::Symbol(name.clone());
-                self.list(at, 1 + parts.len(), [&name].into_iter().chain(parts), Reply::value);
+                self.list(
+                    at,
+                    1 + parts.len(),
+                    [&name].into_iter().chain(parts),
+                    EncodedAnswer::value,
+                );
             }
         }
     }

@@ -3,12 +3,12 @@
 
 use wasmtime::{Caller, FuncType, Linker, Result, Val, ValType};
 
-use super::host::{Host, bytes_at, serve};
+use super::host::{WasmHost, bytes_at, serve};
 use crate::api::{Refusal, tariff};
 
 pub const MODULE: &str = "wasi_snapshot_preview1";
 
-type Call<'a> = Caller<'a, Host>;
+type HostCall<'a> = Caller<'a, WasmHost>;
 
 const SUCCESS: u32 = 0;
 const BAD_DESCRIPTOR: u32 = 8;
@@ -26,11 +26,11 @@ fn load(memory: &mut [u8], address: u32) -> Result<u32, Refusal> {
     Ok(bytes_at(memory, address, 4)?.first_chunk().map_or(0, |bytes| u32::from_le_bytes(*bytes)))
 }
 
-pub fn define(linker: &mut Linker<Host>) -> Result<()> {
+pub fn define(linker: &mut Linker<WasmHost>) -> Result<()> {
     linker.func_wrap(
         MODULE,
         "fd_write",
-        |mut call: Call, file: u32, pieces: u32, count: u32, out: u32| {
+        |mut call: HostCall, file: u32, pieces: u32, count: u32, out: u32| {
             serve(&mut call, tariff::CALL + u64::from(count), |host, turn, memory| {
                 if !matches!(file, 1 | 2) {
                     return Ok(BAD_DESCRIPTOR);
@@ -48,7 +48,7 @@ pub fn define(linker: &mut Linker<Host>) -> Result<()> {
         },
     )?;
     // Output to a terminal is flushed at each line, so none is lost when the fuel runs out.
-    linker.func_wrap(MODULE, "fd_fdstat_get", |mut call: Call, file: u32, out: u32| {
+    linker.func_wrap(MODULE, "fd_fdstat_get", |mut call: HostCall, file: u32, out: u32| {
         let mut status = [0; 24];
         status[0] = CHARACTER_DEVICE;
         serve(&mut call, tariff::CALL, |_, _, memory| match file {
@@ -57,7 +57,7 @@ pub fn define(linker: &mut Linker<Host>) -> Result<()> {
         })
     })?;
     for name in ["environ_sizes_get", "args_sizes_get"] {
-        linker.func_wrap(MODULE, name, |mut call: Call, count: u32, bytes: u32| {
+        linker.func_wrap(MODULE, name, |mut call: HostCall, count: u32, bytes: u32| {
             serve(&mut call, tariff::CALL, |_, _, memory| {
                 store(memory, count, &[0; 4]).and(store(memory, bytes, &[0; 4]))
             })
@@ -66,7 +66,7 @@ pub fn define(linker: &mut Linker<Host>) -> Result<()> {
     linker.func_wrap(
         MODULE,
         "clock_time_get",
-        |mut call: Call, clock: u32, _: u64, out: u32| {
+        |mut call: HostCall, clock: u32, _: u64, out: u32| {
             serve(&mut call, tariff::CALL, |host, turn, memory| {
                 let used = host.fuel_before + turn.budget().min(super::MOST_FUEL)
                     - host.session.fuel as u64;
@@ -78,7 +78,7 @@ pub fn define(linker: &mut Linker<Host>) -> Result<()> {
             })
         },
     )?;
-    linker.func_wrap(MODULE, "random_get", |mut call: Call, out: u32, count: u32| {
+    linker.func_wrap(MODULE, "random_get", |mut call: HostCall, out: u32, count: u32| {
         serve(&mut call, tariff::CALL + u64::from(count), |_, turn, memory| {
             for bytes in bytes_at(memory, out, count)?.chunks_mut(8) {
                 bytes.copy_from_slice(&turn.stream().word().to_le_bytes()[..bytes.len()]);
@@ -90,7 +90,7 @@ pub fn define(linker: &mut Linker<Host>) -> Result<()> {
 }
 
 /// Defines another of WASI's functions, which either fails or stops the bot with the reason.
-pub fn define_missing(linker: &mut Linker<Host>, name: &str, ty: FuncType) -> Result<()> {
+pub fn define_missing(linker: &mut Linker<WasmHost>, name: &str, ty: FuncType) -> Result<()> {
     let reason = match name {
         "proc_exit" => Some("the bot called `exit`; return from `decide` instead"),
         "poll_oneoff" => Some("bots cannot sleep: the match waits for your decision"),

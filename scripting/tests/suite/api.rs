@@ -57,7 +57,7 @@ fn repeated_questions_get_current_answers_at_one_price() {
           local _ = { x = -1, y = -1 }
         end
         print(game.turns(game.me))";
-    let seat = Table::new(&SNAKE).alone(&deciding(body), 1);
+    let seat = Harness::new(&SNAKE).alone(&deciding(body), 1);
     assert_eq!(seat.faults, []);
     assert_eq!(seat.log.iter().map(|line| &*line.text).collect::<Vec<_>>(), ["0", "1"]);
 }
@@ -84,9 +84,9 @@ fn mistakes_say_what_was_meant() {
 #[test]
 fn the_last_accepted_move_stands() {
     let moves = |body: &str| {
-        let table = Table::new(&SNAKE);
-        let bot = table.compile(&deciding(body));
-        table.play(&[&bot, &bot], 1).move_texts
+        let harness = Harness::new(&SNAKE);
+        let bot = harness.compile(&deciding(body));
+        harness.play(&[&bot, &bot], 1).move_texts
     };
     assert_eq!(moves("return 'east'"), ["east"]);
     assert_eq!(moves("game.direction = 'west' game.move = 'east'"), ["east"]);
@@ -130,7 +130,7 @@ fn nothing_else_can_be_written() {
         "pcall(function() p.x = 1 end)",
     ] {
         let seat =
-            Table::new(&SNAKE).alone(&deciding(&format!("local p = game.vitaminPos {write}")), 1);
+            Harness::new(&SNAKE).alone(&deciding(&format!("local p = game.vitaminPos {write}")), 1);
         has_fault(&seat, Forbidden, "bot.lua:1: this value belongs to the game");
         assert_eq!(seat.faults.len(), seat.decisions.len(), "{write}");
     }
@@ -139,7 +139,7 @@ fn nothing_else_can_be_written() {
 #[test]
 fn a_bot_that_cannot_start_forfeits() {
     let load = |text: &str, part| {
-        let seat = Table::new(&SNAKE).alone(&lua(text), 1);
+        let seat = Harness::new(&SNAKE).alone(&lua(text), 1);
         has_fault(&seat, Load, part);
         assert_eq!(seat.forfeit, Some(0));
     };
@@ -156,9 +156,9 @@ fn a_bot_that_cannot_start_forfeits() {
 
 #[test]
 fn match_fuel_runs_down() {
-    let mut table = Table::new(&SNAKE);
-    table.limits = Limits { fuel: 5000, match_fuel: Some(8000), ..table.limits };
-    let seat = table
+    let mut harness = Harness::new(&SNAKE);
+    harness.limits = Limits { fuel: 5000, match_fuel: Some(8000), ..harness.limits };
+    let seat = harness
         .alone(&deciding("print(game.matchFuel > 5000, game.fuel < 5000) while true do end"), 1);
     assert_eq!((seat.log[0].text.as_str(), seat.fuel()), ("true\ttrue", 8000));
     assert!(
@@ -169,7 +169,7 @@ fn match_fuel_runs_down() {
 #[test]
 fn marks_reach_the_record() {
     let body = "game.draw('path', { at = { { x = 1, y = 2 }, { 3, 4 } }, fill = 'red' })";
-    let seat = Table::new(&SNAKE).alone(&deciding(body), 1);
+    let seat = Harness::new(&SNAKE).alone(&deciding(body), 1);
     let point = |x, y| Value::Tuple(vec![Value::Int(x), Value::Int(y)]);
     let at = Value::Tuple(vec![point(1, 2), point(3, 4)]);
     assert_eq!(&*seat.marks[0].shape.kind, "path");
@@ -182,7 +182,7 @@ fn marks_reach_the_record() {
 
 #[test]
 fn a_record_is_drawn_where_the_rules_would_draw_it() {
-    let seat = Table::new(&asm(ROOK)).alone(&deciding("game.draw('disc', { at = game.at })"), 1);
+    let seat = Harness::new(&asm(ROOK)).alone(&deciding("game.draw('disc', { at = game.at })"), 1);
     assert_eq!(seat.marks[0].shape.attributes[0].1.to_string(), "(2, 5)");
 }
 

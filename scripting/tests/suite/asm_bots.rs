@@ -4,12 +4,12 @@ use agon_core::FaultKind::{Error, Forbidden, Fuel, Illegal, Load, Memory};
 use agon_core::SeatRecord;
 use agon_scripting::Submission;
 
-use crate::support::{Rules, SNAKE, Table, asm, compile, has_fault, printed, source};
+use crate::support::{Harness, Rules, SNAKE, asm, compile, has_fault, printed, source};
 
 /// A bot whose agent has this rule, from line 2 on.
 fn run(game: &Rules, rule: &str) -> SeatRecord {
     let text = format!("module Bot dynamic n : Int = 0 agent decide\n{rule}\nend end");
-    Table::new(game).alone(&Submission::single("bot.asm", text), 1)
+    Harness::new(game).alone(&Submission::single("bot.asm", text), 1)
 }
 
 #[test]
@@ -83,9 +83,9 @@ fn a_bot_looks_ahead_with_the_members_of_every_language() {
 fn states_count_against_memory_and_last_for_one_decision() {
     let bot = |rule: &str| {
         let text = format!("module Bot dynamic kept : State agent decide\n{rule}\nend end");
-        let mut table = Table::new(&SNAKE);
-        (table.limits.fuel, table.limits.memory) = (1 << 30, 4 << 20);
-        table.alone(&Submission::single("bot.asm", text), 1)
+        let mut harness = Harness::new(&SNAKE);
+        (harness.limits.fuel, harness.limits.memory) = (1 << 30, 4 << 20);
+        harness.alone(&Submission::single("bot.asm", text), 1)
     };
     has_fault(&bot("while true do kept := game.fork end"), Memory, "bot.asm:2: out of memory");
     let late = bot("if kept = undef then kept := game.fork else print(kept.width) end");

@@ -7,11 +7,11 @@ use crate::support::*;
 #[test]
 fn every_bot_plays_every_game_that_it_is_for_without_a_fault() {
     for name in agon_games::names() {
-        let mut table = Table::new(&compile(source(name)));
-        table.limits.steps = 12;
+        let mut harness = Harness::new(&compile(source(name)));
+        harness.limits.steps = 12;
         for bot in agon_bots::for_game(name) {
             let submission = agon_scripting::Submission::single(bot.file(), bot.text);
-            assert_eq!(table.alone(&submission, 1).faults, [], "{} in {name}", bot.path);
+            assert_eq!(harness.alone(&submission, 1).faults, [], "{} in {name}", bot.path);
         }
     }
 }
@@ -26,18 +26,19 @@ fn general_bots_cope_with_a_huge_move_type() {
           terminal = rounds = 4
           score(s) = 0
         end");
-    let table = Table::new(&game);
+    let harness = Harness::new(&game);
     for name in ["random", "mcts", "alphabeta"] {
-        let record = table.play(&[&table.bundled(name), &table.bundled("random")], 1);
+        let record = harness.play(&[&harness.bundled(name), &harness.bundled("random")], 1);
         assert_eq!((record.seats[0].faults.len(), record.move_texts.len()), (0, 4), "{name}");
     }
 }
 
 #[test]
 fn the_snake_bots_form_a_ladder() {
-    let table = Table::new(&compile(source("snake").with("seats", 2)));
+    let harness = Harness::new(&compile(source("snake").with("seats", 2)));
     for pair in ["random", "greedy", "pathfinder", "hunter"].windows(2) {
-        let [wins, _, losses] = table.duel(&table.bundled(pair[1]), &table.bundled(pair[0]), 40);
+        let [wins, _, losses] =
+            harness.duel(&harness.bundled(pair[1]), &harness.bundled(pair[0]), 40);
         assert!(wins >= 2 * losses.max(10), "{pair:?}: {wins} to {losses}");
     }
 }
@@ -45,11 +46,11 @@ fn the_snake_bots_form_a_ladder() {
 #[test]
 fn the_snake_bots_cope_with_a_large_board_and_little_fuel() {
     let board = source("snake").with("seats", 2).with("width", 200).with("height", 200);
-    let mut table = Table::new(&compile(board.with("rounds", 10)));
-    table.limits.fuel = 20_000;
+    let mut harness = Harness::new(&compile(board.with("rounds", 10)));
+    harness.limits.fuel = 20_000;
     for name in ["pathfinder", "hunter"] {
-        let bot = table.bundled(name);
-        let seats = table.play(&[&bot, &bot], 1).seats;
+        let bot = harness.bundled(name);
+        let seats = harness.play(&[&bot, &bot], 1).seats;
         assert!(
             seats.iter().all(|seat| seat.faults.is_empty() && seat.score.points >= 3),
             "{name}"
@@ -59,8 +60,8 @@ fn the_snake_bots_cope_with_a_large_board_and_little_fuel() {
 
 #[track_caller]
 fn mcts_beats_random(rules: Source) {
-    let table = Table::new(&compile(rules));
-    let [wins, ..] = table.duel(&table.bundled("mcts"), &table.bundled("random"), 40);
+    let harness = Harness::new(&compile(rules));
+    let [wins, ..] = harness.duel(&harness.bundled("mcts"), &harness.bundled("random"), 40);
     assert!(wins >= 38, "{wins} of 40");
 }
 
@@ -80,10 +81,10 @@ fn mcts_wins_connect_four_in_gdl() {
 #[test]
 fn alpha_beta_never_loses_tic_tac_toe() {
     for name in ["tictactoe", "tictactoe_gdl"] {
-        let table = Table::new(&compile(source(name)));
-        let alphabeta = table.bundled("alphabeta");
+        let harness = Harness::new(&compile(source(name)));
+        let alphabeta = harness.bundled("alphabeta");
         for (opponent, matches) in [("random", 40), ("mcts", 10), ("alphabeta", 10)] {
-            let [_, _, losses] = table.duel(&alphabeta, &table.bundled(opponent), matches);
+            let [_, _, losses] = harness.duel(&alphabeta, &harness.bundled(opponent), matches);
             assert_eq!(losses, 0, "{name} against {opponent}");
         }
     }
@@ -91,10 +92,10 @@ fn alpha_beta_never_loses_tic_tac_toe() {
 
 #[test]
 fn searching_bots_win_a_simultaneous_game() {
-    let mut table = Table::new(&compile(source("tron")));
-    table.limits.fuel /= 10;
+    let mut harness = Harness::new(&compile(source("tron")));
+    harness.limits.fuel /= 10;
     for name in ["mcts", "alphabeta"] {
-        let [wins, ..] = table.duel(&table.bundled(name), &table.bundled("random"), 10);
+        let [wins, ..] = harness.duel(&harness.bundled(name), &harness.bundled("random"), 10);
         assert!(wins >= 9, "{name} won {wins} of 10");
     }
 }
@@ -102,9 +103,9 @@ fn searching_bots_win_a_simultaneous_game() {
 #[test]
 fn searching_bots_solve_a_puzzle() {
     for game in ["river", "river_asm"] {
-        let table = Table::new(&compile(source(game)));
+        let harness = Harness::new(&compile(source(game)));
         for name in ["mcts", "alphabeta"] {
-            let record = table.play(&[&table.bundled(name)], 1);
+            let record = harness.play(&[&harness.bundled(name)], 1);
             assert_eq!(record.seats[0].score.points, 100, "{name} in {game}");
         }
     }
@@ -112,12 +113,12 @@ fn searching_bots_solve_a_puzzle() {
 
 #[test]
 fn searching_bots_win_among_many_seats() {
-    let mut table = Table::new(&compile(source("snake").with("seats", 6).with("rounds", 40)));
-    table.limits.fuel /= 10;
+    let mut harness = Harness::new(&compile(source("snake").with("seats", 6).with("rounds", 40)));
+    harness.limits.fuel /= 10;
     for name in ["mcts", "alphabeta"] {
-        let (bot, random) = (table.bundled(name), table.bundled("random"));
+        let (bot, random) = (harness.bundled(name), harness.bundled("random"));
         for seed in 0..3 {
-            let record = table.play(&[&random, &random, &bot, &random, &random, &random], seed);
+            let record = harness.play(&[&random, &random, &bot, &random, &random, &random], seed);
             assert_eq!((record.seats[2].rank, record.seats[2].log.len()), (1, 0), "{name}");
         }
     }
@@ -125,10 +126,10 @@ fn searching_bots_win_among_many_seats() {
 
 #[test]
 fn searching_bots_spread_a_cap_over_the_match() {
-    let mut table = Table::new(&compile(source("connect4")));
-    table.limits.match_fuel = Some(2_000_000);
+    let mut harness = Harness::new(&compile(source("connect4")));
+    harness.limits.match_fuel = Some(2_000_000);
     for name in ["mcts", "alphabeta"] {
-        let [wins, ..] = table.duel(&table.bundled(name), &table.bundled("random"), 6);
+        let [wins, ..] = harness.duel(&harness.bundled(name), &harness.bundled("random"), 6);
         assert!(wins >= 5, "{name}");
     }
 }

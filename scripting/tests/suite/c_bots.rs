@@ -4,7 +4,7 @@ use agon_core::FaultKind::{Error, Forbidden, Fuel, Illegal, Load, Memory};
 use agon_core::SeatRecord;
 use agon_scripting::Submission;
 
-use crate::support::{SNAKE, Table, asm, compile, has_fault, printed, source};
+use crate::support::{Harness, SNAKE, asm, compile, has_fault, printed, source};
 
 fn bot(file: &str, text: &str) -> Submission {
     Submission::single(file, format!("#include \"agon.h\"\n{text}"))
@@ -12,7 +12,7 @@ fn bot(file: &str, text: &str) -> Submission {
 
 /// A C bot whose `decide` has this body, from line 2 on.
 fn c(body: &str) -> SeatRecord {
-    Table::new(&SNAKE).alone(&bot("bot.c", &format!("void decide(Game game) {{ {body}\n}}")), 1)
+    Harness::new(&SNAKE).alone(&bot("bot.c", &format!("void decide(Game game) {{ {body}\n}}")), 1)
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn cpp_has_the_stl_and_the_whole_api() {
           game.setMove(Direction::east);
           printf("%s %d", name(game.direction()), game.holds("cell", game.me(), 1, head));
         }"#;
-    let seat = Table::new(&SNAKE).alone(&bot("bot.cpp", text), 1);
+    let seat = Harness::new(&SNAKE).alone(&bot("bot.cpp", text), 1);
     assert_eq!(printed(&seat), "2 red 0\n4 1 2 1\n(size yellow 3) 3 east 1");
     assert_eq!(seat.marks[0].shape.attributes[1].1.to_string(), "white");
 }
@@ -50,9 +50,9 @@ fn gdl_moves_and_facts_are_terms() {
           printf("%s %s\n", game.term(move).toString().c_str(), next.facts("cell").toString().c_str());
           game.setMove(move);
         }"#;
-    let mut table = Table::new(&compile(source("tictactoe_gdl")));
-    table.limits.steps = 1;
-    assert_eq!(printed(&table.alone(&bot("bot.cpp", text), 1)), "(mark 2 2) ((cell 2 2 x))");
+    let mut harness = Harness::new(&compile(source("tictactoe_gdl")));
+    harness.limits.steps = 1;
+    assert_eq!(printed(&harness.alone(&bot("bot.cpp", text), 1)), "(mark 2 2) ((cell 2 2 x))");
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn the_header_copes_with_any_names_and_types() {
         terminal = done
         score(s) = 0
       end");
-    let table = Table::new(&game);
+    let harness = Harness::new(&game);
     let in_c = r#"void decide(Game game) {
         Move m = game_echo(game, game_legal(game).items[15]);
         Inner two[] = {m.inner, {Game__new, false}};
@@ -88,7 +88,7 @@ fn the_header_copes_with_any_names_and_types() {
                (int)game.total({m.inner, {Game_::new_, false}}), (int)game.flags()[0]);
         game.setMove(m); }"#;
     for bot in [bot("bot.c", in_c), bot("bot.cpp", in_cpp)] {
-        assert_eq!(printed(&table.alone(&bot, 1)), "2 delete 5000000000 2 1");
+        assert_eq!(printed(&harness.alone(&bot, 1)), "2 delete 5000000000 2 1");
     }
 }
 
@@ -116,14 +116,14 @@ fn faults_name_the_line() {
         "bot.c:3: call to undeclared function 'game_getHed'",
     );
     has_fault(&c("int system(const char *); system(\"\");"), Load, "`system` is not defined");
-    let table = Table::new(&SNAKE);
+    let harness = Harness::new(&SNAKE);
     has_fault(
-        &table.alone(&bot("bot.c", "int main() {}"), 1),
+        &harness.alone(&bot("bot.c", "int main() {}"), 1),
         Load,
         "has no `void decide(Game game)`",
     );
     let beyond = bot("bot.cpp", "void decide(Game &game) {\ngame.setMove(game.legal().at(9)); }");
-    has_fault(&table.alone(&beyond, 1), Error, "bot.cpp:3: the bot aborted");
+    has_fault(&harness.alone(&beyond, 1), Error, "bot.cpp:3: the bot aborted");
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn the_compiler_reads_nothing_outside_the_submission() {
         "bot.c",
         &format!("__asm__(\".incbin \\\"{secret}\\\"\"); void decide(Game game) {{}}"),
     );
-    has_fault(&Table::new(&SNAKE).alone(&embedding, 1), Load, "inline assembly");
+    has_fault(&Harness::new(&SNAKE).alone(&embedding, 1), Load, "inline assembly");
 }
 
 #[test]
@@ -172,7 +172,7 @@ fn a_bot_may_have_many_files_and_always_builds_the_same() {
     let [first, second] =
         [(); 2].map(|()| agon_scripting::build(&submission, SNAKE.info()).unwrap());
     assert!(first == second);
-    has_fault(&Table::new(&SNAKE).alone(&first, 1), Illegal, "ai/help.c:3: ");
+    has_fault(&Harness::new(&SNAKE).alone(&first, 1), Illegal, "ai/help.c:3: ");
 }
 
 #[test]
@@ -180,9 +180,9 @@ fn a_bot_may_have_many_files_and_always_builds_the_same() {
 fn clocks_and_random_numbers_follow_the_seed() {
     let text = r#"#include <time.h>
         void decide(Game game) { printf("%d %lld %lld", rand(), (long long)time(0), (long long)clock()); }"#;
-    let table = Table::new(&SNAKE);
+    let harness = Harness::new(&SNAKE);
     let built = agon_scripting::build(&bot("bot.c", text), SNAKE.info()).unwrap();
-    let [first, again, other] = [1, 1, 2].map(|seed| printed(&table.alone(&built, seed)));
+    let [first, again, other] = [1, 1, 2].map(|seed| printed(&harness.alone(&built, seed)));
     assert_eq!(first, again);
     assert!(first.split(' ').zip(other.split(' ')).take(2).all(|(a, b)| a != b));
 }
@@ -200,13 +200,14 @@ fn a_search_may_be_cut_short_in_every_decision() {
             if (rand() % 3 == 0) tree.erase(rand() % (i + 1));
           }
         }"#;
-    let mut table =
-        Table::new(&compile(source("snake").with("seats", 2).with("width", 99).with("height", 99)));
-    (table.limits.fuel, table.limits.memory) = (100_000, 8 << 20);
+    let mut harness = Harness::new(&compile(
+        source("snake").with("seats", 2).with("width", 99).with("height", 99),
+    ));
+    (harness.limits.fuel, harness.limits.memory) = (100_000, 8 << 20);
     let text = text.replace("game.randomMove()", "Direction(game.turns(game.me()) % 4)");
-    let bot = table.compile(&self::bot("bot.cpp", &text));
-    table.limits.steps = 400;
-    for seat in table.play(&[&bot, &bot], 1).seats {
+    let bot = harness.compile(&self::bot("bot.cpp", &text));
+    harness.limits.steps = 400;
+    for seat in harness.play(&[&bot, &bot], 1).seats {
         assert_eq!((seat.faults, seat.decisions.len()), (vec![], 200));
         assert!(seat.log[0].text.contains("starts afresh"));
     }

@@ -55,18 +55,29 @@ fn a_record_matches_whatever_the_order_of_its_fields() {
 
 #[test]
 fn a_move_is_a_term_a_list_or_text() {
-    let table = Table::new(&compile(source("tictactoe_gdl")));
+    let harness = Harness::new(&compile(source("tictactoe_gdl")));
     for chosen in ["game.legal()[5]", "{ 'mark', 2, 2 }", "'(mark 2 2)'"] {
-        let bot = table.compile(&deciding(&format!("if game.step == 1 then return {chosen} end")));
-        let record = table.play(&[&bot, &table.compile(&deciding(""))], 1);
+        let bot =
+            harness.compile(&deciding(&format!("if game.step == 1 then return {chosen} end")));
+        let record = harness.play(&[&bot, &harness.compile(&deciding(""))], 1);
         assert_eq!(
             (record.move_texts[0].as_str(), record.seats[0].faults.len()),
             ("(mark 2 2)", 0)
         );
     }
-    faults(&table.game, "return { 'mark', 4, 4 }", Illegal, "{\"mark\", 4, 4} is not a legal move");
-    faults(&table.game, "local t = {} t[1], t[2] = t, t return t", Illegal, "is not a legal move");
-    faults(&table.game, "game.legal()[1][2] = 3", Forbidden, "cannot be changed");
+    faults(
+        &harness.game,
+        "return { 'mark', 4, 4 }",
+        Illegal,
+        "{\"mark\", 4, 4} is not a legal move",
+    );
+    faults(
+        &harness.game,
+        "local t = {} t[1], t[2] = t, t return t",
+        Illegal,
+        "is not a legal move",
+    );
+    faults(&harness.game, "game.legal()[1][2] = 3", Forbidden, "cannot be changed");
 }
 
 #[test]

@@ -23,9 +23,9 @@ const COUNT: &str = "
 #[test]
 fn search_sees_the_same_game_in_both_rule_languages() {
     for name in ["tictactoe", "tictactoe_gdl"] {
-        let mut table = Table::new(&compile(source(name)));
-        table.limits.fuel = 100_000_000;
-        assert_eq!(printed(&table.alone(&deciding(COUNT), 1)), "3024 756", "{name}");
+        let mut harness = Harness::new(&compile(source(name)));
+        harness.limits.fuel = 100_000_000;
+        assert_eq!(printed(&harness.alone(&deciding(COUNT), 1)), "3024 756", "{name}");
     }
 }
 
@@ -71,14 +71,14 @@ fn a_wrong_simulated_move_is_only_an_error() {
 fn playouts_give_mean_scores_and_cost_fuel() {
     // Under random play the first player wins 58.49% of tic-tac-toe and draws 12.70%.
     for name in ["tictactoe", "tictactoe_gdl"] {
-        let mut table = Table::new(&compile(source(name)));
-        table.limits.fuel = 1 << 40;
+        let mut harness = Harness::new(&compile(source(name)));
+        harness.limits.fuel = 1 << 40;
         let bot = deciding("if game.step == 1 then print(game.playouts(20000).x) end");
-        let seat = table.alone(&bot, 1);
+        let seat = harness.alone(&bot, 1);
         let mean: f64 = printed(&seat).parse().unwrap();
         assert!((mean - 64.84).abs() < 1.5, "{name}: {mean}");
-        assert!(seat.decisions[0] > 20_000 * 7 * table.game.info().weight);
-        faults(&table.game, "game.playouts(1 << 60)", Fuel, "out of fuel");
+        assert!(seat.decisions[0] > 20_000 * 7 * harness.game.info().weight);
+        faults(&harness.game, "game.playouts(1 << 60)", Fuel, "out of fuel");
     }
 }
 
@@ -92,34 +92,34 @@ fn a_fork_does_not_know_future_chance() {
           terminal = rolled != undef
           score(s) = if rolled = undef then 0 else rolled end
         end");
-    let table = Table::new(&dice);
+    let harness = Harness::new(&dice);
     let (seer, blind) = (deciding("print(game.after(true).rolled)"), deciding(""));
     let mut foreseen = 0;
     for seed in 0..30 {
-        let seat = table.alone(&seer, seed);
+        let seat = harness.alone(&seer, seed);
         foreseen += u32::from(printed(&seat) == seat.score.points.to_string());
-        assert_eq!(seat.score, table.alone(&blind, seed).score, "looking ahead changed the roll");
+        assert_eq!(seat.score, harness.alone(&blind, seed).score, "looking ahead changed the roll");
     }
     assert!(foreseen <= 1);
 }
 
 #[test]
 fn going_back_and_forth_between_gdl_states_is_paid_for() {
-    let table = Table::new(&compile(source("tictactoe_gdl")));
+    let harness = Harness::new(&compile(source("tictactoe_gdl")));
     let cost = |second: &str| {
         let body = format!(
             "local one, other = game.fork(), game.after()
              for _ = 1, 100 do local _, _ = one.acting, {second}.acting end"
         );
-        table.alone(&deciding(&body), 1).decisions[0]
+        harness.alone(&deciding(&body), 1).decisions[0]
     };
-    assert!(cost("other") - cost("one") > 190 * table.game.info().weight);
+    assert!(cost("other") - cost("one") > 190 * harness.game.info().weight);
 }
 
 #[test]
 fn a_look_ahead_on_the_prover_pays_for_its_work_alike_in_every_match() {
     // The counter rules out a network. From the tenth step on, `terminal` tries `size` cubed ways.
-    let table = |size: u32| {
+    let harness = |size: u32| {
         let cells: String = (0..size).map(|cell| format!("(cell {cell})")).collect();
         let text = format!(
             "(role a) (legal a go) (goal a 0) (init (n 0)) (<= (next (n (s ?x))) (true (n ?x)))
@@ -127,18 +127,18 @@ fn a_look_ahead_on_the_prover_pays_for_its_work_alike_in_every_match() {
             (<= terminal (true (n (s (s (s (s (s (s (s (s (s (s ?n))))))))))))
                 (place ?x) (place ?y) (place ?z) (not (distinct (f ?x ?y ?z) ?n)))"
         );
-        let mut table = Table::new(&compile(Source::new(Language::Gdl, "slow.kif", &text)));
-        table.limits.steps = 1;
-        table
+        let mut harness = Harness::new(&compile(Source::new(Language::Gdl, "slow.kif", &text)));
+        harness.limits.steps = 1;
+        harness
     };
     let bot = deciding("local s = game for _ = 1, 10 do s = s.after() end");
-    let small = table(20);
+    let small = harness(20);
     let program = small.compile(&bot);
     let [first, second] = [1, 1].map(|seed| small.play(&[&program], seed).seats.remove(0));
     assert!(first.faults.is_empty() && first.fuel() > 20 * 20 * 20, "{first:?}");
     assert_eq!(first.fuel(), second.fuel());
 
-    let mut huge = table(2000);
+    let mut huge = harness(2000);
     huge.limits.fuel = 50_000;
     has_fault(&huge.alone(&bot, 1), Fuel, "out of fuel");
 }
@@ -152,10 +152,10 @@ fn a_simulated_move_pays_for_the_proof_that_it_is_legal() {
         (<= (legal a jump) (true (n (s (s (s (s (s (s (s (s (s (s ?n))))))))))))
             (place ?x) (place ?y) (place ?z) (not (distinct (f ?x ?y ?z) ?n)))"
     );
-    let mut table = Table::new(&compile(Source::new(Language::Gdl, "slow.kif", &text)));
-    (table.limits.steps, table.limits.fuel) = (1, 50_000);
+    let mut harness = Harness::new(&compile(Source::new(Language::Gdl, "slow.kif", &text)));
+    (harness.limits.steps, harness.limits.fuel) = (1, 50_000);
     for last in ["", "'jump'", "'no move'"] {
         let bot = format!("local s = game for _ = 1, 10 do s = s.after('go') end s.after({last})");
-        has_fault(&table.alone(&deciding(&bot), 1), Fuel, "out of fuel");
+        has_fault(&harness.alone(&deciding(&bot), 1), Fuel, "out of fuel");
     }
 }

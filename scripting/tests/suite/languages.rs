@@ -3,7 +3,7 @@
 use agon_scripting::{BotLanguage, Submission, starter};
 
 use crate::manual::{bots, page};
-use crate::support::{Table, compile, source};
+use crate::support::{Harness, compile, source};
 
 macro_rules! bots {
     ($folder:literal: $($file:literal),*) => {
@@ -13,12 +13,13 @@ macro_rules! bots {
 
 /// Each bot plays whole matches against itself as the bundled `greedy`, in Rhai, does.
 fn play_alike(bots: &[Submission]) {
-    let table = Table::new(&compile(source("snake")));
-    let greedy = table.bundled("greedy");
+    let harness = Harness::new(&compile(source("snake")));
+    let greedy = harness.bundled("greedy");
     for bot in bots {
-        let program = table.compile(bot);
+        let program = harness.compile(bot);
         for seed in 0..5 {
-            let [theirs, ours] = [&program, &greedy].map(|program| table.play(&[program; 3], seed));
+            let [theirs, ours] =
+                [&program, &greedy].map(|program| harness.play(&[program; 3], seed));
             assert_eq!(theirs.seats[0].faults, []);
             assert!(ours.steps > 100 && theirs.digest == ours.digest, "{}, seed {seed}", bot.entry);
         }
@@ -27,8 +28,8 @@ fn play_alike(bots: &[Submission]) {
 
 /// On each algorithm the bots agree, and the dearest takes at most twice the fuel of the cheapest.
 fn cost_alike(bots: &[Submission]) {
-    let table = Table::new(&compile(source("snake").with("seats", 2).with("rounds", 3)));
-    let seats: Vec<_> = bots.iter().map(|bot| table.alone(bot, 1)).collect();
+    let harness = Harness::new(&compile(source("snake").with("seats", 2).with("rounds", 3)));
+    let seats: Vec<_> = bots.iter().map(|bot| harness.alone(bot, 1)).collect();
     for (turn, (name, result)) in
         [("search", "38"), ("sort", "509"), ("minimax", "1")].into_iter().enumerate()
     {
@@ -50,12 +51,12 @@ fn cost_alike(bots: &[Submission]) {
 fn starters_play(language: BotLanguage) {
     for (file, _) in agon_games::GAMES {
         let name = file.split('.').next().unwrap();
-        let mut table = Table::new(&compile(source(name)));
-        table.limits.steps = 12;
-        let files = starter::files(table.game.info(), name, language).unwrap();
+        let mut harness = Harness::new(&compile(source(name)));
+        harness.limits.steps = 12;
+        let files = starter::files(harness.game.info(), name, language).unwrap();
         let entry = files[0].0.to_owned();
         let files = files.into_iter().map(|(path, text)| (path.into(), text.into())).collect();
-        let seat = table.alone(&Submission { name: name.into(), entry, files }, 1);
+        let seat = harness.alone(&Submission { name: name.into(), entry, files }, 1);
         assert!(seat.faults.is_empty() && seat.fuel() > 0, "{name}: {:?}", seat.faults);
     }
 }
@@ -98,7 +99,7 @@ fn examples_play(name: &str) {
     let examples = bots(&page);
     assert!(!examples.is_empty());
     for (bot, game) in examples {
-        let seat = Table::new(&compile(source(game))).alone(&bot, 1);
+        let seat = Harness::new(&compile(source(game))).alone(&bot, 1);
         assert!(seat.faults.is_empty() && seat.fuel() > 0, "{}: {:?}", bot.name, seat.faults);
     }
 }

@@ -85,8 +85,8 @@ fn common_slips_get_advice() {
     error("game:direction 'east'", "a move is assigned: `game.direction = …`");
     error("plan()\nlocal function plan() end", "so move that of `plan` up");
     error("require 'util'", "give a bot of several files as its folder");
-    has_fault(&Table::new(&SNAKE).alone(&lua("function Decide() end"), 1), Load, "a small `d`");
-    let unrelated = Table::new(&SNAKE).alone(&deciding("plan()\nlocal planned"), 1);
+    has_fault(&Harness::new(&SNAKE).alone(&lua("function Decide() end"), 1), Load, "a small `d`");
+    let unrelated = Harness::new(&SNAKE).alone(&deciding("plan()\nlocal planned"), 1);
     assert!(unrelated.faults[0].message.ends_with("(global 'plan')"));
 }
 
@@ -120,7 +120,7 @@ fn require_finds_the_submissions_own_files() {
             ("src/circle.lua", "require 'circle'"),
             ("src/broken.lua", "\n\nif"),
         ];
-        Table::new(&SNAKE).alone(&project("src/main.lua", &files), 1)
+        Harness::new(&SNAKE).alone(&project("src/main.lua", &files), 1)
     };
     let main = "print(require('util').name, require 'util' == require 'util', runs, require 'lib')";
     assert_eq!(printed(&run(main)), "util true 1 lib");
@@ -138,13 +138,13 @@ fn a_module_that_the_fuel_cut_short_is_loaded_again() {
     let main = "function decide(game) game.move = 'east' print(require 'slow') end";
     let slow = "if not tried then tried = true while true do end end return 'loaded'";
     let bot = project("bot.lua", &[("bot.lua", main), ("slow.lua", slow)]);
-    assert_eq!(printed(&Table::new(&SNAKE).alone(&bot, 1)), "loaded");
+    assert_eq!(printed(&Harness::new(&SNAKE).alone(&bot, 1)), "loaded");
 }
 
 #[test]
 fn a_file_may_be_saved_in_any_usual_way() {
     let text = "\u{feff}#!/usr/bin/lua\r\n-- é\r\nfunction decide(game)\r\n\terror('here')\r\nend";
-    let seat = Table::new(&SNAKE).alone(&Submission::single("My Bot.LUA", text), 1);
+    let seat = Harness::new(&SNAKE).alone(&Submission::single("My Bot.LUA", text), 1);
     has_fault(&seat, Error, "My Bot.LUA:4: here");
     assert_eq!(seat.faults[0].place.as_ref().unwrap().text.as_deref(), Some("error('here')"));
 }
@@ -164,14 +164,14 @@ const FICKLE: &str = "
 
 #[test]
 fn a_match_is_the_same_in_any_state_and_thread() {
-    let play = |table: &Table| table.alone(&deciding(FICKLE), 5);
-    let table = Table::new(&SNAKE);
-    let first = play(&table);
+    let play = |harness: &Harness| harness.alone(&deciding(FICKLE), 5);
+    let harness = Harness::new(&SNAKE);
+    let first = play(&harness);
     assert!(first.faults.is_empty() && first.log.len() >= 2, "{:?}", first.faults);
     let spoiler = "string.rep, math.random, leak = nil, nil, {} for i = 1, 1e9 do leak[i] = {} end";
-    table.alone(&deciding(spoiler), 6);
-    assert_eq!(play(&table), first);
-    assert_eq!(std::thread::spawn(move || play(&Table::new(&SNAKE))).join().unwrap(), first);
+    harness.alone(&deciding(spoiler), 6);
+    assert_eq!(play(&harness), first);
+    assert_eq!(std::thread::spawn(move || play(&Harness::new(&SNAKE))).join().unwrap(), first);
 }
 
 #[test]
@@ -204,11 +204,11 @@ fn the_collector_works_alike_in_every_run() {
         for _ in pairs(weak) do left = left + 1 end
         assert(left < 4000 and #order > 0)
         print(left, #order, order[#order], collectgarbage('count'), game.fuel)";
-    let table = Table::new(&SNAKE);
-    let first = table.alone(&deciding(body), 1);
+    let harness = Harness::new(&SNAKE);
+    let first = harness.alone(&deciding(body), 1);
     assert_eq!(first.faults, []);
-    assert_eq!(table.alone(&deciding(body), 1), first);
-    assert_eq!(Table::new(&SNAKE).alone(&deciding(body), 1), first);
+    assert_eq!(harness.alone(&deciding(body), 1), first);
+    assert_eq!(Harness::new(&SNAKE).alone(&deciding(body), 1), first);
 }
 
 #[test]
@@ -217,16 +217,16 @@ fn decide_may_be_a_coroutine() {
           pcall(load('return 1', 'gone')) collectgarbage()
           while true do print(game.step > 0) coroutine.yield('up') end
         end)";
-    let seat = Table::new(&SNAKE).alone(&lua(text), 1);
+    let seat = Harness::new(&SNAKE).alone(&lua(text), 1);
     has_fault(&seat, Illegal, "bot.lua: \"up\" is not a legal move");
     assert_eq!(seat.log.len(), 2);
 }
 
 #[test]
 fn random_numbers_follow_the_match_seed() {
-    let table = Table::new(&SNAKE);
+    let harness = Harness::new(&SNAKE);
     let bot = deciding("math.randomseed(os.time()) print(math.random(1 << 40))");
-    let (one, other) = (table.alone(&bot, 1).log, table.alone(&bot, 2).log);
+    let (one, other) = (harness.alone(&bot, 1).log, harness.alone(&bot, 2).log);
     assert!(one[0].text != one[1].text && one[0].text != other[0].text);
     for seed in ["7", "7, 8", "0.5", ""] {
         let body = format!(
@@ -239,11 +239,11 @@ fn random_numbers_follow_the_match_seed() {
 
 #[test]
 fn bots_share_nothing() {
-    let table = Table::new(&SNAKE);
-    let bot = table
+    let harness = Harness::new(&SNAKE);
+    let bot = harness
         .compile(&lua("print(seen, string.seen) seen, string.seen = 1, 1 function decide() end"));
     for seed in 0..2 {
-        for seat in table.play(&[&bot, &bot], seed).seats {
+        for seat in harness.play(&[&bot, &bot], seed).seats {
             assert_eq!(printed(&seat), "nil nil");
         }
     }

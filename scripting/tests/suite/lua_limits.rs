@@ -21,7 +21,7 @@ fn nothing_catches_or_outlives_the_end_of_fuel() {
         "tostring(setmetatable({}, { __tostring = spin }))",
     ] {
         let body = format!("local function spin() while true do end end {escape} print('escaped')");
-        let seat = Table::new(&SNAKE).alone(&deciding(&body), 1);
+        let seat = Harness::new(&SNAKE).alone(&deciding(&body), 1);
         has_fault(&seat, Fuel, "bot.lua:1: out of fuel");
         assert_eq!((seat.log.len(), seat.decisions[0]), (0, Limits::DEFAULT.fuel), "{escape}");
     }
@@ -52,8 +52,8 @@ fn work_is_charged_by_its_size() {
     let list = "local t = {} for i = 1, 1e5 do t[i] = i end";
     let emptied = &format!("{list} for i = 1, 1e5 do t[i] = nil end");
     let deep = "local function deep(n, f) if n == 0 then f() else deep(n - 1, f) end end";
-    let mut table = Table::new(&SNAKE);
-    table.limits.fuel = 100_000_000;
+    let mut harness = Harness::new(&SNAKE);
+    harness.limits.fuel = 100_000_000;
     for (set_up, work) in [
         (long, "local _ = a == b"),
         (long, "local _ = a < b"),
@@ -88,7 +88,7 @@ fn work_is_charged_by_its_size() {
             "{set_up} after, before = nil, game.fuel; {work} after = after or game.fuel
              print(before - after)"
         );
-        let seat = table.alone(&deciding(&body), 1);
+        let seat = harness.alone(&deciding(&body), 1);
         assert_eq!(seat.faults, []);
         let cost: u64 = seat.log.last().unwrap().text.parse().unwrap();
         assert!(cost >= 3000, "{work} costs {cost}");
@@ -99,15 +99,15 @@ fn work_is_charged_by_its_size() {
 fn an_instruction_costs_one_unit() {
     let cost = |rounds: u32| {
         let bot = deciding(&format!("local n = 0 for i = 1, {rounds} do n = i end"));
-        Table::new(&SNAKE).alone(&bot, 1).decisions[0]
+        Harness::new(&SNAKE).alone(&bot, 1).decisions[0]
     };
     assert_eq!(cost(2000) - cost(1000), 2000);
 }
 
-fn small_memory() -> Table {
-    let mut table = Table::new(&SNAKE);
-    table.limits = Limits { memory: 2 << 20, fuel: 50_000_000, ..table.limits };
-    table
+fn small_memory() -> Harness {
+    let mut harness = Harness::new(&SNAKE);
+    harness.limits = Limits { memory: 2 << 20, fuel: 50_000_000, ..harness.limits };
+    harness
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn a_member_may_be_the_handler_of_its_own_error() {
 fn logs_and_faults_are_capped() {
     let body =
         "game.move = 'east' while true do print(('x'):rep(5000)) pcall(rawset, game, 1, 1) end";
-    let seat = Table::new(&SNAKE).alone(&deciding(body), 1);
+    let seat = Harness::new(&SNAKE).alone(&deciding(body), 1);
     let bytes: usize = seat.log.iter().map(|line| line.text.len()).sum();
     assert!(bytes > Limits::LOG_BYTES / 2 && bytes < Limits::LOG_BYTES + 2 * Limits::LINE_BYTES);
     assert_eq!(seat.faults.len(), seat.decisions.len());

@@ -32,7 +32,7 @@ fn every_example_plays_without_a_fault() {
         let bots = bots(&page);
         assert!(bots.len() >= 4);
         for (bot, game) in bots {
-            let seat = Table::new(&compile(source(game))).alone(&bot, 1);
+            let seat = Harness::new(&compile(source(game))).alone(&bot, 1);
             assert!(
                 seat.faults.is_empty() && !seat.decisions.is_empty(),
                 "{}: {:?}",
@@ -49,8 +49,8 @@ fn the_tutorials_bots_are_as_strong_as_it_says() {
     let bots = bots(&page);
     let duel = |name: &str, opponent: &str| {
         let (bot, game) = bots.iter().find(|(bot, _)| bot.name == name).unwrap();
-        let table = Table::new(&compile(source(game).with("seats", 2)));
-        table.duel(&table.compile(bot), &table.bundled(opponent), 40)
+        let harness = Harness::new(&compile(source(game).with("seats", 2)));
+        harness.duel(&harness.compile(bot), &harness.bundled(opponent), 40)
     };
     for (name, opponent, least) in [
         ("safe", "random", 36),
@@ -69,15 +69,15 @@ fn the_tutorials_remarks_hold() {
     let bots = bots(&page);
     let bot = |name: &str| &bots.iter().find(|(bot, _)| bot.name == name).unwrap().0;
 
-    let snake = Table::new(&compile(source("snake").with("seats", 2)));
+    let snake = Harness::new(&compile(source("snake").with("seats", 2)));
     let digest = |program| snake.play(&[&program, &program], 1).digest;
     assert_eq!(digest(snake.compile(bot("safe"))), digest(snake.bundled("greedy")));
 
     let deeper = bot("minimax").source("minimax.lua").unwrap().replace("(move), 2)", "(move), 5)");
-    let seat = Table::new(&compile(source("connect4"))).alone(&lua(&deeper), 1);
+    let seat = Harness::new(&compile(source("connect4"))).alone(&lua(&deeper), 1);
     has_fault(&seat, agon_core::FaultKind::Fuel, "out of fuel");
 
-    let gdl = Table::new(&compile(source("tictactoe_gdl")));
+    let gdl = Harness::new(&compile(source("tictactoe_gdl")));
     for name in ["minimax", "sampler"] {
         assert_eq!(gdl.alone(bot(name), 1).faults, [], "{name}");
     }

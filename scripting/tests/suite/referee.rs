@@ -71,14 +71,19 @@ fn action() -> impl Strategy<Value = String> {
 
 /// Every state of a match, private facts included.
 fn states(
-    table: &Table,
+    harness: &Harness,
     bots: [&str; 2],
     seed: u128,
 ) -> (Vec<Vec<agon_core::Fact>>, agon_core::Record) {
-    let entrant = |text| Entrant { name: String::new(), bot: table.compile(&lua(text)).bot() };
-    let mut machine = table.game.machine();
-    let mut running =
-        Match::new(&*table.game, &mut *machine, bots.map(entrant).into(), Seed(seed), table.limits);
+    let entrant = |text| Entrant { name: String::new(), bot: harness.compile(&lua(text)).bot() };
+    let mut machine = harness.game.machine();
+    let mut running = Match::new(
+        &*harness.game,
+        &mut *machine,
+        bots.map(entrant).into(),
+        Seed(seed),
+        harness.limits,
+    );
     let mut states = Vec::new();
     while running.advance() {
         states.push(running.machine().unwrap().facts(None).unwrap());
@@ -92,17 +97,17 @@ proptest! {
     /// A match with a meddling bot equals one in which a plain bot makes the same moves.
     #[test]
     fn a_bot_changes_only_its_move(actions in prop::collection::vec(action(), 1..12), seed in 0..1000_u128) {
-        let mut table = Table::new(&SNAKE);
-        table.limits = Limits { strikes: 100, ..table.limits };
+        let mut harness = Harness::new(&SNAKE);
+        harness.limits = Limits { strikes: 100, ..harness.limits };
         let caught: String = actions.iter().map(|action| format!("pcall(function() {action} end)\n")).collect();
         let meddler = format!("local pcall, print = pcall, print function decide(game) {caught} print('move', game.move) end");
         let opponent = "function decide(game) print(game.vitaminPos, game.size(game.me)) return game.randomMove() end";
-        let (meddled, record) = states(&table, [&meddler, opponent], seed);
+        let (meddled, record) = states(&harness, [&meddler, opponent], seed);
 
         let entry = |line: &LogLine| Some(format!("[{}] = '{}'", line.step, line.text.strip_prefix("move\t")?));
         let moves: Vec<String> = record.seats[0].log.iter().filter_map(entry).collect();
         let plain = format!("function decide(game) return ({{ {} }})[game.step] end", moves.join(", "));
-        let (expected, plain_record) = states(&table, [&plain, opponent], seed);
+        let (expected, plain_record) = states(&harness, [&plain, opponent], seed);
         prop_assert_eq!(moves.len(), 2);
         prop_assert_eq!(meddled, expected);
         prop_assert_eq!(&record.seats[1], &plain_record.seats[1]);

@@ -4,7 +4,7 @@ use agon_core::FaultKind::{self, Error, Forbidden, Illegal, Load};
 use agon_core::SeatRecord;
 use agon_scripting::Submission;
 
-use crate::support::{Rules, SNAKE, Table, asm, compile, has_fault, printed, source};
+use crate::support::{Harness, Rules, SNAKE, asm, compile, has_fault, printed, source};
 
 pub fn rhai(text: &str) -> Submission {
     Submission::single("bot.rhai", text)
@@ -16,12 +16,12 @@ pub fn deciding(body: &str) -> Submission {
 }
 
 fn snake(bot: &Submission) -> SeatRecord {
-    Table::new(&SNAKE).alone(bot, 1)
+    Harness::new(&SNAKE).alone(bot, 1)
 }
 
 #[track_caller]
 fn prints_in(game: &Rules, body: &str, expected: &str) {
-    assert_eq!(printed(&Table::new(game).alone(&deciding(body), 1)), expected, "{body}");
+    assert_eq!(printed(&Harness::new(game).alone(&deciding(body), 1)), expected, "{body}");
 }
 
 #[track_caller]
@@ -94,9 +94,9 @@ fn states_facts_and_marks_work() {
 #[test]
 fn a_move_is_assigned_or_returned() {
     let moves = |body: &str| {
-        let table = Table::new(&SNAKE);
-        let bot = table.compile(&deciding(body));
-        let record = table.play(&[&bot, &bot], 1);
+        let harness = Harness::new(&SNAKE);
+        let bot = harness.compile(&deciding(body));
+        let record = harness.play(&[&bot, &bot], 1);
         assert_eq!(record.seats[0].faults, [], "{body}");
         record.move_texts
     };
@@ -209,9 +209,9 @@ fn this_and_the_top_level_last_for_a_match() {
         fn remember() { this.sum = (this.sum ?? 0) + STEP; }
         fn decide(game) { turns += 1; this.remember(); print([turns, this.sum, size(game)]); }",
     );
-    let table = Table::new(&SNAKE);
-    let bot = table.compile(&bot);
-    for seat in [1, 2].into_iter().flat_map(|seed| table.play(&[&bot, &bot], seed).seats) {
+    let harness = Harness::new(&SNAKE);
+    let bot = harness.compile(&bot);
+    for seat in [1, 2].into_iter().flat_map(|seed| harness.play(&[&bot, &bot], seed).seats) {
         let log: Vec<&str> = seat.log.iter().map(|line| &*line.text).collect();
         assert_eq!(log, ["[1, 10, 23]", "[2, 20, 23]"], "{:?}", seat.faults);
     }
@@ -303,7 +303,7 @@ fn random_numbers_follow_the_seed() {
          for i in 0..99 { if rand(2..4) !in 2..=3 || rand(2, 3) !in 2..=3 { throw i; } }",
     );
     let [first, again, other] =
-        [1, 1, 2].map(|seed| printed(&Table::new(&SNAKE).alone(&bot, seed)));
+        [1, 1, 2].map(|seed| printed(&Harness::new(&SNAKE).alone(&bot, seed)));
     assert!(first == again && first != other);
     faults("rand(3..3);", Error, "empty range");
 }
@@ -343,11 +343,11 @@ fn a_members_name_means_the_same_however_it_is_used() {
 
 #[test]
 fn the_bundled_search_wins_and_copes_with_any_game() {
-    let mut table = Table::new(&compile(source("connect4")));
-    table.limits.fuel /= 10;
-    let [wins, ..] = table.duel(&table.bundled("mcts_rhai"), &table.bundled("random"), 6);
+    let mut harness = Harness::new(&compile(source("connect4")));
+    harness.limits.fuel /= 10;
+    let [wins, ..] = harness.duel(&harness.bundled("mcts_rhai"), &harness.bundled("random"), 6);
     assert!(wins >= 5, "{wins} of 6");
-    let table = Table::new(&asm("module Lottery
+    let harness = Harness::new(&asm("module Lottery
         seats 2
         hidden dynamic rounds : 0..2 = 0
         controlled ticket : Seat -> (a : 1..1000, b : 1..1000, c : 1..1000)
@@ -355,5 +355,5 @@ fn the_bundled_search_wins_and_copes_with_any_game() {
         terminal = rounds = 2
         score(s) = 0
       end"));
-    table.duel(&table.bundled("mcts_rhai"), &table.bundled("random"), 1);
+    harness.duel(&harness.bundled("mcts_rhai"), &harness.bundled("random"), 1);
 }

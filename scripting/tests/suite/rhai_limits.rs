@@ -6,12 +6,12 @@ use agon_core::FaultKind::{self, Error, Fuel, Load, Memory};
 use agon_core::SeatRecord;
 
 use crate::rhai_language::{deciding, rhai};
-use crate::support::{SNAKE, Table, compile, has_fault, printed, source};
+use crate::support::{Harness, SNAKE, compile, has_fault, printed, source};
 
 fn run(body: &str, fuel: u64) -> SeatRecord {
-    let mut table = Table::new(&SNAKE);
-    (table.limits.fuel, table.limits.strikes) = (fuel, 1);
-    table.alone(&deciding(body), 1)
+    let mut harness = Harness::new(&SNAKE);
+    (harness.limits.fuel, harness.limits.strikes) = (fuel, 1);
+    harness.alone(&deciding(body), 1)
 }
 
 #[track_caller]
@@ -36,7 +36,7 @@ fn nothing_outlives_the_fuel() {
     stops("loop { try { game.nothing; } catch {} }", Fuel, "out of fuel");
     stops(r#"loop { print("flood"); }"#, Fuel, "out of fuel");
     has_fault(
-        &Table::new(&SNAKE).alone(&rhai("loop {} fn decide(game) {}"), 1),
+        &Harness::new(&SNAKE).alone(&rhai("loop {} fn decide(game) {}"), 1),
         Load,
         "while starting",
     );
@@ -47,10 +47,10 @@ fn nothing_outlives_the_fuel() {
 #[test]
 fn a_fault_at_a_limit_names_the_innermost_line() {
     let bot = rhai("fn spin(a) {\nloop { a[0] += a[0] * 0; }\n}\nfn decide(game) {\nspin([1]);\n}");
-    let mut table = Table::new(&SNAKE);
+    let mut harness = Harness::new(&SNAKE);
     for fuel in 1000..1010 {
-        table.limits.fuel = fuel;
-        has_fault(&table.alone(&bot, 1), Fuel, "bot.rhai:2: ");
+        harness.limits.fuel = fuel;
+        has_fault(&harness.alone(&bot, 1), Fuel, "bot.rhai:2: ");
     }
 }
 
@@ -147,20 +147,20 @@ fn nothing_allocates_far_past_the_limit_at_once() {
 
 #[test]
 fn memory_is_a_total_over_the_match_and_freeing_gives_it_back() {
-    let mut table = Table::new(&SNAKE);
-    table.limits.memory = 1 << 20;
-    let keeping = table.alone(&deciding("this[`${game.step}`] = blob(600000);"), 1);
+    let mut harness = Harness::new(&SNAKE);
+    harness.limits.memory = 1 << 20;
+    let keeping = harness.alone(&deciding("this[`${game.step}`] = blob(600000);"), 1);
     has_fault(&keeping, Memory, "1 MB");
     assert!(keeping.faults[0].step > 2);
     has_fault(
-        &table.alone(&deciding("let a = []; loop { a.push(game.fork()); }"), 1),
+        &harness.alone(&deciding("let a = []; loop { a.push(game.fork()); }"), 1),
         Memory,
         "1 MB",
     );
     let churn = "for i in 0..300 { blob(300000); try { game.nothing; } catch {} game.facts(); game.fork(); }";
-    table.limits.fuel = 10_000_000;
+    harness.limits.fuel = 10_000_000;
     for churn in [churn, "for i in 0..100000 { let n = i; || n; }"] {
-        assert_eq!(table.alone(&deciding(churn), 1).faults, []);
+        assert_eq!(harness.alone(&deciding(churn), 1).faults, []);
     }
 }
 
@@ -173,7 +173,7 @@ fn a_value_that_holds_itself_is_freed_after_the_match() {
         r#"let own = #{ legal: game["legal"] }; own.method = || own;"#,
         r#"let legal = game["legal"]; let f; f = || [f, legal];"#,
     ] {
-        assert_eq!(Table::new(&game).alone(&deciding(body), 1).faults, []);
+        assert_eq!(Harness::new(&game).alone(&deciding(body), 1).faults, []);
         assert_eq!(Arc::strong_count(&game), owners, "{body}");
     }
 }
@@ -190,20 +190,20 @@ fn deep_values_and_calls_end_in_a_fault() {
             "{nest} fn decide(game) {{ let a = 0; for i in 0..10 {{ a = a.nest(1900); }} {then} }}"
         ))
     };
-    let mut table = Table::new(&SNAKE);
-    (table.limits.fuel, table.limits.strikes) = (1 << 40, 1);
-    assert_eq!(table.alone(&bot("this.kept = take(a);"), 1).faults.len(), 0);
+    let mut harness = Harness::new(&SNAKE);
+    (harness.limits.fuel, harness.limits.strikes) = (1 << 40, 1);
+    assert_eq!(harness.alone(&bot("this.kept = take(a);"), 1).faults.len(), 0);
     has_fault(
-        &table.alone(&bot("switch a { 1 => 1 }; let b = a; let c = a; print(c);"), 1),
+        &harness.alone(&bot("switch a { 1 => 1 }; let b = a; let c = a; print(c);"), 1),
         Memory,
         "",
     );
-    has_fault(&table.alone(&bot("print(take(a));"), 1), Error, "nested over 100 deep");
-    has_fault(&table.alone(&bot("throw take(a);"), 1), Error, "the bot threw");
+    has_fault(&harness.alone(&bot("print(take(a));"), 1), Error, "nested over 100 deep");
+    has_fault(&harness.alone(&bot("throw take(a);"), 1), Error, "the bot threw");
     stops("let list = (); loop { list = #{ next: take(list) }; }", Fuel, "");
     let sum = format!("{}f(n + 1){}", "(1 + ".repeat(30), ")".repeat(30));
     has_fault(
-        &table.alone(&rhai(&format!("fn f(n) {{\n{sum} }}\nfn decide(game) {{ f(0) }}")), 1),
+        &harness.alone(&rhai(&format!("fn f(n) {{\n{sum} }}\nfn decide(game) {{ f(0) }}")), 1),
         Error,
         "bot.rhai:2: calls are nested",
     );
@@ -214,7 +214,7 @@ fn a_search_may_be_a_thousand_calls_deep() {
     let bot = rhai(
         "fn f(n) { if n == 0 { 0 } else { 1 + f(n - 1) } } fn decide(game) { print(f(1500)); }",
     );
-    assert_eq!(printed(&Table::new(&SNAKE).alone(&bot, 1)), "1500");
+    assert_eq!(printed(&Harness::new(&SNAKE).alone(&bot, 1)), "1500");
 }
 
 #[test]

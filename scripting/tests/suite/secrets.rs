@@ -57,7 +57,7 @@ fn states_that_differ_in_a_secret_give_the_same_answers_and_fuel() {
            print(#game.facts(), #fork.facts(), game.holds('card', 'second', 2), game.fuel)
          end",
     );
-    let [low, high] = [2, 8].map(|secret| Table::new(&auction(secret, GUESS)).alone(&spy, 1));
+    let [low, high] = [2, 8].map(|secret| Harness::new(&auction(secret, GUESS)).alone(&spy, 1));
     assert_eq!((printed(&low), low.fuel()), (printed(&high), high.fuel()));
     let guesses: Vec<&str> = low.log.iter().step_by(3).map(|line| &line.text[..3]).collect();
     assert!(
@@ -70,8 +70,11 @@ fn states_that_differ_in_a_secret_give_the_same_answers_and_fuel() {
 fn general_bots_play_with_or_without_a_guess() {
     for name in ["mcts", "alphabeta"] {
         let play = |secret, guess| {
-            let table = Table::new(&auction(secret, guess));
-            table.play(&[&table.bundled(name), &table.bundled("random")], 1).seats.swap_remove(0)
+            let harness = Harness::new(&auction(secret, guess));
+            harness
+                .play(&[&harness.bundled(name), &harness.bundled("random")], 1)
+                .seats
+                .swap_remove(0)
         };
         let (low, high, blind) = (play(2, GUESS), play(8, GUESS), play(2, ""));
         assert_eq!((&low.faults[..], &low.log[..]), (&[][..], &[][..]), "{name}");
@@ -89,11 +92,11 @@ fn without_a_guess_there_is_no_fork() {
 
 /// Along a random match, lets a bot decide in the real state and in one with other secrets.
 #[track_caller]
-fn secrets_make_no_difference(table: &Table, program: &agon_scripting::Program) {
-    let (game, seat) = (&*table.game, 0);
+fn secrets_make_no_difference(harness: &Harness, program: &agon_scripting::Program) {
+    let (game, seat) = (&*harness.game, 0);
     let (mut real, mut twin, mut snapshot) = (game.machine(), game.machine(), Vec::new());
     let (mut chance, mut stream) = (Chance::of_match(Seed(1)), Seed(1).stream("moves", 0));
-    let mut bots = [(); 2].map(|()| Solo::new(game, program.bot(), seat, Seed(2), table.limits));
+    let mut bots = [(); 2].map(|()| Solo::new(game, program.bot(), seat, Seed(2), harness.limits));
     let (mut step, mut differing) = (0, 0);
     real.start(&mut chance).unwrap();
     while differing < 12 {
@@ -128,10 +131,10 @@ fn the_bundled_games_keep_their_secrets() {
          end",
     );
     for (name, own) in [("leduc", "shark"), ("soccer", "playmaker")] {
-        let table = Table::new(&compile(source(name)));
-        secrets_make_no_difference(&table, &table.compile(&spy));
+        let harness = Harness::new(&compile(source(name)));
+        secrets_make_no_difference(&harness, &harness.compile(&spy));
         for bot in ["mcts", "alphabeta", own] {
-            secrets_make_no_difference(&table, &table.bundled(bot));
+            secrets_make_no_difference(&harness, &harness.bundled(bot));
         }
     }
 }
@@ -153,7 +156,7 @@ fn every_round_of_a_loop_in_the_rules_is_paid_for() {
              end"
         );
         let game = compile(Source::new(Language::Asm, "patient.asm", &text));
-        Table::new(&game).alone(&deciding(call), 1).fuel()
+        Harness::new(&game).alone(&deciding(call), 1).fuel()
     };
     for (call, loops) in [("game.fork()", 1), ("game.after(true)", 2), ("game.playouts(9)", 10)] {
         assert_eq!(fuel(501, call) - fuel(1, call), 500 * loops, "{call}");
@@ -190,7 +193,7 @@ fn a_long_loop_or_recursion_in_the_rules_is_paid_for_unless_it_reads_secrets() {
             at("score")
         );
         let game = compile(Source::new(Language::Asm, "heavy.asm", &text));
-        Table::new(&game).alone(&deciding(call), 1).fuel()
+        Harness::new(&game).alone(&deciding(call), 1).fuel()
     };
     for (short, long, more_rounds) in [
         ("tree(zero + 10)", "tree(zero + 11)", 2048),
@@ -217,9 +220,9 @@ fn a_slow_static_function_costs_the_same_whether_or_not_it_was_called_before() {
     let text = "module Slow seats 1 controlled go : Seat -> Bool agent for each Seat skip end
         public tree(n : Int) : Int = if n = 0 then 1 else tree(n - 1) + tree(n - 1) end
         terminal = false score(s) = 0 end";
-    let mut table = Table::new(&compile(Source::new(Language::Asm, "slow.asm", text)));
-    table.limits.steps = 1;
-    let program = table.compile(&deciding("game.tree(14)"));
-    let [first, second] = [1, 1].map(|seed| table.play(&[&program], seed).seats[0].fuel());
+    let mut harness = Harness::new(&compile(Source::new(Language::Asm, "slow.asm", text)));
+    harness.limits.steps = 1;
+    let program = harness.compile(&deciding("game.tree(14)"));
+    let [first, second] = [1, 1].map(|seed| harness.play(&[&program], seed).seats[0].fuel());
     assert!(first > 30_000 && first == second, "{first} {second}");
 }

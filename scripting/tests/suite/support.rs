@@ -54,16 +54,16 @@ pub fn deciding(body: &str) -> Submission {
 }
 
 /// One game's sandbox, and the limits of its matches.
-pub struct Table {
+pub struct Harness {
     pub game: Rules,
     pub limits: Limits,
     sandbox: Sandbox,
 }
 
-impl Table {
-    pub fn new(game: &Rules) -> Table {
+impl Harness {
+    pub fn new(game: &Rules) -> Harness {
         let (limits, sandbox) = (Limits::of(game.info()), Sandbox::new(game.clone()));
-        Table { game: game.clone(), limits, sandbox }
+        Harness { game: game.clone(), limits, sandbox }
     }
 
     pub fn compile(&self, submission: &Submission) -> Program {
@@ -118,7 +118,7 @@ pub fn printed(seat: &SeatRecord) -> String {
 
 #[track_caller]
 pub fn prints(game: &Rules, body: &str, expected: &str) {
-    assert_eq!(printed(&Table::new(game).alone(&deciding(body), 1)), expected, "{body}");
+    assert_eq!(printed(&Harness::new(game).alone(&deciding(body), 1)), expected, "{body}");
 }
 
 /// Checks a bot's first fault. Its text is `file:line: message`.
@@ -130,5 +130,5 @@ pub fn has_fault(seat: &SeatRecord, kind: FaultKind, part: &str) {
 
 #[track_caller]
 pub fn faults(game: &Rules, body: &str, kind: FaultKind, part: &str) {
-    has_fault(&Table::new(game).alone(&deciding(body), 1), kind, part);
+    has_fault(&Harness::new(game).alone(&deciding(body), 1), kind, part);
 }

@@ -4,7 +4,7 @@ use agon_core::FaultKind::{self, Error, Fuel, Illegal, Load, Memory};
 use agon_core::SeatRecord;
 use agon_scripting::Submission;
 
-use crate::support::{SNAKE, Table, has_fault};
+use crate::support::{Harness, SNAKE, has_fault};
 
 const IMPORTS: &str = r#"
     (import "agon" "move" (func $move (param i32 i32)))
@@ -23,9 +23,9 @@ const FORK: &str =
     "(drop (call $fork (i32.const 0) (i32.const 0) (i32.const 0) (i32.const 64) (i32.const 16)))";
 
 fn module(text: &str) -> SeatRecord {
-    let mut table = Table::new(&SNAKE);
-    (table.limits.fuel, table.limits.memory) = (500_000, 1 << 18);
-    table.alone(&Submission::single("bot.wasm", wat::parse_str(text).unwrap()), 1)
+    let mut harness = Harness::new(&SNAKE);
+    (harness.limits.fuel, harness.limits.memory) = (500_000, 1 << 18);
+    harness.alone(&Submission::single("bot.wasm", wat::parse_str(text).unwrap()), 1)
 }
 
 fn deciding(body: &str) -> SeatRecord {
@@ -78,9 +78,9 @@ fn a_bot_that_starts_afresh_gets_no_more_room_for_marks() {
             (drop (call $draw (i32.const 0) (i32.const 0) (i32.const 2) (i32.const 0) (i32.const 0)))
             (br_if 0 (i32.lt_u (local.tee $drawn (i32.add (local.get $drawn) (i32.const 1))) (i32.const 60))))
           unreachable))"#;
-    let mut table = Table::new(&SNAKE);
-    table.limits.fuel = 10_000_000;
-    let seat = table.alone(&Submission::single("bot.wasm", wat::parse_str(text).unwrap()), 1);
+    let mut harness = Harness::new(&SNAKE);
+    harness.limits.fuel = 10_000_000;
+    let seat = harness.alone(&Submission::single("bot.wasm", wat::parse_str(text).unwrap()), 1);
     assert_eq!((seat.decisions.len(), seat.marks.len()), (2, 200_000 / 2001));
 }
 
@@ -134,7 +134,7 @@ fn a_module_that_does_not_fit_is_refused_with_the_reason() {
     has_fault(&with_import(r#""env" "system""#), Load, "env::system");
     has_fault(&module("(module)"), Load, "exports no function `decide`");
     has_fault(
-        &Table::new(&SNAKE).alone(&Submission::single("bot.wasm", "text"), 1),
+        &Harness::new(&SNAKE).alone(&Submission::single("bot.wasm", "text"), 1),
         Load,
         "no binary WebAssembly",
     );

@@ -6,13 +6,13 @@ use agon_asm::{BotCode, BotHost, Question};
 use agon_core::{Game, Move, Shape, Span, Turn, Type, UNDEF, Value, Word};
 
 use crate::api::{
-    self, Answer, Api, BUILTINS, Builtin, Given, KnownMoves, Member, Refusal, Session, Symbol,
-    size, tariff,
+    self, Answer, Api, BUILTINS, BotSession, BotValue, Builtin, KnownMoves, Member, Refusal,
+    Symbol, size, tariff,
 };
 
 /// What one bot keeps of the API for a match.
-pub struct Link {
-    session: Session,
+pub struct AsmSession {
+    session: BotSession,
     /// What each of its questions stands for.
     members: Vec<Member>,
     /// The states of earlier decisions, whose numbers mean nothing any more.
@@ -21,8 +21,8 @@ pub struct Link {
     known_moves: Option<KnownMoves>,
 }
 
-impl Link {
-    pub fn new(api: Rc<Api>, code: &BotCode) -> Link {
+impl AsmSession {
+    pub fn new(api: Rc<Api>, code: &BotCode) -> AsmSession {
         let member = |question: &Question| match question.function {
             Some(index) => Member::Function(index),
             None => {
@@ -31,22 +31,22 @@ impl Link {
             }
         };
         let members = code.questions().iter().map(member).collect();
-        let known_moves = api.move_form().is_none().then(KnownMoves::default);
-        Link { session: Session::new(api), members, states_before: 0, known_moves }
+        let known_moves = api.move_encoding().is_none().then(KnownMoves::default);
+        AsmSession { session: BotSession::new(api), members, states_before: 0, known_moves }
     }
 
     /// The move that the bot means by `value`.
     pub fn read_move(&self, game: &dyn Game, value: &Value) -> Option<Move> {
         match &self.known_moves {
-            Some(known) => known.at(Held(value, None).view().integer()?),
+            Some(known) => known.at(AsmArgument(value, None).view().integer()?),
             None => game.move_from(value),
         }
     }
 }
 
 /// One decision, as the bot's machine sees it.
-pub struct View<'a, 't> {
-    link: &'a mut Link,
+pub struct AsmHost<'a, 't> {
+    bot: &'a mut AsmSession,
     questions: &'a [Question],
     turn: &'a mut Turn<'t>,
     /// ASM frees nothing, so a state lasts until the end of the decision.
@@ -56,21 +56,21 @@ pub struct View<'a, 't> {
     pub refusal: Option<(Refusal, Span)>,
 }
 
-impl<'a, 't> View<'a, 't> {
-    pub fn new(link: &'a mut Link, code: &'a BotCode, turn: &'a mut Turn<'t>) -> Self {
+impl<'a, 't> AsmHost<'a, 't> {
+    pub fn new(bot: &'a mut AsmSession, code: &'a BotCode, turn: &'a mut Turn<'t>) -> Self {
         let (first_state, questions, bytes) =
-            (link.states_before + 1, code.questions(), code.memory());
-        View { link, questions, turn, states: Vec::new(), first_state, bytes, refusal: None }
+            (bot.states_before + 1, code.questions(), code.memory());
+        AsmHost { bot, questions, turn, states: Vec::new(), first_state, bytes, refusal: None }
     }
 
-    fn hold<'v>(&self, member: Member, value: &'v Value) -> Result<Held<'v>, Refusal> {
+    fn argument<'v>(&self, member: Member, value: &'v Value) -> Result<AsmArgument<'v>, Refusal> {
         let is_move = matches!(member, Member::Builtin(Builtin::After | Builtin::IsLegal));
-        if !is_move || self.link.known_moves.is_none() {
-            return Ok(Held(value, None));
+        if !is_move || self.bot.known_moves.is_none() {
+            return Ok(AsmArgument(value, None));
         }
-        match self.link.read_move(self.turn.game(), value) {
+        match self.bot.read_move(self.turn.game(), value) {
             None => Err(Refusal::error(format!("{value} is no move that the game gave"))),
-            mv => Ok(Held(value, mv)),
+            mv => Ok(AsmArgument(value, mv)),
         }
     }
 
@@ -81,12 +81,12 @@ impl<'a, 't> View<'a, 't> {
         arguments: &[Value],
         words: &mut Vec<Word>,
     ) -> Result<(), Refusal> {
-        let (member, ty) = (self.link.members[question], &self.questions[question].result);
+        let (member, ty) = (self.bot.members[question], &self.questions[question].result);
         // ASM has neither maps nor fractions, so its `playouts` takes a seat, and gives a sum.
         let own = usize::from(member == Member::Builtin(Builtin::Playouts));
-        let given = arguments[own..].iter().map(|value| self.hold(member, value));
-        let given: Vec<Held> = given.collect::<Result<_, _>>()?;
-        let Link { session, states_before, known_moves, .. } = &mut *self.link;
+        let inputs = arguments[own..].iter().map(|value| self.argument(member, value));
+        let inputs: Vec<AsmArgument> = inputs.collect::<Result<_, _>>()?;
+        let AsmSession { session, states_before, known_moves, .. } = &mut *self.bot;
         let position = state.checked_sub(self.first_state).and_then(|n| usize::try_from(n).ok());
         let state = match position.and_then(|position| self.states.get(position)) {
             None if state != 0 => {
@@ -101,7 +101,7 @@ impl<'a, 't> View<'a, 't> {
             None => Ok(mv.0),
         };
         let mut price = ty.width() as u64 / 8;
-        match session.call(self.turn, state, member, &given)? {
+        match session.call(self.turn, state, member, &inputs)? {
             Answer::Bool(truth) => words.push(truth.into()),
             Answer::Int(number) => words.push(number.max(-Word::MAX)),
             Answer::Words(_, value) => words.extend(value),
@@ -110,13 +110,13 @@ impl<'a, 't> View<'a, 't> {
             Answer::Seats(seats) => push_set(ty, seats.iter().map(|seat| Ok(seat as u64)), words)?,
             Answer::BySeat(means) => {
                 let seat = self.questions[question].parameters[0].ty.ordinal_of(&arguments[0]);
-                let count = given[0].view().integer().unwrap_or(1);
+                let count = inputs[0].view().integer().unwrap_or(1);
                 let sum = (means[seat.unwrap_or(0) as usize] * count as f64).round();
                 words.push((sum as Word).max(-Word::MAX));
             }
             Answer::State(bytes) => {
-                price += tariff::copy(bytes);
-                self.bytes += tariff::held(bytes);
+                price += tariff::state_copy(bytes);
+                self.bytes += tariff::state_memory(bytes);
                 self.states.push(bytes.into());
                 *states_before += 1;
                 words.push(*states_before);
@@ -150,7 +150,7 @@ fn push_set(
     Ok(())
 }
 
-impl BotHost for View<'_, '_> {
+impl BotHost for AsmHost<'_, '_> {
     fn ask(
         &mut self,
         question: usize,
@@ -160,9 +160,9 @@ impl BotHost for View<'_, '_> {
         fuel: &mut i64,
         at: Span,
     ) -> Option<()> {
-        self.link.session.fuel = *fuel;
+        self.bot.session.fuel = *fuel;
         let answered = self.answer(question, state, arguments, result);
-        *fuel = self.link.session.fuel;
+        *fuel = self.bot.session.fuel;
         answered.map_err(|refusal| self.refusal = Some((refusal, at))).ok()
     }
 
@@ -174,30 +174,30 @@ impl BotHost for View<'_, '_> {
             return tariff::PRINT + line.len() as u64;
         }
         let size = 1 + values().map(size).sum::<u64>();
-        self.link.session.mark(self.turn, shape, size);
+        self.bot.session.mark(self.turn, shape, size);
         tariff::MARK * size
     }
 }
 
 /// A value that a bot hands over, and the move that it is the number of.
-struct Held<'v>(&'v Value, Option<Move>);
+struct AsmArgument<'v>(&'v Value, Option<Move>);
 
-impl Given for Held<'_> {
+impl BotValue for AsmArgument<'_> {
     const NOTHING: &'static str = "undef";
 
-    fn view(&self) -> api::View<'_> {
+    fn view(&self) -> api::ValueView<'_> {
         match self.0 {
-            Value::Undef => api::View::Nothing,
-            Value::Bool(truth) => api::View::Bool(*truth),
-            Value::Int(number) => api::View::Int(*number),
-            Value::Symbol(text) => api::View::Text(text.as_bytes()),
-            Value::Tuple(_) | Value::Set(_) | Value::Term(..) => api::View::Table,
+            Value::Undef => api::ValueView::Nothing,
+            Value::Bool(truth) => api::ValueView::Bool(*truth),
+            Value::Int(number) => api::ValueView::Int(*number),
+            Value::Symbol(text) => api::ValueView::Text(text.as_bytes()),
+            Value::Tuple(_) | Value::Set(_) | Value::Term(..) => api::ValueView::Table,
         }
     }
 
     fn item(&self, index: usize) -> Option<Self> {
         match self.0 {
-            Value::Tuple(parts) | Value::Set(parts) => Some(Held(parts.get(index)?, None)),
+            Value::Tuple(parts) | Value::Set(parts) => Some(AsmArgument(parts.get(index)?, None)),
             _ => None,
         }
     }

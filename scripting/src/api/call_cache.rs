@@ -8,32 +8,32 @@ const ARGUMENTS: usize = 4;
 const RESULT: usize = 3;
 
 /// A table in which a newer entry replaces an older one with the same hash.
-pub(super) struct Memo(Box<[Entry]>);
+pub(super) struct CallCache(Box<[CachedCall]>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Key {
+pub(super) struct CallKey {
     function: usize,
     arguments: [Word; ARGUMENTS],
 }
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Entry(Key, [Word; RESULT]);
+struct CachedCall(CallKey, [Word; RESULT]);
 
-impl Default for Memo {
-    fn default() -> Memo {
-        let unused = Key { function: usize::MAX, arguments: [0; ARGUMENTS] };
-        Memo(vec![Entry(unused, [0; RESULT]); SLOTS].into())
+impl Default for CallCache {
+    fn default() -> CallCache {
+        let unused = CallKey { function: usize::MAX, arguments: [0; ARGUMENTS] };
+        CallCache(vec![CachedCall(unused, [0; RESULT]); SLOTS].into())
     }
 }
 
-impl Key {
+impl CallKey {
     /// `None` if the call is too wide to be remembered.
     #[inline]
-    pub fn new(function: usize, arguments: &[Word], result_width: usize) -> Option<Key> {
+    pub fn new(function: usize, arguments: &[Word], result_width: usize) -> Option<CallKey> {
         let padded = || std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0));
         let fits = arguments.len() <= ARGUMENTS && result_width <= RESULT;
-        fits.then(|| Key { function, arguments: padded() })
+        fits.then(|| CallKey { function, arguments: padded() })
     }
 
     #[inline]
@@ -44,15 +44,15 @@ impl Key {
     }
 }
 
-impl Memo {
+impl CallCache {
     #[inline]
-    pub fn get(&self, key: &Key) -> Option<&[Word; RESULT]> {
-        let Entry(known, result) = &self.0[key.slot()];
+    pub fn get(&self, key: &CallKey) -> Option<&[Word; RESULT]> {
+        let CachedCall(known, result) = &self.0[key.slot()];
         (known == key).then_some(result)
     }
 
-    pub fn insert(&mut self, key: Key, result: &[Word]) {
+    pub fn insert(&mut self, key: CallKey, result: &[Word]) {
         let result = std::array::from_fn(|index| result.get(index).copied().unwrap_or(0));
-        self.0[key.slot()] = Entry(key, result);
+        self.0[key.slot()] = CachedCall(key, result);
     }
 }

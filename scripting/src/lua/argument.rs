@@ -2,57 +2,57 @@
 
 use agon_core::Move;
 
-use super::answer::Terms;
-use super::ffi::{self, Raw, tag};
-use crate::api::{Given, Symbol, View};
+use super::answer::MoveTerms;
+use super::ffi::{self, RawValue, tag};
+use crate::api::{BotValue, Symbol, ValueView};
 
 /// What reading needs to know about the state.
-pub struct Known<'a> {
-    pub symbols: &'a [Raw],
-    pub terms: &'a Terms,
+pub struct KnownValues<'a> {
+    pub symbols: &'a [RawValue],
+    pub terms: &'a MoveTerms,
 }
 
 /// A value of a state in which the collector does not run for `'a`.
 #[derive(Clone, Copy)]
-pub struct Argument<'a> {
-    raw: Raw,
-    known: &'a Known<'a>,
+pub struct LuaArgument<'a> {
+    raw: RawValue,
+    known: &'a KnownValues<'a>,
 }
 
-impl<'a> Argument<'a> {
+impl<'a> LuaArgument<'a> {
     /// # Safety
     /// `raw` stays valid for `'a`, and belongs to the state that `known` describes.
     #[inline]
-    pub unsafe fn new(raw: Raw, known: &'a Known<'a>) -> Argument<'a> {
-        Argument { raw, known }
+    pub unsafe fn new(raw: RawValue, known: &'a KnownValues<'a>) -> LuaArgument<'a> {
+        LuaArgument { raw, known }
     }
 
     #[inline(always)]
-    fn slot(&self, find: impl FnOnce(ffi::Object) -> *const Raw) -> Option<Self> {
+    fn slot(&self, find: impl FnOnce(ffi::Object) -> *const RawValue) -> Option<Self> {
         // SAFETY: Lua gives a valid slot even for an absent key.
         let raw = (self.raw.tag == tag::TABLE).then(|| unsafe { *find(self.raw.object()) })?;
-        (!raw.is_nil()).then_some(Argument { raw, ..*self })
+        (!raw.is_nil()).then_some(LuaArgument { raw, ..*self })
     }
 }
 
-impl Given for Argument<'_> {
+impl BotValue for LuaArgument<'_> {
     const NOTHING: &'static str = "nil";
 
     #[inline(always)]
-    fn view(&self) -> View<'_> {
+    fn view(&self) -> ValueView<'_> {
         match self.raw.tag {
-            tag::INTEGER => View::Int(self.raw.bits as i64),
-            tag::FLOAT => View::Number(f64::from_bits(self.raw.bits)),
-            tag::FALSE | tag::TRUE => View::Bool(self.raw.tag == tag::TRUE),
-            tag::TABLE => View::Table,
+            tag::INTEGER => ValueView::Int(self.raw.bits as i64),
+            tag::FLOAT => ValueView::Number(f64::from_bits(self.raw.bits)),
+            tag::FALSE | tag::TRUE => ValueView::Bool(self.raw.tag == tag::TRUE),
+            tag::TABLE => ValueView::Table,
             // SAFETY: see `new`.
             tag::SHORT_STRING | tag::LONG_STRING => unsafe {
-                View::Text(self.raw.bytes().unwrap_or_default())
+                ValueView::Text(self.raw.bytes().unwrap_or_default())
             },
-            tag::USERDATA => View::Other("a state"),
-            tag::THREAD => View::Other("a coroutine"),
-            _ if self.raw.is_nil() => View::Nothing,
-            _ => View::Other("a function"),
+            tag::USERDATA => ValueView::Other("a state"),
+            tag::THREAD => ValueView::Other("a coroutine"),
+            _ if self.raw.is_nil() => ValueView::Nothing,
+            _ => ValueView::Other("a function"),
         }
     }
 
@@ -70,7 +70,7 @@ impl Given for Argument<'_> {
     }
 
     fn fields(&self, most: usize) -> Vec<(String, Self)> {
-        let (mut cursor, mut key, mut raw) = (0, Raw::NIL, Raw::NIL);
+        let (mut cursor, mut key, mut raw) = (0, RawValue::NIL, RawValue::NIL);
         let mut fields = Vec::new();
         // SAFETY: the table is valid, and so are the keys and values in it.
         unsafe {
@@ -79,7 +79,7 @@ impl Given for Argument<'_> {
                 && ffi::agon_next_field(self.raw.object(), &mut cursor, &mut key, &mut raw) != 0
             {
                 let name = crate::api::text_of(key.bytes().unwrap_or_default(), 100);
-                fields.push((name, Argument { raw, ..*self }));
+                fields.push((name, LuaArgument { raw, ..*self }));
             }
         }
         fields
@@ -90,7 +90,7 @@ impl Given for Argument<'_> {
         match self.raw.tag {
             // Equal short strings are one object.
             tag::SHORT_STRING => self.raw.bits == self.known.symbols[symbol.id].bits,
-            tag::LONG_STRING => self.view() == View::Text(symbol.text.as_bytes()),
+            tag::LONG_STRING => self.view() == ValueView::Text(symbol.text.as_bytes()),
             _ => false,
         }
     }

@@ -13,7 +13,7 @@ use crate::api::{Refusal, tariff};
 const MOST_TABLE_ENTRIES: usize = 100_000;
 
 #[derive(Default)]
-pub struct Holdings {
+pub struct MemoryAccount {
     limit: u64,
     own_bytes: u64,
     /// Each state with the count of its owners. One without owners is free.
@@ -22,9 +22,9 @@ pub struct Holdings {
     state_bytes: u64,
 }
 
-impl Holdings {
-    pub fn new(limit: u64) -> Holdings {
-        Holdings { limit, ..Holdings::default() }
+impl MemoryAccount {
+    pub fn new(limit: u64) -> MemoryAccount {
+        MemoryAccount { limit, ..MemoryAccount::default() }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -36,7 +36,7 @@ impl Holdings {
     }
 
     pub fn add_state(&mut self, state: &[u8]) -> u32 {
-        self.state_bytes += tariff::held(state);
+        self.state_bytes += tariff::state_memory(state);
         let handle = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Default::default());
             self.slots.len() as u32
@@ -60,7 +60,7 @@ impl Holdings {
             let (state, owners) = &mut self.slots[handle as usize - 1];
             *owners = owners.saturating_add_signed(change);
             if *owners == 0 {
-                self.state_bytes -= tariff::held(&std::mem::take(state));
+                self.state_bytes -= tariff::state_memory(&std::mem::take(state));
                 self.free.push(handle);
             }
         }
@@ -68,7 +68,7 @@ impl Holdings {
     }
 }
 
-impl ResourceLimiter for Holdings {
+impl ResourceLimiter for MemoryAccount {
     fn memory_growing(
         &mut self,
         _: usize,

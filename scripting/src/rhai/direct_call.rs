@@ -9,43 +9,43 @@ use rhai::{Dynamic, EvalContext, Expr, Expression, ImmutableString, Position};
 use smallvec::SmallVec;
 
 use super::game::{self, FEW_ARGUMENTS};
-use super::host::{Outcome, serve};
-use super::values::{Converter, Held, State, inner};
+use super::host::{RhaiResult, serve};
+use super::values::{GameObject, RhaiArgument, RhaiConverter, inner};
 use crate::api::{Api, Builtin, Member};
 
 #[derive(Clone)]
-pub struct Shortcut {
+pub struct DirectCall {
     /// The variable that should hold a state.
     state: ImmutableString,
-    action: Action,
+    action: MemberUse,
     /// Each is a variable, or else the next input of the hook after the original code.
     arguments: Vec<Option<ImmutableString>>,
     position: Position,
 }
 
 #[derive(Clone)]
-enum Action {
+enum MemberUse {
     Read(Member),
     Assign(ImmutableString),
 }
 
-impl Shortcut {
-    /// The shortcut for a use of a member, or for assigning a `value` to it, and its inputs.
-    pub fn of(api: &Api, used: &Expr, value: Option<&Expr>) -> Option<(Shortcut, Vec<Expr>)> {
+impl DirectCall {
+    /// The direct call for a use of a member, or for assigning a `value` to it, and its inputs.
+    pub fn of(api: &Api, used: &Expr, value: Option<&Expr>) -> Option<(DirectCall, Vec<Expr>)> {
         let Expr::Dot(link, ..) = used else { return None };
         let state = variable(&link.lhs)?.clone();
         let (action, arguments) = match (&link.rhs, value) {
             (Expr::Property(names, _), Some(value)) => {
                 let is_move = api.find(&names.2) == Some(Member::Builtin(Builtin::Move));
-                (is_move.then(|| Action::Assign(names.2.clone()))?, std::slice::from_ref(value))
+                (is_move.then(|| MemberUse::Assign(names.2.clone()))?, std::slice::from_ref(value))
             }
             (Expr::Property(names, _), None) => {
-                (Action::Read(api.find(&names.2).filter(|m| api.is_field(*m))?), &[][..])
+                (MemberUse::Read(api.find(&names.2).filter(|m| api.is_field(*m))?), &[][..])
             }
             (Expr::MethodCall(call, _), None) if call.hashes.is_native_only() => {
                 let member = api.find(&call.name).filter(|m| !api.is_field(*m))?;
                 let fits = game::argument_counts(api, member).contains(&call.args.len());
-                (fits.then_some(Action::Read(member))?, &call.args[..])
+                (fits.then_some(MemberUse::Read(member))?, &call.args[..])
             }
             _ => return None,
         };
@@ -55,37 +55,37 @@ impl Shortcut {
         let inputs = arguments.iter().filter(|argument| variable(argument).is_none()).cloned();
         let arguments = arguments.iter().map(|argument| variable(argument).cloned()).collect();
         let position = link.rhs.position();
-        Some((Shortcut { state, action, arguments, position }, inputs.collect()))
+        Some((DirectCall { state, action, arguments, position }, inputs.collect()))
     }
 
     #[inline]
     pub fn run(
         &self,
-        converter: &Converter,
+        converter: &RhaiConverter,
         context: &mut EvalContext,
         inputs: &[Expression],
-    ) -> Outcome {
+    ) -> RhaiResult {
         let mut computed = SmallVec::<Dynamic, FEW_ARGUMENTS>::new();
         for input in &inputs[1..] {
             computed.push(context.eval_expression_tree(input)?.flatten());
         }
         let scope = context.scope();
-        let Some(State(state)) = scope.get(&self.state).and_then(inner) else {
+        let Some(GameObject(state)) = scope.get(&self.state).and_then(inner) else {
             return context.eval_expression_tree(&inputs[0]);
         };
         let (mut computed, nothing) = (computed.iter(), Dynamic::UNIT);
-        let mut given = [Held(&nothing); FEW_ARGUMENTS];
-        for (slot, argument) in given.iter_mut().zip(&self.arguments) {
+        let mut input = [RhaiArgument(&nothing); FEW_ARGUMENTS];
+        for (slot, argument) in input.iter_mut().zip(&self.arguments) {
             match argument.as_ref().map_or_else(|| computed.next(), |name| scope.get(name)) {
-                Some(value) if !value.is_shared() => *slot = Held(value),
+                Some(value) if !value.is_shared() => *slot = RhaiArgument(value),
                 _ => return context.eval_expression_tree(&inputs[0]),
             }
         }
-        let (state, given) = (state.as_deref(), &given[..self.arguments.len()]);
+        let (state, input) = (state.as_deref(), &input[..self.arguments.len()]);
         match &self.action {
-            Action::Read(member) => game::read(converter, *member, state, given, self.position),
-            Action::Assign(name) => {
-                serve(self.position, |session, turn| session.assign(turn, state, name, &given[0]))?;
+            MemberUse::Read(member) => game::read(converter, *member, state, input, self.position),
+            MemberUse::Assign(name) => {
+                serve(self.position, |session, turn| session.assign(turn, state, name, &input[0]))?;
                 Ok(Dynamic::UNIT)
             }
         }
@@ -107,7 +107,7 @@ fn is_plain(value: &Expr) -> bool {
             matches!((&link.lhs, &link.rhs), (Expr::Variable(..), Expr::Property(..)))
         }
         Expr::Custom(hook, _) => {
-            inner::<Shortcut>(&hook.state).is_some() && is_plain(&hook.inputs[0])
+            inner::<DirectCall>(&hook.state).is_some() && is_plain(&hook.inputs[0])
         }
         _ => false,
     }

@@ -14,33 +14,33 @@ pub struct Symbol {
 
 /// A [`Type`] with its width and symbols worked out.
 #[derive(Clone, Debug)]
-pub struct Form {
+pub struct Encoding {
     pub ty: Type,
     pub width: usize,
     /// [`Type::count`], or 0 if there is none.
     count: u64,
-    pub kind: Kind,
+    pub kind: EncodingKind,
 }
 
-impl Form {
+impl Encoding {
     /// Like [`Type::push_nth`], without working out the counts again.
     pub fn write_nth(&self, mut ordinal: u64, mut words: &mut [Word]) {
         match &self.kind {
-            Kind::Record { fields, .. } => {
+            EncodingKind::Record { fields, .. } => {
                 for field in fields.iter().rev() {
                     let (before, own) = words.split_at_mut(words.len() - field.width);
                     field.write_nth(ordinal % field.count, own);
                     (ordinal, words) = (ordinal / field.count, before);
                 }
             }
-            Kind::Int { low, .. } => words[0] = low + ordinal as Word,
+            EncodingKind::Int { low, .. } => words[0] = low + ordinal as Word,
             _ => words[0] = ordinal as Word,
         }
     }
 }
 
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum EncodingKind {
     Bool,
     Int {
         low: i64,
@@ -52,9 +52,9 @@ pub enum Kind {
         layout: usize,
         /// Empty for a tuple.
         names: Vec<Symbol>,
-        fields: Vec<Form>,
+        fields: Vec<Encoding>,
     },
-    Set(Box<Form>),
+    Set(Box<Encoding>),
 }
 
 /// The symbols and record layouts of one game.
@@ -77,22 +77,22 @@ impl Symbols {
         &self.layout_names
     }
 
-    pub(super) fn form(&mut self, ty: &Type) -> Form {
+    pub(super) fn encoding(&mut self, ty: &Type) -> Encoding {
         let kind = match ty {
-            Type::Bool => Kind::Bool,
-            &Type::Int { low, high } => Kind::Int { low, high },
-            Type::Enum(members) => Kind::Enum(self.intern(&members.members)),
+            Type::Bool => EncodingKind::Bool,
+            &Type::Int { low, high } => EncodingKind::Int { low, high },
+            Type::Enum(members) => EncodingKind::Enum(self.intern(&members.members)),
             Type::Record(record) => {
                 let next = self.layouts.len();
                 let layout = *self.layouts.entry(layout(ty)).or_insert(next);
                 let names = self.intern(&record.names);
                 self.layout_names.extend((layout == next).then(|| names.clone()));
-                let fields = record.fields.iter().map(|field| self.form(field)).collect();
-                Kind::Record { layout, names, fields }
+                let fields = record.fields.iter().map(|field| self.encoding(field)).collect();
+                EncodingKind::Record { layout, names, fields }
             }
-            Type::Set(element) => Kind::Set(Box::new(self.form(element))),
+            Type::Set(element) => EncodingKind::Set(Box::new(self.encoding(element))),
         };
-        Form { ty: ty.clone(), width: ty.width(), count: ty.count().unwrap_or(0), kind }
+        Encoding { ty: ty.clone(), width: ty.width(), count: ty.count().unwrap_or(0), kind }
     }
 
     fn intern(&mut self, texts: &[Arc<str>]) -> Vec<Symbol> {
