@@ -9,12 +9,12 @@
 typedef struct CacheKey {
   uint64_t arguments;
   /* The request and the arguments' types. */
-  uint32_t form;
+  uint32_t signature;
 } CacheKey;
 
 typedef struct CachedAnswer {
   uint64_t arguments;
-  uint32_t form, generation;
+  uint32_t signature, generation;
   Value value;
   uint32_t price;
   lu_byte type;
@@ -50,7 +50,7 @@ static agon_inline int add_argument(CacheKey *key, const TValue *argument, int i
   else
     return 0;
   key->arguments |= (uint64_t)number << 32 * index;
-  key->form |= (uint32_t)rawtt(argument) << (16 + 8 * index);
+  key->signature |= (uint32_t)rawtt(argument) << (16 + 8 * index);
   return 1;
 }
 
@@ -58,7 +58,7 @@ static agon_inline int add_argument(CacheKey *key, const TValue *argument, int i
 static agon_inline int make_key(CacheKey *key, int request, const TValue *arguments,
                               size_t count) {
   *key = (CacheKey){0, (uint32_t)request};
-  return count <= 2 && key->form <= UINT16_MAX &&
+  return count <= 2 && key->signature <= UINT16_MAX &&
          (count < 1 || add_argument(key, &arguments[0], 0)) &&
          (count < 2 || add_argument(key, &arguments[1], 1));
 }
@@ -66,12 +66,12 @@ static agon_inline int make_key(CacheKey *key, int request, const TValue *argume
 /* Keys about one thing get neighbouring slots, which share lines of the CPU's cache. */
 static agon_inline CachedAnswer *slot_for(AnswerCache *cache, CacheKey key) {
   uint32_t first = (uint32_t)key.arguments, second = key.arguments >> 32;
-  uint32_t subject = first + (key.form >> 24 != 0 ? key.form * 4099 : 0);
-  uint32_t slot = (subject * 0x9e3779b1u >> (32 - CACHE_BITS)) + second + key.form;
+  uint32_t subject = first + (key.signature >> 24 != 0 ? key.signature * 4099 : 0);
+  uint32_t slot = (subject * 0x9e3779b1u >> (32 - CACHE_BITS)) + second + key.signature;
   return &cache->slots[slot % (1 << CACHE_BITS)];
 }
 
 static inline int is_hit(const AnswerCache *cache, const CachedAnswer *slot, CacheKey key) {
-  return slot->arguments == key.arguments && slot->form == key.form &&
+  return slot->arguments == key.arguments && slot->signature == key.signature &&
          (slot->generation == cache->match || slot->generation == cache->decision);
 }

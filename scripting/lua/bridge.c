@@ -4,7 +4,9 @@
    `meter.in_host` set, makes values with the functions below, which neither throw nor collect,
    and returns the kind of its reply. Errors are raised here, once it has returned. */
 
-_Static_assert(sizeof(TValue) == 16 && sizeof(StackValue) == 16, "ffi.rs mirrors this layout");
+_Static_assert(sizeof(TValue) == sizeof(struct { uint64_t bits; uint8_t tag; }) &&
+                   sizeof(StackValue) == sizeof(TValue),
+               "ffi.rs mirrors this layout");
 
 enum ReplyKind { ANSWERED, ANSWERED_FOR_DECISION, ANSWERED_FOR_MATCH, FAILED, OUT_OF_FUEL };
 /* Requests other than for a member of `game`, which go by their position. */
@@ -34,9 +36,9 @@ static inline HostReply push_answer(lua_State *L, int request, const TValue *sel
 /* Does the collecting and refusing that had to wait while the host allocated. */
 static inline void collect_answers(lua_State *L) {
   if (l_unlikely(G(L)->GCdebt > 0)) {
+    const LuaHeap *heap = heap_of(G(L));
     luaC_step(L);
-    if (!has_room(heap_of(G(L)), 0)) luaC_fullgc(L, 1);
-    if (!has_room(heap_of(G(L)), 0)) luaM_error(L);
+    if (!fits(heap, 0, heap->next_check) && !agon_make_room(L, 0)) luaM_error(L);
   }
 }
 
@@ -48,7 +50,7 @@ static void ask_host(lua_State *L, int request, const TValue *self, const TValue
     const AnswerCache *cache = &heap_of(G(L))->cache;
     const TValue *answer = s2v(L->top.p - 1);
     uint32_t generation = reply.kind == ANSWERED_FOR_MATCH ? cache->match : cache->decision;
-    *slot = (CachedAnswer){key.arguments, key.form, generation,
+    *slot = (CachedAnswer){key.arguments, key.signature, generation,
                        answer->value_,     reply.price,   rawtt(answer)};
   }
   collect_answers(L);
@@ -150,15 +152,18 @@ static void agon_guard(lua_State *L, const TValue *table) {
 
 /* Calls a function with the given fuel, and gives Lua's status with the result or error. */
 int agon_run(lua_State *L, const TValue *function, const TValue *argument, TValue *result) {
-  meter.exhausted = meter.fuel_refused = meter.line = 0;
+  LuaHeap *heap = heap_of(G(L));
+  meter.exhausted = meter.fuel_refused = meter.memory_refused = meter.line = 0;
   meter.returned_from = NULL;
-  forget_decision(&heap_of(G(L))->cache);
+  heap->credit.fuel_then = meter.fuel;
+  forget_decision(&heap->cache);
   StkId start = L->top.p;
   setobj2s(L, start, function);
   setobj2s(L, start + 1, argument);
   L->top.p += 2;
   struct CallS call = {start, 1};
   int status = luaD_pcall(L, f_call, &call, savestack(L, start), 0);
+  earn_credit(&heap->credit, heap->used);
   L->top.p--;
   setobj(L, result, s2v(L->top.p));
   return status;
@@ -187,9 +192,8 @@ static agon_inline const TValue *agon_field(Table *table, TString *key) {
 const TValue *agon_get(Table *table, const TValue *key) { return luaH_get(table, key); }
 const TValue *agon_get_item(Table *table, lua_Integer key) { return luaH_getint(table, key); }
 
-const TValue *agon_get_field(Table *table, TString *key) {
-  return l_likely(key->tt == LUA_VSHRSTR) ? agon_field(table, key) : luaH_getstr(table, key);
-}
+/* The key must be a short string. */
+const TValue *agon_get_field(Table *table, TString *key) { return agon_field(table, key); }
 
 /* Finds the next entry with a string key, from `*cursor` on. */
 int agon_next_field(Table *table, int *cursor, TValue *key, TValue *value) {
@@ -228,9 +232,9 @@ void agon_set(lua_State *L, Table *table, const TValue *key, TValue *value) {
   luaC_barrierback(L, obj2gco(table), value);
 }
 
-/* The table must be new. */
-void agon_freeze(Table *table, Table *metatable) {
+void agon_freeze(lua_State *L, Table *table, Table *metatable) {
   table->metatable = metatable;
+  luaC_objbarrier(L, table, metatable);
   table->frozen = 1;
 }
 

@@ -10,6 +10,12 @@
 #define BYTES_PER_UNIT 16
 /* A collection is not worth starting for less garbage than this. */
 #define LEAST_GARBAGE (128 << 10)
+/* Arrays of more bytes than this are paid for with credit: see growth.c. */
+#define LARGE_ARRAY (4 << 10)
+/* Bytes that one unit of fuel goes through in a full collection. */
+#define COLLECTED_PER_UNIT 32
+/* The highest price at which `collectgarbage()` is paid for with fuel. */
+#define CHEAP_COLLECTION 100000
 
 /* The header of whatever comes from `malloc`: a large block, or a chunk of small ones. */
 typedef struct Block {
@@ -20,12 +26,19 @@ typedef struct LuaHeap {
   /* The unused rest of the newest chunk, and a list of freed blocks for each small size. */
   char *next, *end;
   void *freed[SMALL / SIZE_STEP + 1];
-  size_t live, limit;
+  /* The bytes in use, garbage included, and how many of them the bot may hold on to. */
+  size_t used, limit;
+  /* When `used` would pass this, a full collection finds out what the bot holds. Near the limit it
+     is `slack` above what the bot held last time, or there would be a collection at every step. */
+  size_t next_check, slack;
+  GrowthCredit credit;
+  /* NULL until the state is built. */
+  global_State *owner;
   /* Bytes from `malloc`. Freed small blocks serve only their own size, so this has a cap too. */
   size_t taken;
   Block blocks;
   char *base, *image;
-  size_t base_size, image_size, image_live;
+  size_t base_size, image_size, image_used;
   AnswerCache cache;
 } LuaHeap;
 
@@ -88,26 +101,43 @@ static inline void free_block(LuaHeap *heap, void *memory, size_t size) {
   }
 }
 
-static inline int has_room(const LuaHeap *heap, size_t more) {
-  return more <= heap->limit && heap->live <= heap->limit - more && heap->taken / 2 <= heap->limit;
+static inline int fits(const LuaHeap *heap, size_t more, size_t most) {
+  return more <= most && heap->used <= most - more && heap->taken / 2 <= heap->limit;
+}
+
+/* Lua cannot collect while it moves a stack, so garbage must not make that fail. The next
+   allocation does the check that is due. */
+static int may_pass_check(const LuaHeap *heap, size_t more) {
+  return heap->owner->gcstopem && fits(heap, more, heap->limit + heap->limit / 2);
 }
 
 static void *allocate(void *context, void *old, size_t old_size, size_t size) {
   LuaHeap *heap = context;
+  /* For a new block, Lua passes the type of the object in place of a size, and 0 for an array. */
+  int is_array = old != NULL || old_size == 0;
   if (old == NULL) old_size = 0;
   if (size == 0) {
     if (old != NULL) free_block(heap, old, old_size);
-    heap->live -= old_size;
+    heap->used -= old_size;
     return NULL;
   }
   int may_refuse = size > old_size && !meter.in_host;
-  if (l_unlikely(!has_room(heap, size - old_size) && may_refuse)) return NULL;
-  charge(1 + size / BYTES_PER_UNIT);
+  if (l_unlikely(!fits(heap, size - old_size, heap->next_check) && may_refuse) &&
+      !may_pass_check(heap, size - old_size)) {
+    meter.fuel_refused |= meter.fuel < 0;
+    return NULL;
+  }
+  int64_t price = 1 + size / BYTES_PER_UNIT, credit_taken = 0;
+  if (l_unlikely(size > LARGE_ARRAY) && is_array)
+    credit_taken = pay_with_credit(&heap->credit, heap->used, price);
+  else
+    charge(price);
   if (l_unlikely(meter.fuel < 0 && size > CHUNK && may_refuse)) {
+    heap->credit.units += credit_taken;
     meter.fuel_refused = 1;
     return NULL;
   }
-  heap->live += size - old_size;
+  heap->used += size - old_size;
   if (old == NULL) return new_block(heap, size);
   if (size > SMALL && heap->image != NULL && is_own_block(heap, old, old_size))
     return link_block(heap, realloc(unlink_block(heap, old, old_size), sizeof(Block) + size), size);
@@ -119,17 +149,64 @@ static void *allocate(void *context, void *old, size_t old_size, size_t size) {
 
 #define heap_of(g) ((LuaHeap *)(g)->ud)
 
-/* When the next collection starts: early enough that garbage does not fill the bot's memory. */
+/* False for a state that `mlua` made, which compiles scripts and has Rust's allocator. */
+#define runs_a_bot(g) ((g)->frealloc == allocate)
+
+/* When the next collection starts: early enough that garbage does not fill the bot's memory, and
+   late enough that the price of allocation covers it. */
 static l_mem agon_threshold(global_State *g, l_mem usual) {
-  l_mem live = g->GCestimate, halfway = live / 2 + heap_of(g)->limit / 2;
-  l_mem threshold = usual < halfway ? usual : halfway;
-  return threshold > live + LEAST_GARBAGE ? threshold : live + LEAST_GARBAGE;
+  if (!runs_a_bot(g)) return usual;
+  LuaHeap *heap = heap_of(g);
+  l_mem held = g->GCestimate, limit = heap->limit;
+  if (held < limit / 2) heap->next_check = limit;
+  l_mem garbage = held < limit / 2 ? (limit - held) / 2 : limit / 4;
+  if (garbage > usual - held) garbage = usual - held;
+  return held + (garbage > LEAST_GARBAGE ? garbage : LEAST_GARBAGE);
 }
 
-/* Whether collections come more often than the price of allocation covers. */
-static int agon_is_crowded(global_State *g) { return g->GCestimate > heap_of(g)->limit / 2; }
+/* Collects all garbage, and says whether the bot may then hold `more` bytes. The allocations since
+   the last check have paid for this one, unless it fails. */
+static int agon_make_room(lua_State *L, size_t more) {
+  if (!runs_a_bot(G(L))) return 0;
+  LuaHeap *heap = heap_of(G(L));
+  if (more <= heap->limit) {
+    luaC_fullgc(L, 1);
+    heap->next_check = heap->limit;
+    if (fits(heap, more, heap->limit)) {
+      size_t held = heap->used + more, most_slack = heap->limit / 4;
+      if (held + heap->slack > heap->limit) heap->next_check = held + heap->slack;
+      /* A bot that only grows is stopped close to its limit; one that stays near it gets room. */
+      if (held + most_slack > heap->limit)
+        heap->slack = heap->slack < most_slack / 4 ? heap->slack * 4 : most_slack;
+      return 1;
+    }
+    charge(heap->used / COLLECTED_PER_UNIT);
+  }
+  meter.memory_refused = 1;
+  return 0;
+}
 
-static void agon_before_sweep(global_State *g) { forget_all(&heap_of(g)->cache); }
+/* Serves `collectgarbage()`. A large heap is collected only if the credit covers it, since the
+   price could be a whole decision's fuel and the collector runs by itself anyway. */
+static void agon_collect(lua_State *L) {
+  if (runs_a_bot(G(L))) {
+    LuaHeap *heap = heap_of(G(L));
+    int64_t price = heap->used / COLLECTED_PER_UNIT;
+    earn_credit(&heap->credit, heap->used);
+    if (price <= CHEAP_COLLECTION) charge(price);
+    else if (price <= heap->credit.units) heap->credit.units -= price;
+    else return;
+  }
+  luaC_fullgc(L, 0);
+}
+
+static void agon_pay_for_weak_keys(global_State *g, size_t slots) {
+  if (runs_a_bot(g)) pay_with_credit(&heap_of(g)->credit, heap_of(g)->used, slots / 2);
+}
+
+static void agon_before_sweep(global_State *g) {
+  if (runs_a_bot(g)) forget_all(&heap_of(g)->cache);
+}
 
 static void free_blocks(LuaHeap *heap) {
   while (heap->blocks.next != &heap->blocks) free(unlink_block(heap, heap->blocks.next + 1, 0));
@@ -148,9 +225,10 @@ lua_State *agon_open(size_t base_size) {
   heap->end = heap->base + base_size;
   heap->base_size = base_size;
   heap->blocks.next = heap->blocks.previous = &heap->blocks;
-  heap->limit = SIZE_MAX / 4;
+  heap->next_check = heap->limit = SIZE_MAX / 4;
   meter.fuel = INT64_MAX;
   lua_State *L = lua_newstate(allocate, heap);
+  heap->owner = G(L);
   lua_gc(L, LUA_GCSTOP);
   for (size_t index = 0; index < sizeof libraries / sizeof *libraries; index++) {
     luaL_requiref(L, libraries[index].name, libraries[index].func, 1);
@@ -168,7 +246,7 @@ int agon_seal(lua_State *L) {
   G(L)->GCestimate = gettotalbytes(G(L));
   luaE_setdebt(G(L), -LEAST_GARBAGE);
   heap->image_size = heap->next - heap->base;
-  heap->image_live = heap->live;
+  heap->image_used = heap->used;
   heap->image = or_abort(malloc(heap->image_size));
   memcpy(heap->image, heap->base, heap->image_size);
   return 1;
@@ -182,12 +260,15 @@ void agon_reset(lua_State *L) {
   memcpy(heap->base, heap->image, heap->image_size);
   heap->next = heap->base + heap->image_size;
   heap->end = heap->base + heap->base_size;
-  heap->live = heap->image_live;
+  heap->used = heap->image_used;
+  heap->credit = (GrowthCredit){0};
   reset_cache(&heap->cache);
 }
 
 void agon_limit_memory(lua_State *L, size_t bytes) {
-  heap_of(G(L))->limit = bytes < SIZE_MAX / 4 ? bytes : SIZE_MAX / 4;
+  LuaHeap *heap = heap_of(G(L));
+  heap->next_check = heap->limit = bytes < SIZE_MAX / 4 ? bytes : SIZE_MAX / 4;
+  heap->slack = heap->limit / 64;
 }
 
 void agon_close(lua_State *L) {

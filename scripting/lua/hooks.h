@@ -9,6 +9,8 @@ typedef struct LuaMeter {
   int exhausted;
   /* The allocator has refused a block for lack of fuel. */
   int fuel_refused;
+  /* The bot has asked for more memory than it may hold. */
+  int memory_refused;
   /* Where the last error was raised. The line is 0 if that is not known. */
   int line;
   char file[LUA_IDSIZE];
@@ -17,7 +19,7 @@ typedef struct LuaMeter {
   const Instruction *returned_at;
 } LuaMeter;
 
-static _Thread_local LuaMeter meter;
+static _Thread_local LuaMeter meter = {.fuel = INT64_MAX};
 
 static l_noret agon_out_of_fuel(lua_State *L);
 
@@ -39,7 +41,9 @@ static const char *agon_find(lua_State *L, const char *text, size_t size, const 
 static int agon_compare(const TString *a, const TString *b);
 static const void *agon_identity(const TValue *value);
 static l_mem agon_threshold(global_State *g, l_mem usual);
-static int agon_is_crowded(global_State *g);
+static int agon_make_room(lua_State *L, size_t more);
+static void agon_collect(lua_State *L);
+static void agon_pay_for_weak_keys(global_State *g, size_t slots);
 static void agon_before_sweep(global_State *g);
 
 #define agon_is_frozen(value) l_unlikely(ttistable(value) && hvalue(value)->frozen)

@@ -26,11 +26,17 @@
 #define LUAI_DDEF static
 #undef LUA_IDSIZE
 #define LUA_IDSIZE 256
+#undef LUAL_BUFFERSIZE
+#define LUAL_BUFFERSIZE 1024
 #define luai_makeseed(L) 0x5eed
 #define l_randomizePivot() ((unsigned int)meter.fuel * 2654435761u)
 
 #include "lua.h"
 #include "lstate.h"
+#include "lfunc.h"
+#include "lparser.h"
+#include "lstring.h"
+#include "sizes.h"
 #include "hooks.h"
 
 #include "lzio.c"
@@ -63,5 +69,11 @@
 
 #include "meter.c"
 #include "answer_cache.c"
+#include "growth.c"
 #include "heap.c"
 #include "bridge.c"
+
+/* `mlua` refers to every library, so those that are left out need a symbol. */
+#define LEFT_OUT(name) \
+  int luaopen_##name(lua_State *L) { return luaL_error(L, "this Lua has no `" #name "`"); }
+LEFT_OUT(io) LEFT_OUT(os) LEFT_OUT(package) LEFT_OUT(debug)

@@ -3,35 +3,35 @@
 use agon_core::Move;
 
 use super::answer::MoveTerms;
-use super::ffi::{self, RawValue, tag};
-use crate::api::{BotValue, Symbol, ValueView};
+use super::ffi::tag;
+use super::heap::LuaValue;
+use crate::api::{BotValue, Symbol, ValueView, text_of};
 
-/// What reading needs to know about the state.
+/// The values of a state that stand for the game's symbols and moves.
 pub struct KnownValues<'a> {
-    pub symbols: &'a [RawValue],
+    pub symbols: &'a [LuaValue<'a>],
     pub terms: &'a MoveTerms,
 }
 
-/// A value of a state in which the collector does not run for `'a`.
+impl<'a> KnownValues<'a> {
+    #[inline]
+    pub fn argument(&'a self, value: LuaValue<'a>) -> LuaArgument<'a> {
+        LuaArgument { value, known: self }
+    }
+}
+
+/// A value that a bot hands over.
 #[derive(Clone, Copy)]
 pub struct LuaArgument<'a> {
-    raw: RawValue,
+    value: LuaValue<'a>,
     known: &'a KnownValues<'a>,
 }
 
 impl<'a> LuaArgument<'a> {
-    /// # Safety
-    /// `raw` stays valid for `'a`, and belongs to the state that `known` describes.
-    #[inline]
-    pub unsafe fn new(raw: RawValue, known: &'a KnownValues<'a>) -> LuaArgument<'a> {
-        LuaArgument { raw, known }
-    }
-
     #[inline(always)]
-    fn slot(&self, find: impl FnOnce(ffi::Object) -> *const RawValue) -> Option<Self> {
-        // SAFETY: Lua gives a valid slot even for an absent key.
-        let raw = (self.raw.tag == tag::TABLE).then(|| unsafe { *find(self.raw.object()) })?;
-        (!raw.is_nil()).then_some(LuaArgument { raw, ..*self })
+    fn get(&self, key: LuaValue<'a>) -> Option<Self> {
+        let value = self.value.get(key);
+        (!value.is_nil()).then_some(self.known.argument(value))
     }
 }
 
@@ -40,62 +40,45 @@ impl BotValue for LuaArgument<'_> {
 
     #[inline(always)]
     fn view(&self) -> ValueView<'_> {
-        match self.raw.tag {
-            tag::INTEGER => ValueView::Int(self.raw.bits as i64),
-            tag::FLOAT => ValueView::Number(f64::from_bits(self.raw.bits)),
-            tag::FALSE | tag::TRUE => ValueView::Bool(self.raw.tag == tag::TRUE),
+        let value = self.value;
+        match value.tag() {
+            tag::INTEGER => ValueView::Int(value.raw().bits as i64),
+            tag::FLOAT => ValueView::Number(f64::from_bits(value.raw().bits)),
+            tag::FALSE | tag::TRUE => ValueView::Bool(value.tag() == tag::TRUE),
             tag::TABLE => ValueView::Table,
-            // SAFETY: see `new`.
-            tag::SHORT_STRING | tag::LONG_STRING => unsafe {
-                ValueView::Text(self.raw.bytes().unwrap_or_default())
-            },
+            _ if let Some(text) = value.text() => ValueView::Text(text),
             tag::USERDATA => ValueView::Other("a state"),
             tag::THREAD => ValueView::Other("a coroutine"),
-            _ if self.raw.is_nil() => ValueView::Nothing,
+            _ if value.is_nil() => ValueView::Nothing,
             _ => ValueView::Other("a function"),
         }
     }
 
     #[inline(always)]
     fn item(&self, index: usize) -> Option<Self> {
-        // SAFETY: `slot` passes a valid table.
-        self.slot(|table| unsafe { ffi::agon_get_item(table, index as i64 + 1) })
+        self.get(LuaValue::integer(index as i64 + 1))
     }
 
     #[inline(always)]
     fn field(&self, name: &Symbol) -> Option<Self> {
-        let key = self.known.symbols[name.id].object();
-        // SAFETY: `slot` passes a valid table, and symbols are strings.
-        self.slot(|table| unsafe { ffi::agon_get_field(table, key) })
+        self.get(self.known.symbols[name.id])
     }
 
     fn fields(&self, most: usize) -> Vec<(String, Self)> {
-        let (mut cursor, mut key, mut raw) = (0, RawValue::NIL, RawValue::NIL);
-        let mut fields = Vec::new();
-        // SAFETY: the table is valid, and so are the keys and values in it.
-        unsafe {
-            while self.raw.tag == tag::TABLE
-                && fields.len() < most
-                && ffi::agon_next_field(self.raw.object(), &mut cursor, &mut key, &mut raw) != 0
-            {
-                let name = crate::api::text_of(key.bytes().unwrap_or_default(), 100);
-                fields.push((name, LuaArgument { raw, ..*self }));
-            }
-        }
-        fields
+        let fields = self.value.fields().take(most);
+        fields.map(|(name, value)| (text_of(name, 100), self.known.argument(value))).collect()
     }
 
     #[inline(always)]
     fn is(&self, symbol: &Symbol) -> bool {
-        match self.raw.tag {
-            // Equal short strings are one object.
-            tag::SHORT_STRING => self.raw.bits == self.known.symbols[symbol.id].bits,
-            tag::LONG_STRING => self.view() == ValueView::Text(symbol.text.as_bytes()),
+        match self.value.tag() {
+            tag::SHORT_STRING => self.value.is(self.known.symbols[symbol.id]),
+            tag::LONG_STRING => self.value.text() == Some(symbol.text.as_bytes()),
             _ => false,
         }
     }
 
     fn known_move(&self) -> Option<Move> {
-        self.known.terms.move_of(self.raw)
+        self.known.terms.move_of(self.value)
     }
 }

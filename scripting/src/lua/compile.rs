@@ -1,16 +1,13 @@
 //! A submission's Lua files, compiled once for all of its matches.
 
-use std::ffi::{CString, c_int, c_void};
 use std::rc::Rc;
 
 use agon_core::{FaultKind, Place, Stop, listed};
-use mlua_sys as lua;
+use mlua::chunk::ChunkMode;
+use mlua::{Lua, LuaOptions, StdLib};
 
 use super::argument::LuaArgument;
-use super::faults;
-use super::ffi::{self, RawValue, lua_State};
-use super::heap::LuaHeap;
-use super::state::OwnedState;
+use super::{faults, ffi};
 use crate::api::{BotValue, Refusal, ValueView, show, text_of};
 use crate::submission::locate;
 use crate::{BotLanguage, Submission};
@@ -59,30 +56,25 @@ impl LuaProgram {
     }
 
     /// The place of a fault whose line is not known.
-    pub fn whole(&self) -> Place {
+    pub fn entry_place(&self) -> Place {
         self.submission.place(&self.submission.entry, None)
     }
 
     pub fn place(&self, path: &str, line: u32) -> Place {
         let first_line = |rest| text_of(rest, 400).lines().next().unwrap_or_default().to_owned();
-        let text = self.onward(path, line).map(first_line);
+        let text = self.text_from(path, line).map(first_line);
         Place { file: path.to_owned(), line: Some(line), text }
     }
 
     /// A file's text from one of its lines on.
-    pub fn onward(&self, path: &str, line: u32) -> Option<&[u8]> {
+    pub fn text_from(&self, path: &str, line: u32) -> Option<&[u8]> {
         self.submission.file(path)?.get(*self.chunk(path)?.lines.get(line as usize - 1)?..)
     }
 
     /// Serves the prelude's `findChunk`. With no arguments it gives the entry file's code; with a
     /// path, that file's or nil; and with a module's name and one more, the error that it is missing.
-    pub fn find_chunk(
-        &self,
-        heap: LuaHeap,
-        inputs: &[LuaArgument<'_>],
-    ) -> Result<RawValue, Refusal> {
-        // SAFETY: the meter belongs to this thread.
-        unsafe { (*ffi::agon_meter()).fuel -= 100 + self.chunks.len() as i64 };
+    pub fn find_chunk(&self, inputs: &[LuaArgument<'_>]) -> Result<Option<&[u8]>, Refusal> {
+        ffi::charge(100 + self.chunks.len() as u64);
         let own = self.chunks.iter().map(|chunk| &*chunk.path);
         let chunk = match inputs {
             [] => self.chunk(&self.submission.entry),
@@ -104,8 +96,8 @@ impl LuaProgram {
             }
         };
         match chunk.map(|chunk| &chunk.code) {
-            None => Ok(RawValue::NIL),
-            Some(Ok(code)) => Ok(heap.bytes(code, RawValue::NIL)),
+            None => Ok(None),
+            Some(Ok(code)) => Ok(Some(code)),
             Some(Err(Stop { place: Some(place), message, .. })) => {
                 Err(Refusal::error(format!("{place}: {message}")))
             }
@@ -116,41 +108,19 @@ impl LuaProgram {
 
 /// The bytecode of one file.
 fn compile(submission: &Submission, path: &str, text: &str) -> Result<Vec<u8>, Stop> {
-    unsafe extern "C-unwind" fn append(
-        _: *mut lua_State,
-        bytes: *const c_void,
-        count: usize,
-        code: *mut c_void,
-    ) -> c_int {
-        // SAFETY: Lua passes `count` bytes, and the pointer that `lua_dump` was given.
-        unsafe {
-            (*code.cast::<Vec<u8>>()).extend(std::slice::from_raw_parts(bytes.cast::<u8>(), count));
-        }
-        0
-    }
-
     // Like `lua` itself, this skips a byte-order mark and a line such as `#!/usr/bin/lua`.
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let text = if text.starts_with('#') { &text[text.find('\n').unwrap_or(0)..] } else { text };
-    let name = CString::new(format!("@{path}")).unwrap_or_default();
-    let (state, mut code, mut error) = (OwnedState::new(), Vec::<u8>::new(), RawValue::NIL);
-    // SAFETY: loading is protected, dumping raises no error, and the meter belongs to this thread.
-    let message = unsafe {
-        (*ffi::agon_meter()).fuel = 1_000_000 + FUEL_PER_BYTE * text.len() as i64;
-        let source = text.as_ptr().cast();
-        match lua::luaL_loadbufferx(state.0, source, text.len(), name.as_ptr(), c"t".as_ptr()) {
-            lua::LUA_OK => {
-                lua::lua_dump(state.0, append, (&raw mut code).cast(), 0);
-                return Ok(code);
-            }
-            lua::LUA_ERRMEM => {
-                "the file takes too long to compile; split its longest statement".into()
-            }
-            _ => {
-                ffi::agon_pop(state.0, &mut error);
-                text_of(error.bytes().unwrap_or_default(), 1000)
-            }
+    let message = match bytecode(path, text) {
+        Ok(code) => return Ok(code),
+        Err(mlua::Error::SyntaxError { message, .. } | mlua::Error::RuntimeError(message)) => {
+            text_of(message.as_bytes(), 1000)
         }
+        // The compiler has no limit on memory, so this is the end of its fuel.
+        Err(mlua::Error::MemoryError(_)) => {
+            "the file takes too long to compile; split its longest statement".to_owned()
+        }
+        Err(error) => error.to_string(),
     };
     let (line, message) = match faults::split_place(&message, |file| file == path) {
         Some((_, line, message)) => (Some(line), message),
@@ -159,4 +129,15 @@ fn compile(submission: &Submission, path: &str, text: &str) -> Result<Vec<u8>, S
     let place = submission.place(path, line);
     let message = faults::explain_syntax(message, place.text.as_deref().unwrap_or_default());
     Err(Stop::new(FaultKind::Load, Some(place), message))
+}
+
+/// `mlua` links Agon's own Lua, so even its states run on this thread's fuel.
+fn bytecode(path: &str, text: &str) -> mlua::Result<Vec<u8>> {
+    ffi::set_fuel(i64::MAX);
+    let lua = Lua::new_with(StdLib::NONE, LuaOptions::new())?;
+    let chunk = lua.load(text).set_name(format!("@{path}")).set_mode(ChunkMode::Text);
+    ffi::set_fuel(1_000_000 + FUEL_PER_BYTE * text.len() as i64);
+    let function = chunk.into_function();
+    ffi::set_fuel(i64::MAX);
+    Ok(function?.dump(false))
 }

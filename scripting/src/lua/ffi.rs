@@ -1,7 +1,6 @@
 //! The C side of the runtime, in the crate's `lua` folder, and Lua's values as it stores them.
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
-use std::slice;
 
 pub use mlua_sys::lua_State;
 
@@ -12,13 +11,14 @@ pub struct LuaMeter {
     in_host: c_int,
     pub exhausted: c_int,
     fuel_refused: c_int,
+    pub memory_refused: c_int,
     pub line: c_int,
     pub file: [c_char; 256],
     pub host: *mut c_void,
 }
 
-/// Mirrors Lua's `TValue`. One that refers to an object is valid until the collector next runs,
-/// or for as long as something in the state refers to that object too.
+/// Mirrors Lua's `TValue`. It is plain data: only a [`LuaValue`](super::heap::LuaValue) is known to
+/// refer to a live object.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct RawValue {
@@ -62,8 +62,8 @@ unsafe extern "C" {
     pub fn agon_push(state: *mut lua_State, value: &RawValue);
     pub fn agon_pop(state: *mut lua_State, out: &mut RawValue);
 
-    fn agon_text(string: Object, length: &mut usize) -> *const u8;
-    fn agon_bytes(data: Object, length: &mut usize) -> *const u8;
+    pub fn agon_text(string: Object, length: &mut usize) -> *const u8;
+    pub fn agon_bytes(data: Object, length: &mut usize) -> *const u8;
     pub fn agon_get(table: Object, key: &RawValue) -> *const RawValue;
     pub fn agon_get_item(table: Object, key: i64) -> *const RawValue;
     pub fn agon_get_field(table: Object, key: Object) -> *const RawValue;
@@ -100,7 +100,7 @@ unsafe extern "C" {
         out: &mut RawValue,
     );
     pub fn agon_set(state: *mut lua_State, table: Object, key: &RawValue, value: &RawValue);
-    pub fn agon_freeze(table: Object, metatable: Object);
+    pub fn agon_freeze(state: *mut lua_State, table: Object, metatable: Object);
 }
 
 unsafe extern "C-unwind" {
@@ -110,49 +110,21 @@ unsafe extern "C-unwind" {
 }
 
 impl RawValue {
-    pub const NIL: RawValue = RawValue { bits: 0, tag: tag::NIL };
-
-    pub fn boolean(truth: bool) -> RawValue {
-        RawValue { bits: 0, tag: if truth { tag::TRUE } else { tag::FALSE } }
-    }
-
-    pub fn integer(number: i64) -> RawValue {
-        RawValue { bits: number as u64, tag: tag::INTEGER }
-    }
-
-    pub fn float(number: f64) -> RawValue {
-        RawValue { bits: number.to_bits(), tag: tag::FLOAT }
-    }
-
-    /// Lua has several kinds of nil, such as that of an empty slot.
-    pub fn is_nil(self) -> bool {
-        self.tag & 0xf == tag::NIL
-    }
-
-    pub fn is_function(self) -> bool {
-        c_int::from(self.tag & 0xf) == mlua_sys::LUA_TFUNCTION
-    }
-
     pub fn object(self) -> Object {
         std::ptr::with_exposed_provenance_mut(self.bits as usize)
     }
+}
 
-    /// The bytes of a string or of userdata.
-    ///
-    /// # Safety
-    /// The value is valid, for as long as the bytes are used.
-    pub unsafe fn bytes<'a>(self) -> Option<&'a [u8]> {
-        let mut length = 0;
-        // SAFETY: the tag says what the object is.
-        unsafe {
-            let start = match self.tag {
-                tag::SHORT_STRING | tag::LONG_STRING => agon_text(self.object(), &mut length),
-                tag::USERDATA => agon_bytes(self.object(), &mut length),
-                _ => return None,
-            };
-            Some(slice::from_raw_parts(start, length))
-        }
-    }
+/// Sets the fuel of whatever Lua runs next on this thread.
+pub fn set_fuel(fuel: i64) {
+    // SAFETY: the meter belongs to this thread, and nothing keeps a reference to it.
+    unsafe { (*agon_meter()).fuel = fuel }
+}
+
+/// Takes fuel from the run in progress. Its next instruction notices if that was too much.
+pub fn charge(fuel: u64) {
+    // SAFETY: as in `set_fuel`.
+    unsafe { (*agon_meter()).fuel = (*agon_meter()).fuel.saturating_sub_unsigned(fuel) }
 }
 
 /// The floating-point functions of `hooks.h`.

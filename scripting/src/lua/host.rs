@@ -8,9 +8,9 @@ use agon_core::{FaultKind, Place, Stop, Turn};
 use super::answer::{LuaConverter, MoveTerms};
 use super::argument::{KnownValues, LuaArgument};
 use super::compile::LuaProgram;
-use super::ffi::{self, LuaMeter, RawValue, lua_State, tag};
-use super::heap::LuaHeap;
-use super::state::LuaState;
+use super::ffi::{self, LuaMeter, RawValue, lua_State};
+use super::heap::{LuaHeap, LuaValue};
+use super::state::HostObjects;
 use crate::api::{Api, BotSession, BotValue, Member, Refusal, ValueView, show, text_of};
 
 /// What a bot can ask for, besides a member of `game` by its position. See also `bridge.c`.
@@ -62,7 +62,7 @@ pub struct LuaSession {
 /// All that is needed to answer a bot during one run.
 pub struct LuaHost<'a, 'b> {
     pub api: &'a Api,
-    pub state: &'a LuaState,
+    pub objects: &'a HostObjects<'a>,
     pub program: &'a LuaProgram,
     pub bot: &'a mut LuaSession,
     pub turn: &'a mut Turn<'b>,
@@ -85,33 +85,35 @@ unsafe extern "C" fn agon_host(
     // SAFETY: the caller's promise. Lua waits for this function, and collects nothing meanwhile.
     unsafe {
         let host = &mut *host.cast::<LuaHost<'_, '_>>();
-        let (heap, arguments) = (LuaHeap::new(lua), slice::from_raw_parts(arguments, count));
-        answer.write(RawValue::NIL);
-        let (answer, fuel) = (&mut *answer, (*host.meter).fuel);
+        let (heap, owner) = (LuaHeap::new(lua), LuaValue::from_raw(*owner));
+        let arguments = slice::from_raw_parts(arguments.cast::<LuaValue<'_>>(), count);
+        let fuel = (*host.meter).fuel;
         host.bot.session.fuel = fuel;
         let outcome = match usize::try_from(request) {
-            Ok(position) => host.member(heap, position, *owner, arguments, answer),
-            Err(_) => {
-                host.serve(heap, request, *owner, arguments, answer).map(|()| ReplyKind::Answered)
-            }
+            Ok(position) => host.member(heap, position, owner, arguments),
+            Err(_) => host
+                .serve(heap, request, owner, arguments)
+                .map(|value| (value, ReplyKind::Answered)),
         };
         // Allocation has been charged to the meter meanwhile.
         let price = fuel.saturating_sub(host.bot.session.fuel);
         (*host.meter).fuel = (*host.meter).fuel.saturating_sub(price);
-        let kind = match outcome {
-            Ok(kind) => kind,
-            Err(refusal) if refusal.kind() == FaultKind::Fuel => ReplyKind::OutOfFuel,
+        let (value, kind) = match outcome {
+            Ok(answered) => answered,
+            Err(refusal) if refusal.kind() == FaultKind::Fuel => {
+                (LuaValue::NIL, ReplyKind::OutOfFuel)
+            }
             Err(refusal) => {
                 ffi::agon_note_place(lua);
-                *answer = heap.string(host.raise(refusal).as_bytes());
-                ReplyKind::Failed
+                (heap.string(host.raise(refusal).as_bytes()), ReplyKind::Failed)
             }
         };
+        answer.write(value.raw());
         HostReply { kind, price: price as u32 }
     }
 }
 
-impl LuaHost<'_, '_> {
+impl<'a> LuaHost<'a, '_> {
     /// The line that the runtime noted last.
     pub fn noted_place(&self) -> Option<Place> {
         // SAFETY: the meter belongs to this thread, and its `file` ends with a zero.
@@ -126,8 +128,7 @@ impl LuaHost<'_, '_> {
     fn raise(&mut self, refusal: Refusal) -> String {
         let price = refusal.price(self.turn);
         let stop = refusal.stop(self.turn, self.noted_place());
-        // SAFETY: the meter belongs to this thread.
-        unsafe { (*self.meter).fuel -= price as i64 };
+        ffi::charge(price);
         let text = match &stop.place {
             Some(place) => format!("{place}: {}", stop.message),
             None => stop.message.clone(),
@@ -139,88 +140,73 @@ impl LuaHost<'_, '_> {
     /// Reads or calls a member of `game` or of a state.
     ///
     /// # Safety
-    /// The values belong to `heap`.
+    /// `heap` is that of this host's bot.
     #[inline(always)]
-    unsafe fn member(
+    unsafe fn member<'h>(
         &mut self,
-        heap: LuaHeap,
+        heap: LuaHeap<'h>,
         position: usize,
-        owner: RawValue,
-        arguments: &[RawValue],
-        out: &mut RawValue,
-    ) -> Result<ReplyKind, Refusal> {
+        owner: LuaValue<'h>,
+        arguments: &[LuaValue<'h>],
+    ) -> Result<(LuaValue<'h>, ReplyKind), Refusal>
+    where
+        'a: 'h,
+    {
         let LuaSession { session, terms, .. } = self.bot;
-        let (member, kind) = self.state.members[position];
-        let known = KnownValues { symbols: &self.state.symbols, terms };
-        // SAFETY: the caller's promise.
-        let (input, fork) =
-            (|raw: &RawValue| unsafe { LuaArgument::new(*raw, &known) }, unsafe { fork(owner) });
+        let (member, kind) = self.objects.members[position];
+        let known = KnownValues { symbols: &self.objects.symbols, terms };
         let (few, many): ([LuaArgument<'_>; 3], Vec<LuaArgument<'_>>);
-        let input = if arguments.len() <= 3 {
-            few =
-                std::array::from_fn(|index| input(arguments.get(index).unwrap_or(&RawValue::NIL)));
+        let inputs = if arguments.len() <= 3 {
+            let nth = |index| arguments.get(index).copied().unwrap_or(LuaValue::NIL);
+            few = std::array::from_fn(|index: usize| known.argument(nth(index)));
             &few[..arguments.len()]
         } else {
-            many = arguments.iter().map(input).collect();
+            many = arguments.iter().map(|value| known.argument(*value)).collect();
             &many[..]
         };
-        let answer = session.call(self.turn, fork, member, input)?;
-        *out = LuaConverter { heap, state: self.state, api: self.api, terms }.answer(answer);
-        Ok(kind)
+        let answer = session.call(self.turn, owner.userdata(), member, inputs)?;
+        // SAFETY: the caller's promise; a bot keeps one state for its whole match.
+        let mut converter = unsafe { LuaConverter::new(heap, self.objects, self.api, terms) };
+        Ok((converter.answer(answer), kind))
     }
 
-    /// Serves one of the other [requests](request). Its answer is nil unless it sets `out`.
-    ///
-    /// # Safety
-    /// The values belong to `heap`.
+    /// Serves one of the other [requests](request).
     #[inline(never)]
-    unsafe fn serve(
+    fn serve<'h>(
         &mut self,
-        heap: LuaHeap,
+        heap: LuaHeap<'h>,
         request: i32,
-        owner: RawValue,
-        arguments: &[RawValue],
-        out: &mut RawValue,
-    ) -> Result<(), Refusal> {
+        owner: LuaValue<'h>,
+        arguments: &[LuaValue<'h>],
+    ) -> Result<LuaValue<'h>, Refusal> {
         let LuaSession { session, terms, .. } = self.bot;
-        let known = KnownValues { symbols: &self.state.symbols, terms };
-        // SAFETY: the caller's promise.
-        let (inputs, fork) =
-            (|raw: &RawValue| unsafe { LuaArgument::new(*raw, &known) }, unsafe { fork(owner) });
-        let is_game = owner.bits == self.state.game.bits;
+        let known = KnownValues { symbols: &self.objects.symbols, terms };
+        let (is_game, fork) = (owner.is(self.objects.game), owner.userdata());
         match (request, arguments) {
-            (request::ASSIGN, [key, value]) if is_game && self.state.names_move(*key) => {
-                session.propose(self.turn, &inputs(value))?;
+            (request::ASSIGN, &[key, value]) if is_game && self.objects.names_move(key) => {
+                session.propose(self.turn, &known.argument(value))?;
             }
-            (request::ASSIGN, [key, value]) if is_game || fork.is_some() => {
-                session.assign(self.turn, fork, &name_of(&inputs(key)), &inputs(value))?;
+            (request::ASSIGN, &[key, value]) if is_game || fork.is_some() => {
+                let name = name_of(&known.argument(key));
+                session.assign(self.turn, fork, &name, &known.argument(value))?;
             }
             (request::ASSIGN, _) => return Err(Refusal::read_only()),
-            (request::UNKNOWN, [key]) => {
-                self.api.member(&name_of(&inputs(key)))?;
+            (request::UNKNOWN, &[key]) => {
+                self.api.member(&name_of(&known.argument(key)))?;
             }
             (request::LOG, [line]) => {
-                if let ValueView::Text(text) = inputs(line).view() {
+                if let Some(text) = line.text() {
                     session.print(self.turn, text)?;
                 }
             }
             _ => {
-                let inputs: Vec<LuaArgument<'_>> = arguments.iter().map(inputs).collect();
-                *out = self.program.find_chunk(heap, &inputs)?;
+                let inputs: Vec<_> = arguments.iter().map(|value| known.argument(*value)).collect();
+                let code = self.program.find_chunk(&inputs)?;
+                return Ok(code.map_or(LuaValue::NIL, |code| heap.userdata(code, LuaValue::NIL)));
             }
         }
-        Ok(())
+        Ok(LuaValue::NIL)
     }
-}
-
-/// The state's bytes, if `owner` is a state and not `game`.
-///
-/// # Safety
-/// `owner` stays valid for `'a`.
-#[inline]
-unsafe fn fork<'a>(owner: RawValue) -> Option<&'a [u8]> {
-    // SAFETY: the caller's promise.
-    (owner.tag == tag::USERDATA).then(|| unsafe { owner.bytes() })?
 }
 
 fn name_of(key: &LuaArgument<'_>) -> String {

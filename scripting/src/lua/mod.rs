@@ -1,8 +1,8 @@
 //! Bots in Lua 5.4.
 //!
 //! The interpreter is stock Lua with the edits in `lua/edits.txt`, which meter it and make it
-//! deterministic. Host calls work on its values directly: going through Lua's stack would cost more
-//! than a whole decision may.
+//! deterministic. Scripts are compiled through `mlua`. Decisions and host calls work on Lua's values
+//! directly, which `examples/lua_calls.rs` measures against `mlua`'s safe API.
 #![allow(unsafe_code)]
 
 mod answer;
@@ -22,10 +22,9 @@ use agon_core::{Bot, FaultKind, Stop, Turn};
 use answer::{LuaConverter, MoveTerms};
 use argument::{KnownValues, LuaArgument};
 use compile::LuaProgram;
-use ffi::{RawValue, tag};
-use heap::LuaHeap;
+use heap::{LuaHeap, LuaValue};
 use host::{LuaHost, LuaSession};
-use state::LuaState;
+use state::{HostObjects, LuaState};
 
 use crate::Submission;
 use crate::api::{Api, BotSession, Refusal, show, text_of};
@@ -81,12 +80,10 @@ impl Drop for LuaBot {
 impl Bot for LuaBot {
     fn start(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
         self.store_constants(turn);
-        let bytes = usize::try_from(turn.limits().memory).unwrap_or(usize::MAX);
-        // SAFETY: the state is idle.
-        unsafe { ffi::agon_limit_memory(self.state.lua.0, bytes) };
-        let seed = RawValue::integer(turn.stream().word() as i64);
-        self.run(turn, self.state.start, seed)?;
-        if self.decide_function().is_function() {
+        self.state.limit_memory(turn.limits().memory);
+        let seed = LuaValue::integer(turn.stream().word() as i64);
+        self.run(turn, |objects| (objects.start, seed))?;
+        if self.state.objects().decide_function().is_function() {
             return Ok(());
         }
         let submission = &self.program.submission;
@@ -95,105 +92,95 @@ impl Bot for LuaBot {
             text if text.contains("function Decide") => "write it with a small `d`",
             _ => "write `function decide(game) ... end`",
         };
-        let place = Some(self.program.whole());
+        let place = Some(self.program.entry_place());
         Err(Stop::new(FaultKind::Load, place, format!("there is no function `decide`; {advice}")))
     }
 
     fn decide(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
-        self.run(turn, self.decide_function(), self.state.game)
+        self.run(turn, |objects| (objects.decide_function(), objects.game))
     }
 }
 
 impl LuaBot {
-    fn decide_function(&self) -> RawValue {
-        // SAFETY: the state is idle, and reading allocates nothing.
-        unsafe { LuaHeap::new(self.state.lua.0) }.get(self.state.globals, self.state.decide_name)
-    }
-
     /// Stores in `game` the fields that never change, such as `me`, so that reading one is no call.
     fn store_constants(&mut self, turn: &mut Turn<'_>) {
-        let (api, state) = (&*self.runtime.api, &*self.state);
-        // SAFETY: the state is idle, and has no limit on memory yet.
-        let heap = unsafe {
-            (*ffi::agon_meter()).fuel = i64::MAX;
-            ffi::agon_limit_memory(state.lua.0, usize::MAX);
-            LuaHeap::new(state.lua.0)
-        };
+        self.state.limit_memory(u64::MAX);
+        ffi::set_fuel(i64::MAX);
+        let (api, objects) = (&*self.runtime.api, self.state.objects());
         let LuaSession { session, terms, .. } = &mut self.bot;
-        let mut converter = LuaConverter { heap, state, api, terms };
-        for (name, (_, member)) in state.names.iter().zip(api.members()) {
+        // SAFETY: the state is idle and has no limits, and the terms are this bot's own.
+        let (heap, mut converter) = unsafe {
+            let heap = LuaHeap::new(self.state.pointer());
+            (heap, LuaConverter::new(heap, objects, api, terms))
+        };
+        for (name, (_, member)) in objects.names.iter().zip(api.members()) {
             session.fuel = i64::MAX;
             // A list is made anew each time, since the bot may change it.
             if api.is_constant(*member)
                 && !api.is_list(*member)
                 && let Ok(answer) = session.call::<LuaArgument<'_>>(turn, None, *member, &[])
             {
-                heap.set(state.game, *name, converter.answer(answer));
+                heap.set(objects.game, *name, converter.answer(answer));
             }
         }
     }
 
-    /// Calls one of the state's functions within the decision's budget.
+    /// Calls a function with an argument, both of which `choose` gives, within the budget.
     #[inline]
     fn run(
         &mut self,
         turn: &mut Turn<'_>,
-        function: RawValue,
-        argument: RawValue,
+        choose: impl for<'h> FnOnce(&'h HostObjects<'h>) -> (LuaValue<'h>, LuaValue<'h>),
     ) -> Result<(), Stop> {
         let budget = turn.budget().min(i64::MAX as u64 / 2) as i64;
-        let (state, meter) = (&*self.state, ffi::agon_meter());
+        let (lua, objects, meter) = (self.state.pointer(), self.state.objects(), ffi::agon_meter());
         let (api, program, bot) = (&*self.runtime.api, &*self.program, &mut self.bot);
-        let mut host = LuaHost { api, state, program, bot, turn, meter };
-        let mut result = RawValue::NIL;
-        // SAFETY: the meter belongs to this thread, and `host` outlives the run that uses it.
-        let (status, left, exhausted) = unsafe {
+        let mut host = LuaHost { api, objects, program, bot, turn, meter };
+        let (function, argument) = choose(objects);
+        // SAFETY: the meter belongs to this thread, and `host` outlives the run that uses it. Only
+        // the host's objects are kept over the run, and the result only until the next.
+        let (status, result, left, is_exhausted, was_refused_memory) = unsafe {
             ((*meter).fuel, (*meter).host) = (budget, (&raw mut host).cast());
-            let status = ffi::agon_run(state.lua.0, &function, &argument, &mut result);
-            (status, (*meter).fuel, (*meter).exhausted != 0)
+            let mut result = LuaValue::NIL.raw();
+            let status = ffi::agon_run(lua, &function.raw(), &argument.raw(), &mut result);
+            let ffi::LuaMeter { fuel, exhausted, memory_refused, .. } = *meter;
+            (status, LuaValue::from_raw(result), fuel, exhausted != 0, memory_refused != 0)
         };
         host.turn.spend(budget.saturating_sub(left) as u64);
         let refusal = match status {
-            _ if exhausted => {
+            _ if is_exhausted => {
+                let step = LuaValue::integer(host.turn.step().into());
                 // SAFETY: the state is idle, and replacing an item allocates nothing.
-                let heap = unsafe { LuaHeap::new(state.lua.0) };
-                heap.set(
-                    state.last_stop,
-                    RawValue::integer(1),
-                    RawValue::integer(host.turn.step().into()),
-                );
-                Refusal::fuel()
+                unsafe { LuaHeap::new(lua) }.set(objects.last_stop, LuaValue::integer(1), step);
+                // The end of fuel may be no fault, and must not hide that the bot has no room.
+                if was_refused_memory { Refusal::memory() } else { Refusal::fuel() }
             }
             mlua_sys::LUA_OK if result.is_nil() || host.turn.step() == 0 => return Ok(()),
             mlua_sys::LUA_ERRMEM => Refusal::memory(),
             mlua_sys::LUA_OK => {
-                let known = KnownValues { symbols: &state.symbols, terms: &host.bot.terms };
-                // SAFETY: Lua has not run since it gave the result.
-                let result = unsafe { LuaArgument::new(result, &known) };
-                let Err(refusal) = host.bot.session.conclude(host.turn, &result) else {
+                let known = KnownValues { symbols: &objects.symbols, terms: &host.bot.terms };
+                let Err(refusal) = host.bot.session.conclude(host.turn, &known.argument(result))
+                else {
                     return Ok(());
                 };
-                // SAFETY: as above, so the function that returned is still there.
+                // SAFETY: Lua has not run since, so the function that returned is still there.
                 unsafe { ffi::agon_note_return() };
                 refusal
             }
             _ => return Err(uncaught(&mut host, result)),
         };
-        let place = host.noted_place().or_else(|| Some(program.whole()));
+        let place = host.noted_place().or_else(|| Some(program.entry_place()));
         Err(refusal.stop(host.turn, place))
     }
 }
 
 /// The fault for an error that has just ended a run.
 #[cold]
-fn uncaught(host: &mut LuaHost<'_, '_>, error: RawValue) -> Stop {
-    let known = KnownValues { symbols: &host.state.symbols, terms: &host.bot.terms };
-    // SAFETY: Lua has not run since it gave the error.
-    let text = unsafe {
-        match error.bytes().filter(|_| error.tag != tag::USERDATA) {
-            Some(text) => text_of(text, 4000),
-            None => format!("the bot raised the error {}", show(&LuaArgument::new(error, &known))),
-        }
+fn uncaught(host: &mut LuaHost<'_, '_>, error: LuaValue<'_>) -> Stop {
+    let known = KnownValues { symbols: &host.objects.symbols, terms: &host.bot.terms };
+    let text = match error.text() {
+        Some(text) => text_of(text, 4000),
+        None => format!("the bot raised the error {}", show(&known.argument(error))),
     };
     let refusal = host.bot.refusal.take().filter(|stop| stop.kind != FaultKind::Error);
     if let Some(stop) = refusal.filter(|stop| text.ends_with(&stop.message)) {
@@ -206,8 +193,8 @@ fn uncaught(host: &mut LuaHost<'_, '_>, error: RawValue) -> Stop {
         place = host.program.has(file).then(|| host.program.place(file, line)).or(place);
         message = rest;
     }
-    let place = place.unwrap_or_else(|| host.program.whole());
-    let code = place.line.and_then(|line| host.program.onward(&place.file, line));
+    let place = place.unwrap_or_else(|| host.program.entry_place());
+    let code = place.line.and_then(|line| host.program.text_from(&place.file, line));
     let code = text_of(code.unwrap_or_default(), ADVICE_BYTES);
     Stop::new(FaultKind::Error, Some(place), faults::explain(message, &code, host.api))
 }

@@ -2,8 +2,8 @@
 
 use mlua_sys as lua;
 
-use super::ffi::{self, RawValue, lua_State};
-use super::heap::LuaHeap;
+use super::ffi::{self, lua_State};
+use super::heap::{LuaHeap, LuaValue};
 use super::host::{ReplyKind, request};
 use crate::api::{Api, Builtin, Member};
 
@@ -12,13 +12,7 @@ const PRELUDE: &str = include_str!("prelude.lua");
 const BASE_BYTES: usize = 256 << 10;
 
 /// Owns a Lua state.
-pub struct OwnedState(pub *mut lua_State);
-
-impl OwnedState {
-    pub fn new() -> OwnedState {
-        OwnedState(ffi::agon_open(BASE_BYTES))
-    }
-}
+struct OwnedState(*mut lua_State);
 
 impl Drop for OwnedState {
     fn drop(&mut self) {
@@ -27,47 +21,63 @@ impl Drop for OwnedState {
     }
 }
 
-/// A state with the objects that the host needs. All are anchored in its registry.
+/// A state that is made fresh by copying an image over its memory. That is why `mlua`, which keeps
+/// track of a state's objects, cannot manage it.
 pub struct LuaState {
-    pub lua: OwnedState,
+    lua: OwnedState,
+    /// They live as long as `lua`, and [`LuaState::objects`] lends them for no longer.
+    objects: HostObjects<'static>,
+}
+
+/// The objects of a state that the host needs. All are anchored in its registry.
+pub struct HostObjects<'h> {
     /// The string of each [`Symbol`](crate::api::Symbol).
-    pub symbols: Vec<RawValue>,
-    pub seats: Vec<RawValue>,
+    pub symbols: Vec<LuaValue<'h>>,
+    pub seats: Vec<LuaValue<'h>>,
     /// The name of each of [`Api::members`].
-    pub names: Vec<RawValue>,
-    /// Each of those members, and the verdict that goes with its answers.
+    pub names: Vec<LuaValue<'h>>,
+    /// Each of those members, and for how long its answers hold.
     pub members: Vec<(Member, ReplyKind)>,
     /// The names under which a bot sets its move.
-    move_names: Vec<RawValue>,
-    pub game: RawValue,
-    pub globals: RawValue,
-    pub decide_name: RawValue,
+    move_names: Vec<LuaValue<'h>>,
+    pub game: LuaValue<'h>,
+    globals: LuaValue<'h>,
+    decide_name: LuaValue<'h>,
     /// A list of one number: the last step in which the fuel ran out.
-    pub last_stop: RawValue,
+    pub last_stop: LuaValue<'h>,
     /// The prelude's function that takes a seed and runs the bot's file.
-    pub start: RawValue,
-    pub record_metatables: Vec<RawValue>,
-    pub term_metatable: RawValue,
-    pub tuple_metatable: RawValue,
-    pub state_metatable: RawValue,
+    pub start: LuaValue<'h>,
+    pub record_metatables: Vec<LuaValue<'h>>,
+    pub term_metatable: LuaValue<'h>,
+    pub tuple_metatable: LuaValue<'h>,
+    pub state_metatable: LuaValue<'h>,
     /// Records and terms by their contents, for as long as the bot holds them.
-    pub interned: RawValue,
+    pub interned: LuaValue<'h>,
     /// A list that keeps the terms of moves for the whole match.
-    pub pinned: RawValue,
+    pub pinned: LuaValue<'h>,
 }
 
 impl LuaState {
     pub fn new(api: &Api) -> LuaState {
-        let sealed = |lua| {
-            let state = LuaState::set_up(lua, api);
-            // SAFETY: the state is idle.
-            (unsafe { ffi::agon_seal(state.lua.0) } != 0).then_some(state)
+        let sealed = |size| {
+            let lua = OwnedState(ffi::agon_open(size));
+            // SAFETY: the state is new, and afterwards idle.
+            let (objects, fits) =
+                unsafe { (HostObjects::set_up(lua.0, api), ffi::agon_seal(lua.0)) };
+            (fits != 0).then_some(LuaState { lua, objects })
         };
-        let mut sizes = (0..).map(|doublings| BASE_BYTES << doublings);
-        let state = sizes.find_map(|size| sealed(OwnedState(ffi::agon_open(size))));
+        let state = (0..).map(|doublings| BASE_BYTES << doublings).find_map(sealed);
         let mut state = state.expect("some size is large enough");
         state.reset();
         state
+    }
+
+    pub fn pointer(&self) -> *mut lua_State {
+        self.lua.0
+    }
+
+    pub fn objects(&self) -> &HostObjects<'_> {
+        &self.objects
     }
 
     /// Forgets all that a bot did.
@@ -76,22 +86,36 @@ impl LuaState {
         unsafe { ffi::agon_reset(self.lua.0) }
     }
 
-    /// Whether assigning to this key of `game` sets the move. A long name may go unrecognised.
+    pub fn limit_memory(&mut self, bytes: u64) {
+        // SAFETY: the state is idle.
+        unsafe { ffi::agon_limit_memory(self.lua.0, bytes.try_into().unwrap_or(usize::MAX)) }
+    }
+}
+
+impl<'h> HostObjects<'h> {
+    /// The bot's global `decide`, which it may change at any time.
     #[inline]
-    pub fn names_move(&self, key: RawValue) -> bool {
-        self.move_names.iter().any(|name| (name.bits, name.tag) == (key.bits, key.tag))
+    pub fn decide_function(&self) -> LuaValue<'h> {
+        self.globals.get(self.decide_name)
     }
 
-    fn set_up(lua: OwnedState, api: &Api) -> LuaState {
-        let state = lua.0;
-        // SAFETY: the state is being set up, with its collector stopped and no limits.
+    /// Whether assigning to this key of `game` sets the move. A long name may go unrecognised.
+    #[inline]
+    pub fn names_move(&self, key: LuaValue<'h>) -> bool {
+        self.move_names.iter().any(|name| name.is(key))
+    }
+
+    /// # Safety
+    /// The state is new, so its collector is stopped and it has no limits. It outlives the result.
+    unsafe fn set_up(state: *mut lua_State, api: &Api) -> Self {
+        // SAFETY: the caller's promise. The prelude runs, but nothing is collected meanwhile.
         let heap = unsafe { LuaHeap::new(state) };
         let text = |text: &str| heap.string(text.as_bytes());
-        let list = |items: &[RawValue]| heap.list(items.len(), items.iter().copied());
-        let symbols: Vec<RawValue> =
+        let list = |items: &[LuaValue<'h>]| heap.list(items.len(), items.iter().copied());
+        let symbols: Vec<LuaValue<'h>> =
             api.symbols().texts().iter().map(|symbol| text(symbol)).collect();
-        let seats: Vec<RawValue> = api.info().seats.iter().map(|seat| text(seat)).collect();
-        let names: Vec<RawValue> = api.members().iter().map(|(name, _)| text(name)).collect();
+        let seats: Vec<LuaValue<'h>> = api.info().seats.iter().map(|seat| text(seat)).collect();
+        let names: Vec<LuaValue<'h>> = api.members().iter().map(|(name, _)| text(name)).collect();
 
         // `game` holds its functions, and later its constants; `agon_index` serves the rest.
         let is_held = |member: Member| !api.is_field(member) || api.is_constant(member);
@@ -101,7 +125,7 @@ impl LuaState {
         let positions = heap.table(names.len());
         for (position, (name, (_, member))) in (0..).zip(names.iter().zip(api.members())) {
             let code = if api.is_field(*member) { !position } else { position };
-            heap.set(positions, *name, RawValue::integer(code.into()));
+            heap.set(positions, *name, LuaValue::integer(code.into()));
             if !api.is_field(*member) {
                 heap.set(game, *name, heap.member(position, game));
             }
@@ -116,15 +140,15 @@ impl LuaState {
         heap.set(host, text("layouts"), heap.list(api.symbols().layout_names().len(), layouts));
         heap.set(host, text("log"), heap.member(request::LOG, host));
         heap.set(host, text("findChunk"), heap.member(request::FIND_CHUNK, host));
-        let mut made = RawValue::NIL;
+        let mut made = LuaValue::NIL.raw();
         // SAFETY: as above. Each value is pushed before it is popped, and the prelude cannot fail.
-        let registry = unsafe {
+        let (made, registry) = unsafe {
             let pop = || {
-                let mut value = RawValue::NIL;
+                let mut value = LuaValue::NIL.raw();
                 ffi::agon_pop(state, &mut value);
-                value
+                LuaValue::from_raw(value)
             };
-            ffi::agon_push(state, &positions);
+            ffi::agon_push(state, &positions.raw());
             lua::lua_pushcclosure(state, ffi::agon_index, 1);
             heap.set(host, text("index"), pop());
             lua::lua_pushcfunction(state, ffi::agon_newindex);
@@ -133,12 +157,12 @@ impl LuaState {
             heap.set(host, text("loadChunk"), pop());
             let (source, name) = (PRELUDE.as_ptr().cast(), c"=agon".as_ptr());
             lua::luaL_loadbufferx(state, source, PRELUDE.len(), name, c"t".as_ptr());
-            assert_eq!(ffi::agon_run(state, &pop(), &host, &mut made), lua::LUA_OK);
+            assert_eq!(ffi::agon_run(state, &pop().raw(), &host.raw(), &mut made), lua::LUA_OK);
             lua::lua_pushvalue(state, lua::LUA_REGISTRYINDEX);
-            pop()
+            (LuaValue::from_raw(made), pop())
         };
 
-        let part = |name| heap.get(made, text(name));
+        let part = |name| made.get(text(name));
         let (pinned, decide_name) = (heap.table(0), text("decide"));
         let anchors = [made, game, pinned, decide_name, list(&symbols), list(&seats)];
         heap.set(registry, text("agon"), list(&anchors));
@@ -146,21 +170,18 @@ impl LuaState {
         let members = api.members().iter().map(|(_, member)| *member);
         let moves = members.clone().zip(&names);
         let moves = moves.filter(|(member, _)| *member == Member::Builtin(Builtin::Move));
-        LuaState {
+        HostObjects {
             move_names: moves.map(|(_, name)| *name).collect(),
             members: members.map(|member| (member, ReplyKind::of(api, member))).collect(),
             game: heap.freeze(game, part("game")),
             globals: part("globals"),
             last_stop: part("lastStop"),
             start: part("start"),
-            record_metatables: layouts
-                .map(|n| heap.get(part("layouts"), RawValue::integer(n)))
-                .collect(),
+            record_metatables: layouts.map(|n| part("layouts").get(LuaValue::integer(n))).collect(),
             term_metatable: part("term"),
             tuple_metatable: part("tuple"),
             state_metatable: part("state"),
             interned: part("interned"),
-            lua,
             symbols,
             seats,
             names,

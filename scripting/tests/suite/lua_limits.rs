@@ -74,7 +74,7 @@ fn work_is_charged_by_its_size() {
         ("local a = (' '):rep(1e5)", "load(a)"),
         (list, "table.unpack(t)"),
         (list, "table.remove(t, 1)"),
-        (list, "collectgarbage()"),
+        ("local t = {} for i = 1, 2e4 do t[i] = i end", "collectgarbage()"),
         (emptied, "next(t)"),
         ("for i = 1, 1e5 do _G[i] = i end", "pcall(rawlen)"),
         ("local t = {} for i = 1, 4000 do t[i * 4095] = 1 end", "local _ = t[-4095 + 4095]"),
@@ -102,6 +102,42 @@ fn an_instruction_costs_one_unit() {
         Harness::new(&SNAKE).alone(&bot, 1).decisions[0]
     };
     assert_eq!(cost(2000) - cost(1000), 2000);
+}
+
+/// These numbers are part of the tariff, and follow from `lua/sizes.h` on every machine.
+#[test]
+fn each_kind_of_object_has_a_fixed_size() {
+    for (object, bytes) in [
+        ("{}", 64),
+        ("{ 1, 2, 3 }", 64 + 3 * 16),
+        ("{ x = 1, y = 2 }", 64 + 2 * 24),
+        ("('x'):rep(100)", 32 + 101),
+        ("function() return game end", 32 + 8 + 40),
+        ("coroutine.create(print)", 224 + 45 * 16),
+    ] {
+        let body = format!(
+            "local count = collectgarbage string.rep('', 1) count('count') local before = count('count')
+             local _ = {object} print((count('count') - before) * 1024 // 1 | 0)"
+        );
+        prints(&SNAKE, &body, &bytes.to_string());
+    }
+    prints(&SNAKE, "print(string.packsize('!bTl'), #string.pack('s', ''))", "24 8");
+}
+
+/// The count includes the timing of collections, which empty the weak table.
+#[test]
+fn fuel_is_the_same_everywhere() {
+    let body = "
+        local weak, kept = setmetatable({}, { __mode = 'v' }), {}
+        for i = 1, 1500 do
+          local words = coroutine.wrap(function()
+            for word in ('a b '):rep(400):gmatch('%a') do coroutine.yield(word .. i) end
+          end)
+          weak[i], kept[words()] = {}, load('return ' .. i)
+          for _ in pairs(weak) do end
+        end";
+    let seat = small_memory().alone(&deciding(body), 1);
+    assert_eq!((&seat.faults[..], seat.decisions[0]), (&[][..], 1_124_056));
 }
 
 fn small_memory() -> Harness {
