@@ -155,8 +155,10 @@ impl<'a> Adapter<'a> {
             }
             Stmt::Switch(parts, position) => {
                 if parts.1.ranges.len() > MOST_RANGES {
-                    self.compile_error =
-                        Some((format!("a `switch` may have {MOST_RANGES} ranges"), *position));
+                    self.compile_error = Some(CompileError::new(
+                        format!("a `switch` may have {MOST_RANGES} ranges"),
+                        *position,
+                    ));
                 }
                 self.expression(&mut parts.0);
                 parts.0 = hook(Hook::Switch, parts.0.take(), *position);

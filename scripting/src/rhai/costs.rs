@@ -21,7 +21,7 @@ const WALKED_PER_OPERATION: u64 = 2;
 const CALL: u64 = ITEMS_PER_OPERATION;
 /// The deepest value that is turned into text. Each level measures all that it holds.
 const DEEPEST_TEXT: u32 = 100;
-const SLOT: u64 = size_of::<Dynamic>() as u64;
+const SLOT: u64 = super::blocks::VALUE_BYTES as u64;
 
 /// How a function's work depends on its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

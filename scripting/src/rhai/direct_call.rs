@@ -70,22 +70,24 @@ impl DirectCall {
             computed.push(context.eval_expression_tree(input)?.flatten());
         }
         let scope = context.scope();
-        let Some(GameObject(state)) = scope.get(&self.state).and_then(inner) else {
+        let Some(object) = scope.get(&self.state).and_then(inner::<GameObject>) else {
             return context.eval_expression_tree(&inputs[0]);
         };
         let (mut computed, nothing) = (computed.iter(), Dynamic::UNIT);
-        let mut input = [RhaiArgument(&nothing); FEW_ARGUMENTS];
-        for (slot, argument) in input.iter_mut().zip(&self.arguments) {
+        let mut values = [RhaiArgument(&nothing); FEW_ARGUMENTS];
+        for (slot, argument) in values.iter_mut().zip(&self.arguments) {
             match argument.as_ref().map_or_else(|| computed.next(), |name| scope.get(name)) {
                 Some(value) if !value.is_shared() => *slot = RhaiArgument(value),
                 _ => return context.eval_expression_tree(&inputs[0]),
             }
         }
-        let (state, input) = (state.as_deref(), &input[..self.arguments.len()]);
+        let (state, values) = (object.state(), &values[..self.arguments.len()]);
         match &self.action {
-            MemberUse::Read(member) => game::read(converter, *member, state, input, self.position),
+            MemberUse::Read(member) => game::read(converter, *member, state, values, self.position),
             MemberUse::Assign(name) => {
-                serve(self.position, |session, turn| session.assign(turn, state, name, &input[0]))?;
+                serve(self.position, |session, turn| {
+                    session.assign(turn, state, name, &values[0])
+                })?;
                 Ok(Dynamic::UNIT)
             }
         }

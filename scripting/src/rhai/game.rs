@@ -82,8 +82,8 @@ fn define_member(
             module,
             FuncRegistration::new_setter(name),
             &[STATE, ANY],
-            move |position, input| {
-                write(&converter, Some(member), input[0], &own, input[1], position)
+            move |position, inputs| {
+                write(&converter, Some(member), inputs[0], &own, inputs[1], position)
             },
         );
         return;
@@ -100,9 +100,11 @@ fn define_member(
 
 fn parameters(api: &Api, member: Member) -> Vec<&str> {
     match member {
-        Member::Function(index) => {
-            api.info().functions[index].parameters.iter().map(|input| &*input.name).collect()
-        }
+        Member::Function(index) => api.info().functions[index]
+            .parameters
+            .iter()
+            .map(|parameter| &*parameter.name)
+            .collect(),
         Member::Builtin(builtin) => builtin.info().parameters.unwrap_or_default().to_vec(),
     }
 }
@@ -123,7 +125,7 @@ pub fn usage(api: &Api, name: &str, member: Member) -> String {
 }
 
 fn bytes(state: &Dynamic) -> Option<&[u8]> {
-    inner::<GameObject>(state)?.0.as_deref()
+    inner::<GameObject>(state)?.state()
 }
 
 #[inline]
@@ -137,9 +139,9 @@ fn call(
     if arguments.len() > FEW_ARGUMENTS {
         super::costs::pay_for_resolving(arguments.len() + 1)?;
     }
-    let mut input = SmallVec::<RhaiArgument, MOST_ARGUMENTS>::new();
-    arguments.iter().for_each(|value| input.push(RhaiArgument(value)));
-    read(converter, member, bytes(state), &input, position)
+    let mut inputs = SmallVec::<RhaiArgument, MOST_ARGUMENTS>::new();
+    arguments.iter().for_each(|value| inputs.push(RhaiArgument(value)));
+    read(converter, member, bytes(state), &inputs, position)
 }
 
 pub fn read(
@@ -189,24 +191,29 @@ fn text(value: &Dynamic) -> &str {
 /// `game["name"]`. Rhai also comes here for a property that it does not know.
 fn define_indexers(module: &mut Module, api: &Rc<Api>, converter: &Rc<RhaiConverter>) {
     let (known, values) = (api.clone(), converter.clone());
-    define(module, FuncRegistration::new_index_getter(), &[STATE, TEXT], move |position, input| {
-        let member = serve(position, |_, _| known.member(text(input[1])))?;
-        if known.is_field(member) {
-            return call(&values, member, input[0], &[], position);
-        }
-        let (values, state) = (values.clone(), input[0].clone());
-        #[allow(deprecated, reason = "Rhai marks what it may still change that way")]
-        let bound = FnPtr::from_fn("member", move |context, arguments| {
-            call(&values, member, &state, arguments, context.call_position())
-        });
-        Ok(bound?.into())
-    });
+    define(
+        module,
+        FuncRegistration::new_index_getter(),
+        &[STATE, TEXT],
+        move |position, inputs| {
+            let member = serve(position, |_, _| known.member(text(inputs[1])))?;
+            if known.is_field(member) {
+                return call(&values, member, inputs[0], &[], position);
+            }
+            let (values, state) = (values.clone(), inputs[0].clone());
+            #[allow(deprecated, reason = "Rhai marks what it may still change that way")]
+            let bound = FnPtr::from_fn("member", move |context, arguments| {
+                call(&values, member, &state, arguments, context.call_position())
+            });
+            Ok(bound?.into())
+        },
+    );
     let (known, values) = (api.clone(), converter.clone());
     let setter = FuncRegistration::new_index_setter();
-    define(module, setter, &[STATE, TEXT, ANY], move |position, input| {
-        let name = text(input[1]);
+    define(module, setter, &[STATE, TEXT, ANY], move |position, inputs| {
+        let name = text(inputs[1]);
         let field = known.find(name).filter(|member| known.is_field(*member));
-        write(&values, field, input[0], name, input[2], position)
+        write(&values, field, inputs[0], name, inputs[2], position)
     });
 }
 
@@ -237,13 +244,14 @@ fn no_such_part(record: &Record, key: &dyn std::fmt::Display, position: Position
 fn define_records(module: &mut Module, converter: &RhaiConverter) {
     let named = FuncRegistration::new;
     for key in [TEXT, TypeId::of::<INT>()] {
-        define(module, FuncRegistration::new_index_getter(), &[RECORD, key], |position, input| {
-            let (record, key) = (record(input[0]), &*input[1]);
+        define(module, FuncRegistration::new_index_getter(), &[RECORD, key], |position, inputs| {
+            let (record, key) = (record(inputs[0]), &*inputs[1]);
             part(record, key).map_or_else(|| no_such_part(record, key, position), |v| Ok(v.clone()))
         });
         let setter = FuncRegistration::new_index_setter();
-        define(module, setter, &[RECORD, key, ANY], |position, input| {
-            let is_same = part(record(input[0]), input[1]).is_some_and(|old| equal(old, input[2]));
+        define(module, setter, &[RECORD, key, ANY], |position, inputs| {
+            let is_same =
+                part(record(inputs[0]), inputs[1]).is_some_and(|old| equal(old, inputs[2]));
             if is_same && !is_assignment(position) {
                 return Ok(Dynamic::UNIT);
             }
@@ -251,31 +259,31 @@ fn define_records(module: &mut Module, converter: &RhaiConverter) {
         });
     }
     for name in [named("len"), FuncRegistration::new_getter("len")] {
-        define(module, name, &[RECORD], |_, input| {
-            Ok((record(input[0]).parts().len() as INT).into())
+        define(module, name, &[RECORD], |_, inputs| {
+            Ok((record(inputs[0]).parts().len() as INT).into())
         });
     }
     for name in converter.field_names() {
         let (getter, name) = (FuncRegistration::new_getter(&name.text), name.clone());
-        define(module, getter, &[RECORD], move |position, input| {
-            let record = record(input[0]);
+        define(module, getter, &[RECORD], move |position, inputs| {
+            let record = record(inputs[0]);
             let field = record.field(|known| known.id == name.id);
             field.map_or_else(|| no_such_part(record, &name.text, position), |v| Ok(v.clone()))
         });
     }
     for name in ["to_string", "to_debug", "print", "debug"] {
-        define(module, named(name), &[RECORD], |_, input| {
-            super::costs::pay_for_text(input[0])?;
-            Ok(record(input[0]).to_string().into())
+        define(module, named(name), &[RECORD], |_, inputs| {
+            super::costs::pay_for_text(inputs[0])?;
+            Ok(record(inputs[0]).to_string().into())
         });
     }
     for ty in [RECORD, TypeId::of::<Map>()] {
-        define(module, named("to_json"), &[ty], |_, input| super::json::to_json(input[0]));
+        define(module, named("to_json"), &[ty], |_, inputs| super::json::to_json(inputs[0]));
     }
     for (operator, when_equal) in [("==", true), ("!=", false)] {
         for (types, ours) in [([RECORD, ANY], 0), ([ANY, RECORD], 1)] {
-            define(module, named(operator), &types, move |_, input| {
-                Ok((equal(input[ours], input[1 - ours]) == when_equal).into())
+            define(module, named(operator), &types, move |_, inputs| {
+                Ok((equal(inputs[ours], inputs[1 - ours]) == when_equal).into())
             });
         }
     }

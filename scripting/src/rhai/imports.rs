@@ -64,10 +64,10 @@ impl ModuleResolver for OwnFiles {
             ImportState::Done(module) => Ok(module),
             ImportState::Unused => match &script.files[file].ast {
                 Ok(ast) => Module::eval_ast_as_new(Scope::new(), ast, engine).map(Rc::new),
-                Err((why, at)) => {
+                Err(error) => {
                     let error = EvalAltResult::ErrorInModule(
                         String::new(),
-                        host::error(why, *at),
+                        host::error(&error.message, error.position),
                         position,
                     );
                     Err(error.into())

@@ -6,6 +6,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use super::blocks::BlockPrice;
 use crate::api::Refusal;
 
 /// Fuel is counted in ticks, because an operation of Rhai does less than an instruction of Lua.
@@ -25,8 +26,11 @@ pub const LONG_TEXT: usize = 4 << 10;
 
 /// Rhai's strings are the only blocks with this alignment.
 const TEXT_ALIGNMENT: usize = 2;
-/// Hash tables have this alignment. They are Rhai's caches, whose growth differs between builds.
-const TABLE_ALIGNMENT: usize = 16;
+
+/// Making a block larger than this is paid for with [credit](RhaiMeter::pay_for_growth).
+const LARGE_GROWTH: usize = 4 << 10;
+/// The most credit is one tick for so many bytes that the bot holds: enough to move them twice.
+const BYTES_PER_CREDIT: i64 = (LARGE_BYTES / TICKS_PER_OPERATION / 2) as i64;
 
 /// The limit that stopped a bot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,12 +52,14 @@ impl From<LimitReached> for Refusal {
 #[derive(Clone, Copy, Default)]
 pub struct MemoryUse {
     bytes: i64,
+    /// The ticks of growth that its earlier work has paid for.
+    credit: i64,
     /// How many long strings it has, by the logarithm of their size in units of [`LONG_TEXT`].
     long_texts: [u32; 16],
 }
 
 impl MemoryUse {
-    /// The holdings of a bot whose source has a string or a name of this many bytes.
+    /// That of a bot whose source has a string or a name of this many bytes.
     pub fn with_text(bytes: usize) -> MemoryUse {
         let mut memory_use = MemoryUse::default();
         memory_use.note_text(bytes, 1);
@@ -77,9 +83,12 @@ struct RhaiMeter {
     counting: Cell<bool>,
     ticks: Cell<i64>,
     ticks_per_operation: Cell<u64>,
+    /// The ticks that were left when the credit was last brought up to date.
+    ticks_at_credit: Cell<i64>,
+    memory_limit: Cell<i64>,
     /// The bytes that the bot may still allocate. Negative past the limit.
     room: Cell<i64>,
-    /// Its `bytes` are out of date while the bot runs.
+    /// Its `bytes` and `credit` are out of date while the bot runs.
     memory_use: Cell<MemoryUse>,
     /// What was allocated since the last operation.
     small_blocks: Cell<u64>,
@@ -96,8 +105,10 @@ thread_local! {
             counting: Cell::new(false),
             ticks: Cell::new(i64::MAX),
             ticks_per_operation: Cell::new(0),
+            ticks_at_credit: Cell::new(0),
+            memory_limit: Cell::new(i64::MAX),
             room: Cell::new(i64::MAX),
-            memory_use: Cell::new(MemoryUse { bytes: 0, long_texts: [0; 16] }),
+            memory_use: Cell::new(MemoryUse { bytes: 0, credit: 0, long_texts: [0; 16] }),
             small_blocks: Cell::new(0),
             large_bytes: Cell::new(0),
             limit: Cell::new(None),
@@ -110,12 +121,25 @@ impl RhaiMeter {
     /// Notes that a block was allocated (`change` is 1) or freed (-1).
     #[inline]
     fn note(&self, size: usize, align: usize, change: i32) {
-        if !self.counting.get() || align >= TABLE_ALIGNMENT {
-            return;
+        if self.counting.get() {
+            self.note_counted(size, align, change);
         }
+    }
+
+    /// Kept out of line, so that the allocator stays small where no bot runs.
+    #[inline(never)]
+    fn note_counted(&self, size: usize, align: usize, change: i32) {
+        let (size, costs_fuel) = match BlockPrice::of(size, align) {
+            BlockPrice::FuelAndMemory(size) => (size, true),
+            BlockPrice::Memory(size) => (size, false),
+            BlockPrice::Nothing => return,
+        };
         self.room.update(|room| room - i64::from(change) * footprint(size) as i64);
         if change > 0 {
             self.is_settled.set(false);
+        }
+        if !costs_fuel {
+            return;
         }
         if size <= LARGEST_SMALL_BLOCK {
             self.small_blocks.update(|count| count + u64::from(change > 0));
@@ -135,6 +159,28 @@ impl RhaiMeter {
             self.memory_use.set(memory_use);
             self.ticks_per_operation.set(memory_use.ticks_per_operation());
         }
+    }
+
+    /// Takes a block that has just grown to `size` off the bill, as far as the credit goes.
+    ///
+    /// Doubling a long array can take much of a decision's fuel, but little beside all the work
+    /// that filled it. So each tick that a bot spends earns a tick of credit for growth.
+    #[cold]
+    fn pay_for_growth(&self, size: usize) {
+        let mut memory_use = self.current_memory_use();
+        let operations =
+            (size as u64 / LARGE_BYTES).min(memory_use.credit as u64 / TICKS_PER_OPERATION);
+        self.large_bytes.update(|bytes| bytes.saturating_sub(operations * LARGE_BYTES));
+        memory_use.credit -= (operations * TICKS_PER_OPERATION) as i64;
+        self.memory_use.set(memory_use);
+        self.ticks_at_credit.set(self.ticks.get().max(0));
+    }
+
+    fn current_memory_use(&self) -> MemoryUse {
+        let (bytes, earlier) = (self.memory_limit.get() - self.room.get(), self.memory_use.get());
+        let earned = self.ticks_at_credit.get() - self.ticks.get().max(0);
+        let credit = (earlier.credit + earned).min(bytes / BYTES_PER_CREDIT).max(0);
+        MemoryUse { bytes, credit, ..earlier }
     }
 
     #[inline]
@@ -182,8 +228,10 @@ fn footprint(size: usize) -> usize {
 /// Readies the meter for a decision, which is counted from [`counted`] on.
 pub fn begin(fuel: u64, memory: u64, memory_use: MemoryUse) {
     METER.with(|meter| {
-        meter.ticks.set(affordable(fuel) * TICKS_PER_FUEL);
-        meter.room.set(affordable(memory) - memory_use.bytes);
+        meter.ticks.set(clamped(fuel) * TICKS_PER_FUEL);
+        meter.ticks_at_credit.set(meter.ticks.get());
+        meter.memory_limit.set(clamped(memory));
+        meter.room.set(clamped(memory) - memory_use.bytes);
         meter.ticks_per_operation.set(memory_use.ticks_per_operation());
         meter.memory_use.set(memory_use);
         meter.small_blocks.set(0);
@@ -193,18 +241,17 @@ pub fn begin(fuel: u64, memory: u64, memory_use: MemoryUse) {
     });
 }
 
-/// Ends the decision that began with this `fuel` and `memory`, and gives the fuel that it used.
-pub fn end(fuel: u64, memory: u64) -> (u64, MemoryUse) {
+/// Ends the decision that began with this `fuel`, and gives the fuel that it used.
+pub fn end(fuel: u64) -> (u64, MemoryUse) {
     METER.with(|meter| {
-        let used = affordable(fuel) - fuel_left().max(0);
-        let memory_use =
-            MemoryUse { bytes: affordable(memory) - meter.room.get(), ..meter.memory_use.get() };
+        let used = clamped(fuel) - fuel_left().max(0);
+        let memory_use = meter.current_memory_use();
         begin(u64::MAX, u64::MAX, MemoryUse::default());
         (used as u64, memory_use)
     })
 }
 
-fn affordable(amount: u64) -> i64 {
+fn clamped(amount: u64) -> i64 {
     amount.min(1 << 60) as i64
 }
 
@@ -317,6 +364,9 @@ unsafe impl GlobalAlloc for CountingAllocator {
             METER.with(|meter| {
                 meter.note(layout.size(), layout.align(), -1);
                 meter.note(size, layout.align(), 1);
+                if size > layout.size().max(LARGE_GROWTH) && meter.counting.get() {
+                    meter.pay_for_growth(size);
+                }
             });
         }
         unsafe { System.realloc(block, layout, size) }

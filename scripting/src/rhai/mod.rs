@@ -1,6 +1,7 @@
 //! Rhai bots.
 
 mod adapt;
+mod blocks;
 mod costs;
 mod cycles;
 mod direct_call;
@@ -112,7 +113,7 @@ impl BotVariables {
             self.caches = Caches::new();
         }
         let top_level = self.scope.len();
-        self.scope.push_dynamic(script.decide.parameter.as_str(), Dynamic::from(GameObject(None)));
+        self.scope.push_dynamic(script.decide.parameter.as_str(), Dynamic::from(GameObject::REAL));
         let returned = self.run(runtime, &script.decide.body, true);
         self.scope.rewind(top_level);
         let (value, position) = returned?;
@@ -166,7 +167,7 @@ impl RhaiBot {
         meter::begin(fuel, memory, *memory_use);
         let outcome = on_deep_stack(memory, || catch_unwind(AssertUnwindSafe(metered)));
         let used;
-        (used, *memory_use) = meter::end(fuel, memory);
+        (used, *memory_use) = meter::end(fuel);
         turn.spend(used);
         outcome.unwrap_or_else(|_| {
             let why = "the Rhai interpreter failed on this bot's code";

@@ -26,7 +26,18 @@ const MOST_FUNCTIONS: usize = 2000;
 const MOST_KEYS: usize = 5000;
 
 /// What is wrong with a file, and where.
-pub type CompileError = (String, Position);
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct CompileError {
+    pub message: String,
+    pub position: Position,
+}
+
+impl CompileError {
+    pub fn new(message: impl Into<String>, position: Position) -> CompileError {
+        CompileError { message: message.into(), position }
+    }
+}
 
 pub struct ScriptFile {
     pub path: String,
@@ -67,17 +78,19 @@ impl Script {
         });
         let (mut files, mut lines_before) = (Vec::new(), 0);
         for path in std::iter::once(&submission.entry).chain(others) {
-            let text = submission.source(path).map_err(|stop| format!("{path}: {}", stop.message));
+            let text = submission.source(path).map_err(|stop| {
+                CompileError::new(format!("{path}: {}", stop.message), Position::NONE)
+            });
             let lines = 1 + text.as_deref().unwrap_or("").matches('\n').count();
             if lines_before + lines > MOST_LINES {
                 let why = format!("a bot's Rhai files may have {MOST_LINES} lines in all");
                 return Err(Stop::new(FaultKind::Load, Some(submission.place(path, None)), why));
             }
-            let ast = text.map_err(|why| (why, Position::NONE)).and_then(|text| {
+            let ast = text.and_then(|text| {
                 let text = text.trim_start_matches('\u{feff}');
                 let comment = if text.starts_with("#!") { "//" } else { "" };
                 let parsed = parser.compile("\n".repeat(lines_before) + comment + text);
-                parsed.map_err(|error| (error.0.to_string(), error.1))
+                parsed.map_err(|error| CompileError::new(error.0.to_string(), error.1))
             });
             files.push(ScriptFile { path: path.clone(), lines_before, ast });
             lines_before += lines;
@@ -87,7 +100,9 @@ impl Script {
         let mut script = Script { submission, files, top_level, decide, longest_text, assignments };
         match script.adapt(runtime, &closed_by_semicolon) {
             Ok(()) => Ok(script),
-            Err((why, at)) => Err(Stop::new(FaultKind::Load, Some(script.place(at)), why)),
+            Err(error) => {
+                Err(Stop::new(FaultKind::Load, Some(script.place(error.position)), error.message))
+            }
         }
     }
 
@@ -141,10 +156,11 @@ fn decide_of(entry: &AST) -> Result<&ScriptFuncDef, CompileError> {
     let names = entry.iter_fn_def().map(|function| function.name.as_str());
     let near = closest("decide", names).and_then(|name| named(name).min_by_key(|f| f.params.len()));
     Err(match near {
-        Some(near) => {
-            (format!("write `fn decide(game)`, not `fn {near}`"), near.body.start_position())
-        }
-        None => ("the bot has no `fn decide(game)`".to_owned(), Position::NONE),
+        Some(near) => CompileError::new(
+            format!("write `fn decide(game)`, not `fn {near}`"),
+            near.body.start_position(),
+        ),
+        None => CompileError::new("the bot has no `fn decide(game)`", Position::NONE),
     })
 }
 

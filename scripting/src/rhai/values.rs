@@ -11,13 +11,21 @@ use smallvec::SmallVec;
 use super::meter;
 use crate::api::{Answer, Api, BotValue, Encoding, EncodingKind, Symbol, ValueView};
 
-/// `game` itself, or the bytes of a state that was forked from it.
+/// `game` itself, or the bytes of a state that was forked from it. They have a block of their
+/// own, since with a reference count in front they could pass for one of Rhai's caches.
 #[derive(Clone)]
-pub struct GameObject(pub Option<Rc<[u8]>>);
+pub struct GameObject(Option<Rc<Vec<u8>>>);
 
 impl GameObject {
     /// What `type_of` gives.
     pub const NAME: &str = "game";
+    pub const REAL: GameObject = GameObject(None);
+
+    /// The bytes of a forked state.
+    #[inline]
+    pub fn state(&self) -> Option<&[u8]> {
+        self.0.as_deref().map(Vec::as_slice)
+    }
 }
 
 /// A record, tuple or term of the rules. A map would accept edits, and this does not.
@@ -234,7 +242,7 @@ impl RhaiConverter {
                 Dynamic::from_map(entries.map(|(s, n)| (s.as_str().into(), (*n).into())).collect())
             }
             Answer::Facts(ref facts) => list(&mut facts.iter().map(|fact| self.value(fact, None))),
-            Answer::State(bytes) => Dynamic::from(GameObject(Some(bytes.into()))),
+            Answer::State(bytes) => Dynamic::from(GameObject(Some(Rc::new(bytes.to_vec())))),
         })
     }
 

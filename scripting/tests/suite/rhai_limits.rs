@@ -258,5 +258,5 @@ fn fuel_is_the_same_everywhere() {
         rows.to_string().len() + copy.len();"#;
     let fuel = [(); 2].map(|()| run(body, 10_000_000));
     assert_eq!(fuel[0].faults, []);
-    assert_eq!(fuel.map(|seat| seat.decisions[0]), [437_132; 2]);
+    assert_eq!(fuel.map(|seat| seat.decisions[0]), [435_922; 2]);
 }
