@@ -58,7 +58,7 @@ impl ValueView<'_> {
     }
 }
 
-/// Appends the words of `given`. `None` if it is no value of that form.
+/// Appends the words of `input`. `None` if it is no value of that type.
 #[inline(always)]
 pub(super) fn read<G: BotValue>(
     encoding: &Encoding,
@@ -146,7 +146,7 @@ pub(super) fn items<G: BotValue>(input: &G) -> impl Iterator<Item = G> {
     (0..).map_while(|index| input.item(index))
 }
 
-/// Says how `given` differs from what `form` asks for.
+/// Says how `input` differs from what `encoding` asks for.
 pub(super) fn mismatch<G: BotValue>(encoding: &Encoding, input: &G) -> String {
     let mut message = format!("must be {}, not {}", expected(encoding), show(input));
     if let (EncodingKind::Enum(members), ValueView::Text(text)) = (&encoding.kind, input.view())

@@ -65,7 +65,7 @@ impl Api {
             parameters: function
                 .parameters
                 .iter()
-                .map(|input| symbols.encoding(&input.ty))
+                .map(|parameter| symbols.encoding(&parameter.ty))
                 .collect(),
             result: symbols.encoding(&function.result),
             is_static: function.is_static && !function.is_hidden,
@@ -152,12 +152,12 @@ impl Api {
         &self.symbols
     }
 
-    /// The form of moves, whose numbers are its ordinals. Moves without one are [terms](Api::term).
+    /// The encoding of moves, whose numbers are its ordinals. Moves without one are [terms](Api::term).
     pub fn move_encoding(&self) -> Option<&Encoding> {
         self.move_encoding.as_ref()
     }
 
-    /// A move that has no form, as a bot sees it.
+    /// A move that has no encoding, as a bot sees it.
     pub fn term(&self, mv: Move) -> Value {
         facts::with_numbers(self.game.move_value(mv))
     }

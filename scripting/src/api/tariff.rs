@@ -21,7 +21,7 @@ pub const REFUSAL: u64 = 1000;
 
 /// Reading a function of the rules, besides [`CALL`] and the elements of its result.
 pub fn function_call(function: &Function) -> u64 {
-    let arguments: usize = function.parameters.iter().map(|input| input.ty.width()).sum();
+    let arguments: usize = function.parameters.iter().map(|parameter| parameter.ty.width()).sum();
     (arguments + function.result.width()) as u64 + function.weight
 }
 

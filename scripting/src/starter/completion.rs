@@ -73,8 +73,8 @@ fn annotations(game: &GameInfo) -> String {
                 let function = &game.functions[index];
                 let result = aliases.of(&function.result);
                 let parameters = function.parameters.iter();
-                let parameters =
-                    parameters.map(|input| format!("{}: {}", input.name, aliases.of(&input.ty)));
+                let parameters = parameters
+                    .map(|parameter| format!("{}: {}", parameter.name, aliases.of(&parameter.ty)));
                 let parameters = parameters.collect::<Vec<_>>().join(", ");
                 let call =
                     if parameters.is_empty() { parameters } else { format!("fun({parameters}): ") };

@@ -9,13 +9,18 @@ use crate::{BotLanguage, wasm};
 /// In a template, this starts the lines that look ahead, which not every game allows.
 const LOOKS_AHEAD: char = '?';
 
+/// Nobody writes a bot in WebAssembly by hand.
+#[derive(Debug, thiserror::Error)]
+#[error("WebAssembly is compiled from C or C++")]
+pub struct NoStarter;
+
 /// The name and text of each file of a bot that already plays. The first is the bot, and the others
 /// follow from the rules alone. `argument` is how the command line names the game.
 pub fn files(
     game: &GameInfo,
     argument: &str,
     language: BotLanguage,
-) -> Result<Vec<(&'static str, String)>, String> {
+) -> Result<Vec<(&'static str, String)>, NoStarter> {
     let c_files = |is_cpp| {
         let standard =
             if is_cpp { "-xc++\n-std=gnu++20\n-fno-exceptions" } else { "-xc\n-std=gnu17" };
@@ -28,7 +33,7 @@ pub fn files(
         BotLanguage::C => ("bot.c", include_str!("bot.c.in"), c_files(false)),
         BotLanguage::Cpp => ("bot.cpp", include_str!("bot.cpp.in"), c_files(true)),
         BotLanguage::Asm => ("bot.asm", include_str!("bot.asm.in"), Vec::new()),
-        BotLanguage::Wasm => return Err("WebAssembly is compiled from C or C++".to_owned()),
+        BotLanguage::Wasm => return Err(NoStarter),
     };
     let can_list =
         language != BotLanguage::Asm || game.move_type.as_ref().is_none_or(agon_asm::is_small);

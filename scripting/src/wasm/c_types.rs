@@ -62,6 +62,12 @@ pub struct CTypes {
     names: Vec<String>,
 }
 
+enum TypeLookup {
+    Declared(CType),
+    /// The name under which the caller must now declare the type.
+    NewName(String),
+}
+
 impl CTypes {
     pub fn new(is_cpp: bool) -> CTypes {
         CTypes { is_cpp, ..CTypes::default() }
@@ -107,20 +113,20 @@ impl CTypes {
     }
 
     /// The type that is known by `key`, or else a fresh name for it.
-    fn find(&mut self, key: String, name: &str) -> Result<CType, String> {
+    fn find(&mut self, key: String, name: &str) -> TypeLookup {
         if let Some((_, known)) = self.known.iter().find(|(known, _)| *known == key) {
-            return Ok(CType::plain(known));
+            return TypeLookup::Declared(CType::plain(known));
         }
         let name = distinct(identifier(name), |name| self.names.contains(name));
         self.names.push(name.clone());
         self.known.push((key, name.clone()));
-        Err(name)
+        TypeLookup::NewName(name)
     }
 
     fn enumeration(&mut self, ty: &EnumType) -> CType {
         let name = match self.find(format!("{ty:?}"), &ty.name) {
-            Ok(known) => return known,
-            Err(name) => name,
+            TypeLookup::Declared(known) => return known,
+            TypeLookup::NewName(name) => name,
         };
         let mut members: Vec<String> = Vec::new();
         for member in &ty.members {
@@ -180,10 +186,10 @@ inline agon::Any agon_any({name} value) {{ return agon::Term(agon_pack_{name}(va
         let fields: Vec<(String, &str)> =
             types.iter().enumerate().map(|(index, ty)| (field_name(index), &*ty.suffix)).collect();
         let name = match self.find(format!("{fields:?}"), ty.name.as_deref().unwrap_or("Tuple")) {
-            Ok(known) => {
+            TypeLookup::Declared(known) => {
                 return ty.name.as_ref().map_or(known.clone(), |name| self.alias(known, name));
             }
-            Err(name) => name,
+            TypeLookup::NewName(name) => name,
         };
         self.most_parts = self.most_parts.max(parts(&ty.fields));
         let each = |gap: &str, write: &dyn Fn(usize, &str, &str) -> String| {

@@ -174,12 +174,15 @@ impl<'a> Header<'a> {
             Member::Builtin(builtin) => builtin,
             Member::Function(index) => {
                 let function = &self.info.functions[index];
-                let parameters = function.parameters.iter().enumerate().map(|(index, input)| {
-                    let is_unique =
-                        function.parameters.iter().filter(|p| p.name == input.name).count() == 1;
-                    let number = if is_unique { String::new() } else { (index + 1).to_string() };
-                    typed(&format!("{}{number}", input.name), &self.types.of(&input.ty))
-                });
+                let parameters =
+                    function.parameters.iter().enumerate().map(|(index, parameter)| {
+                        let is_unique =
+                            function.parameters.iter().filter(|p| p.name == parameter.name).count()
+                                == 1;
+                        let number =
+                            if is_unique { String::new() } else { (index + 1).to_string() };
+                        typed(&format!("{}{number}", parameter.name), &self.types.of(&parameter.ty))
+                    });
                 return vec![one(parameters.collect(), Value(self.types.of(&function.result)))];
             }
         };
