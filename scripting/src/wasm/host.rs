@@ -7,6 +7,7 @@ use std::rc::Rc;
 use agon_core::{FaultKind, Limits, Turn};
 use wasmtime::{Caller, Memory};
 
+use super::growth::GrowthDebt;
 use super::memory::MemoryAccount;
 use super::values::EncodedAnswer;
 use crate::api::{Api, BotSession, KnownMoves, Refusal};
@@ -19,6 +20,7 @@ pub struct WasmHost {
     pub api: Rc<Api>,
     pub session: BotSession,
     pub account: MemoryAccount,
+    pub debt: GrowthDebt,
     pub known_moves: KnownMoves,
     pub reply: EncodedAnswer,
     pub memory: Option<Memory>,
@@ -50,6 +52,7 @@ impl WasmHost {
             session,
             api,
             account: MemoryAccount::new(memory_limit),
+            debt: GrowthDebt::default(),
             known_moves: KnownMoves::default(),
             reply: EncodedAnswer::default(),
             memory: None,
@@ -93,8 +96,10 @@ pub fn serve<T>(
     work: impl FnOnce(&mut WasmHost, &mut Turn<'_>, &mut [u8]) -> Result<T, Refusal>,
 ) -> wasmtime::Result<T> {
     let instructions = caller.get_fuel()?;
+    let instructions = caller.data_mut().debt.end_loan(instructions);
     let (Some(memory), Some(mut turn)) = (caller.data().memory, caller.data().turn) else {
         let why = "a module's start function cannot call the host; export `_initialize` instead";
+        caller.set_fuel(instructions)?;
         return Err(Refused(Refusal::error(why)).into());
     };
     let (memory, host) = memory.data_and_store_mut(&mut *caller);

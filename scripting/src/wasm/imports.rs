@@ -4,7 +4,7 @@ use agon_core::{Limits, Turn};
 use smallvec::SmallVec;
 use wasmtime::{Caller, Linker, Result};
 
-use super::host::{INSTRUCTIONS_PER_FUEL, WasmHost, bytes_at, outside_memory, serve};
+use super::host::{INSTRUCTIONS_PER_FUEL, Refused, WasmHost, bytes_at, outside_memory, serve};
 use super::values::{SIZE, WasmArgument};
 use crate::api::{Answer, Api, BotValue, Member, Refusal, tariff, text_of};
 
@@ -60,12 +60,7 @@ pub fn define(linker: &mut Linker<WasmHost>, api: &Api) -> Result<()> {
             serve(&mut call, TRIVIAL_CALL, |host, _, _| host.account.share(state, change))
         })?;
     }
-    linker.func_wrap("agon", "reserve", |mut call: HostCall, bytes: u32| {
-        serve(&mut call, TRIVIAL_CALL, |host, _, _| {
-            let needed = (ALLOCATOR_INSTRUCTIONS + u64::from(bytes)) / INSTRUCTIONS_PER_FUEL;
-            if host.session.fuel < needed as i64 { Err(Refusal::fuel()) } else { Ok(()) }
-        })
-    })?;
+    linker.func_wrap("agon", "allocator", before_allocator)?;
     linker.func_wrap("agon", "random", |mut call: HostCall| {
         serve(&mut call, tariff::ITEM, |_, turn, _| Ok(turn.stream().word()))
     })?;
@@ -75,6 +70,26 @@ pub fn define(linker: &mut Linker<WasmHost>, api: &Api) -> Result<()> {
         })
     })?;
     Ok(())
+}
+
+/// Comes before each call of C's allocator, which asks for `size` bytes, copies or clears `touched`
+/// bytes, and frees a block if `frees` is not 0. Stops the bot unless its fuel will last.
+fn before_allocator(mut call: HostCall, size: u32, touched: u32, frees: u32) -> Result<()> {
+    let mut left = call.get_fuel()?;
+    let WasmHost { account, debt, fuel_before, .. } = call.data_mut();
+    account.check_block(size).map_err(Refused)?;
+    if size > 0 {
+        left = debt.lend(left, size.into(), *fuel_before * INSTRUCTIONS_PER_FUEL, account.bytes());
+    }
+    if frees != 0 {
+        debt.note_free();
+    }
+    if left < ALLOCATOR_INSTRUCTIONS + u64::from(touched) {
+        debt.end_loan(left);
+        call.set_fuel(0)?;
+        return Err(Refused(Refusal::fuel()).into());
+    }
+    call.set_fuel(left - TRIVIAL_CALL * INSTRUCTIONS_PER_FUEL)
 }
 
 /// Asks the bot API, and lays its answer out in [`WasmHost::reply`].

@@ -35,6 +35,11 @@ impl MemoryAccount {
         if self.bytes() > self.limit { Err(Refusal::memory()) } else { Ok(()) }
     }
 
+    /// Refuses a block that could never fit, whatever its allocation would cost.
+    pub fn check_block(&self, bytes: u32) -> Result<(), Refusal> {
+        if u64::from(bytes) > self.limit { Err(Refusal::memory()) } else { Ok(()) }
+    }
+
     pub fn add_state(&mut self, state: &[u8]) -> u32 {
         self.state_bytes += tariff::state_memory(state);
         let handle = self.free.pop().unwrap_or_else(|| {

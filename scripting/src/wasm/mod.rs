@@ -2,6 +2,7 @@
 
 mod build;
 mod c_types;
+mod growth;
 mod header;
 mod host;
 mod imports;
@@ -150,9 +151,9 @@ impl WasmBot {
         let trap = outcome.as_ref().err().and_then(|error| error.downcast_ref::<Trap>());
         // How deep a recursion gets depends on the machine code, so it is charged in full.
         let left = running.store.get_fuel().ok().filter(|_| trap != Some(&Trap::StackOverflow));
-        let used = budget - left.unwrap_or(0) / INSTRUCTIONS_PER_FUEL;
-        turn.spend(used);
         let host = running.store.data_mut();
+        let used = budget - host.debt.repay(left.unwrap_or(0)) / INSTRUCTIONS_PER_FUEL;
+        turn.spend(used);
         host.fuel_before = (host.fuel_before + used).min(MOST_FUEL);
         if !host.line.is_empty() {
             host.session.fuel = i64::MAX;

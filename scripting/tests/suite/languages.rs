@@ -83,6 +83,18 @@ fn fuel_buys_about_as_much_in_every_language() {
     cost_alike(&bots!("algorithms": "bot.lua", "bot.rhai", "bot.asm", "bot.cpp"));
 }
 
+/// These counts are part of the tariff, and the same on every machine and in every build.
+#[test]
+fn the_fuel_of_each_script_is_pinned() {
+    let harness = Harness::new(&compile(source("snake").with("seats", 2).with("rounds", 3)));
+    let bots = bots!("algorithms": "bot.lua", "bot.rhai", "bot.asm");
+    let fuel = bots.map(|bot| harness.alone(&bot, 1).decisions);
+    assert_eq!(
+        fuel,
+        [[33_252, 94_425, 65_763], [35_919, 116_791, 59_165], [44_942, 165_759, 44_560]]
+    );
+}
+
 #[test]
 fn the_starters_in_scripts_play_every_game() {
     [BotLanguage::Lua, BotLanguage::Rhai, BotLanguage::Asm].into_iter().for_each(starters_play);

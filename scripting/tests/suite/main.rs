@@ -6,6 +6,7 @@ mod bundled;
 mod c_bots;
 mod facts;
 mod forward;
+mod growth;
 mod languages;
 mod lua_language;
 mod lua_limits;

@@ -51,6 +51,16 @@ fn fuel_and_memory_are_limited() {
     );
 }
 
+/// The count is part of the tariff. That of a C bot also depends on its compiler.
+#[test]
+fn fuel_is_the_same_everywhere() {
+    let seat = deciding(&format!(
+        "(drop (memory.grow (i32.const 1))) {FORK} {GO_EAST}
+         (memory.copy (i32.const 5000) (i32.const 0) (i32.const 1000))"
+    ));
+    assert_eq!((seat.faults, seat.decisions), (vec![], vec![645; 2]));
+}
+
 #[test]
 fn memory_that_a_module_denies_itself_does_not_count() {
     let imports = IMPORTS.replace(r#""memory") 1"#, r#""memory") 1 4"#);

@@ -1,4 +1,5 @@
 /* Linked into every bot in C or C++. The linker sends calls of NAME to __wrap_NAME. */
+#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,23 +10,36 @@
 extern "C" {
 #endif
 
-IMPORT("reserve") void agon_reserve(size_t bytes);
+IMPORT("allocator") void agon_before_allocator(size_t size, size_t touched, int frees);
 IMPORT("random") uint64_t agon_random(void);
 IMPORT("fail") void agon_fail(const char *why, size_t bytes);
 
-/* A bot lives on after its fuel ran out, so that must not happen halfway through the allocator. */
-#define WHOLE(type, name, parameters, arguments, bytes)                                            \
+/* A bot lives on after its fuel ran out, so that must not happen halfway through the allocator.
+   The host also lends fuel here for growing a large container. */
+#define ANNOUNCED(type, name, parameters, arguments, size, touched, frees)                         \
   type __real_##name parameters;                                                                   \
   type __wrap_##name parameters {                                                                  \
-    agon_reserve(bytes);                                                                           \
+    agon_before_allocator(size, touched, frees);                                                   \
     return __real_##name arguments;                                                                \
   }
 
-WHOLE(void *, malloc, (size_t size), (size), 0)
-WHOLE(void, free, (void *block), (block), 0)
-WHOLE(void *, calloc, (size_t count, size_t size), (count, size), count * size)
-WHOLE(void *, realloc, (void *block, size_t size), (block, size), size)
-WHOLE(void *, aligned_alloc, (size_t alignment, size_t size), (alignment, size), 0)
+static size_t kept_bytes(void *block, size_t size) {
+  size_t old_size = malloc_usable_size(block);
+  return old_size < size ? old_size : size;
+}
+
+static size_t product(size_t count, size_t size) {
+  size_t bytes;
+  return __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes;
+}
+
+ANNOUNCED(void *, malloc, (size_t size), (size), size, 0, 0)
+ANNOUNCED(void, free, (void *block), (block), 0, 0, block != NULL)
+ANNOUNCED(void *, calloc, (size_t count, size_t size), (count, size), product(count, size),
+          count * size, 0)
+ANNOUNCED(void *, realloc, (void *block, size_t size), (block, size), size, kept_bytes(block, size),
+          block != NULL)
+ANNOUNCED(void *, aligned_alloc, (size_t alignment, size_t size), (alignment, size), size, 0, 0)
 
 /* Unless the bot seeds it, rand() follows the match's seed. */
 static int is_seeded;
