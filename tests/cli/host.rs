@@ -118,6 +118,10 @@ fn a_compiler_that_the_host_lets_down_costs_no_grade() {
     ] {
         assert_mentions(&refusal(wrap_clang(&folder, mischief)), &["no fault of the bot", cause]);
     }
+    // This script is also the linker, whose first argument is `-m`.
+    let script = "#!/bin/sh\n[ $1 = -m ] && kill -KILL $$\nexec clang-19 -fuse-ld=$0 \"$@\"";
+    folder.write("clang", script);
+    assert_mentions(&refusal("export AGON_CLANG=./clang"), &["killed from outside"]);
     assert_mentions(&refusal("export TMPDIR=$PWD/none"), &["temporary folder"]);
     assert_mentions(&refusal("ulimit -f 8"), &["temporary folder"]);
     let starved = wrap_clang(&folder, "kill -ABRT $$");
@@ -142,6 +146,29 @@ fn code_that_does_not_compile_is_charged_whatever_it_makes_the_compiler_say() {
         let ada = standing(&standings, "ada");
         assert_eq!(ada["forfeits"], ada["matches"], "{code}");
     }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn code_that_takes_all_of_the_compilers_time_or_memory_is_charged() {
+    let folder = Folder::new();
+    let endless = "#if __INCLUDE_LEVEL__ < 60\n#include __FILE__\n#include __FILE__\n#endif";
+    let huge = "int all[1 << 28] = {[0 ...(1 << 28) - 1] = 1};";
+    // The compiler's own limits are lowered, so that they are soon reached.
+    for (code, limit) in [(endless, "ulimit -S -t 1"), (huge, "ulimit -d 200000")] {
+        let clang = wrap_clang(folder.write("ada.c", code), limit);
+        let errors = under(&folder, clang, "play tictactoe ada.c").fails();
+        assert_mentions(&errors, &["cannot load `ada`", "the compiler gave up"]);
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn eight_seats_of_c_and_rhai_fit_in_a_gigabyte() {
+    let folder = Folder::new();
+    let line = format!("play snake {} greedy --max-steps 8 --seed 1 --json", "ada.c ".repeat(7));
+    let limited = under(folder.write("ada.c", C_BOT), "ulimit -v 1000000", &line).json();
+    assert_eq!(limited, under(&folder, "true", &line).json());
 }
 
 #[test]

@@ -47,6 +47,8 @@ pub enum StoreProblem {
     NoLocks,
     #[error("the tournament has no match {0}, or it has not been played yet")]
     NoMatch(u64),
+    #[error("cannot open this file; check its permissions and its folder's, and `ulimit -n`")]
+    CannotOpen,
     #[error("{0}")]
     Sqlite(rusqlite::Error),
     #[error("cannot keep results here: {0}; --out names a folder that you may write to")]
@@ -66,6 +68,7 @@ impl From<rusqlite::Error> for StoreProblem {
             // Our statements are right, so a table or a column has lost its name.
             Some(ErrorCode::Unknown) => StoreProblem::Damaged,
             None if matches!(error, rusqlite::Error::SqlInputError { .. }) => StoreProblem::Damaged,
+            Some(ErrorCode::CannotOpen) => StoreProblem::CannotOpen,
             Some(ErrorCode::DatabaseBusy) => StoreProblem::Busy,
             _ => StoreProblem::Sqlite(error),
         }

@@ -9,6 +9,9 @@ use std::sync::OnceLock;
 
 use wasmtime::Config;
 
+/// What the program and the stacks that bots run on take.
+const OTHER_BYTES: u64 = 800 << 20;
+
 static LIMIT: OnceLock<u64> = OnceLock::new();
 
 /// Tells rules and bots that this process has only so many `bytes` of address space. It must come
@@ -22,7 +25,8 @@ pub fn wasmtime_config(memories_grow: bool) -> Config {
     let mut config = Config::new();
     if let Some(limit) = LIMIT.get() {
         // A memory that outgrows its room is copied, which thus happens only a few times.
-        let room = if memories_grow { (limit / 32).min(4 << 30) } else { 0 };
+        let share = limit.saturating_sub(OTHER_BYTES) / 32;
+        let room = if memories_grow { share.clamp(4 << 20, 4 << 30) } else { 0 };
         config.memory_reservation(0).memory_guard_size(64 << 10);
         config.memory_reservation_for_growth(room);
     }
