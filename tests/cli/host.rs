@@ -18,7 +18,8 @@ void decide(Game game) {
   agon_free(next);
 }
 "#;
-const WITH_C_BOT: &str = "tournament tictactoe ada.c random --rounds 2 --seed 1 --works 1 --json --out out";
+const WITH_C_BOT: &str =
+    "tournament tictactoe ada.c random --rounds 2 --seed 1 --works 1 --json --out out";
 
 /// Runs `agon` with the words of `line`, after the shell's commands in `setting`.
 pub fn under(folder: &Folder, setting: &str, line: &str) -> Run {
@@ -61,8 +62,7 @@ fn a_limit_on_address_space_changes_no_match() {
             folder.agon(&words(line)).json()
         );
     }
-    let line =
-        "tournament snake greedy a cautious.lua --rounds 1 --max-steps 30 --works 1 --seed 1 --json --out";
+    let line = "tournament snake greedy a cautious.lua --rounds 1 --max-steps 30 --works 1 --seed 1 --json --out";
     let limited = under(&folder, "ulimit -v 1000000", &format!("{line} limited")).json();
     assert_eq!(limited, folder.agon(&words(&format!("{line} free"))).json());
 }
@@ -74,8 +74,8 @@ fn too_little_memory_for_what_a_bot_is_allowed_is_not_its_fault() {
     folder.write("large.lua", large).write("small.rhai", "fn decide(game) {}");
     let limits = "--memory 4000 --fuel 1000000000000";
     for (limit, line) in [
-        ("ulimit -d", "tournament connect4 random large.lua --out out"),
-        ("ulimit -v", "tournament connect4 random small.rhai --out out"),
+        ("ulimit -d", "tournament connect4 random large.lua --works 1 --out out"),
+        ("ulimit -v", "tournament connect4 random small.rhai --works 1 --out out"),
         ("ulimit -v", "play connect4 random small.rhai --realtime"),
     ] {
         let run = under(&folder, &format!("{limit} 400000"), &format!("{line} {limits}"));

@@ -140,8 +140,9 @@ fn a_full_disk_loses_nothing() {
     tournament(&folder, "connect4 bots --rounds 50 --seed 1 --out out");
     let arguments = "connect4 bots --rounds 2000 --seed 1";
     // No file may grow past 1000 blocks of 512 bytes, and a write that would make it fails.
-    let script =
-        format!("trap '' XFSZ; ulimit -f 1000; exec \"$0\" tournament {arguments} --works 1 --out out");
+    let script = format!(
+        "trap '' XFSZ; ulimit -f 1000; exec \"$0\" tournament {arguments} --works 1 --out out"
+    );
     let mut shell = assert_cmd::Command::new("sh");
     shell.current_dir(folder.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_agon")]);
     assert_mentions(&Run::of(&mut shell).fails(), &["results.sqlite", "make room on the disk"]);

@@ -44,8 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Language::C => BotLanguage::C,
         Language::Cpp => BotLanguage::Cpp,
     };
-    let files =
-        starter::files(game.info(), &args.game.game, language)?;
+    let files = starter::files(game.info(), &args.game.game, language)?;
     // A folder is one bot, so each language gets its own.
     let ending =
         if language == BotLanguage::Lua { "bot".into() } else { files[0].0.replace('.', "-") };
