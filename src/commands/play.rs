@@ -15,7 +15,7 @@ use anyhow::bail;
 
 use crate::options::{GameOptions, MatchOptions, seats_allowed, wrong_usage};
 use crate::table::one_line;
-use crate::terminal::{self, HUMAN, Sitting};
+use crate::terminal::{self, HUMAN, InteractiveMatch};
 use crate::{pages, summary};
 
 /// Play one match
@@ -89,7 +89,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let (seed, setup) = (args.matches.seed()?, args.matches.setup(game.info()));
     let record = if is_stepwise {
         let tick = args.realtime.then(|| Duration::from_millis(args.tick));
-        args.output.sit(&game, setup, Sitting { seed, seats: players, opening: None, tick })?
+        args.output.sit(
+            &game,
+            setup,
+            InteractiveMatch { seed, seats: players, opening: None, tick },
+        )?
     } else {
         let job = MatchJob::new(seed, players.into_iter().flatten().collect());
         let played = Runner::new(game.clone(), setup).with(early_worker).observe(job)?;
@@ -119,15 +123,15 @@ impl Output {
         &self,
         game: &Arc<dyn Game>,
         setup: Setup,
-        sitting: Sitting,
+        interactive: InteractiveMatch,
     ) -> anyhow::Result<Record> {
         if self.live && !terminal::is_interactive() {
             return Err(wrong_usage("--live needs a terminal; --watch opens the browser instead"));
         }
-        if self.live || sitting.seats.iter().any(Option::is_none) {
-            return Ok(terminal::play(game, setup, sitting)?);
+        if self.live || interactive.seats.iter().any(Option::is_none) {
+            return Ok(terminal::play(game, setup, interactive)?);
         }
-        let live = sitting.into_live(|| unreachable!("every seat has a bot"));
+        let live = interactive.into_live(|| unreachable!("every seat has a bot"));
         Ok(play_live(game, setup, live, &mut |_, record| match record.load_failures().next() {
             Some(_) => ControlFlow::Break(()),
             None => ControlFlow::Continue(()),

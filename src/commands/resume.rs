@@ -5,7 +5,7 @@ use agon_runner::rules_source::RulesSource;
 use super::play::{Output, seated};
 use super::replay::ReplaySource;
 use crate::options::{MatchOptions, step_within, wrong_usage};
-use crate::terminal::Sitting;
+use crate::terminal::InteractiveMatch;
 
 /// Play on from a step of a replay, with other bots
 ///
@@ -52,6 +52,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     // A match that somebody quit has the step at which they did as its limit.
     let steps = record.limits.steps.max(agon_core::Limits::DEFAULT.steps);
     let setup = args.matches.setup_from(agon_core::Limits { steps, ..record.limits });
-    let sitting = Sitting { seed: record.seed, seats, opening: Some((&record, step)), tick: None };
-    args.output.finish(&*game, &args.output.sit(&game, setup, sitting)?)
+    let interactive =
+        InteractiveMatch { seed: record.seed, seats, opening: Some((&record, step)), tick: None };
+    args.output.finish(&*game, &args.output.sit(&game, setup, interactive)?)
 }

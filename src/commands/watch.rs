@@ -46,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let seat = args.seat.map(|name| seat_named(game.info(), &name)).transpose()?;
     let step = args.step.map(|step| step_within(step, viewer::last_step(&record))).transpose()?;
     if args.terminal {
-        return Ok(terminal::review(&*game, &record, step, seat)?);
+        return Ok(terminal::watch(&*game, &record, step, seat)?);
     }
     if let Some(path) = &args.svg {
         let (picture, warnings) = viewer::svg(&*game, &record, step.unwrap_or(record.steps), seat)?;

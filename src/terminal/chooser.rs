@@ -3,7 +3,7 @@
 use agon_core::Move;
 use crossterm::event::KeyCode;
 
-use super::mosaic::{Row, row};
+use super::raster::{Row, row};
 use super::screen::{BRIGHT, DIM};
 
 /// The words that a key plays at once, if just one legal move ends in them. The first word that a
@@ -18,7 +18,7 @@ const DIRECTIONS: [(KeyCode, &[&str]); 6] = [
 ];
 
 #[derive(PartialEq)]
-pub struct Offer {
+pub struct LegalMove {
     pub mv: Move,
     pub text: String,
     words: String,
@@ -27,8 +27,8 @@ pub struct Offer {
 }
 
 #[derive(Default)]
-pub struct Chooser {
-    pub offers: Vec<Offer>,
+pub struct MoveChooser {
+    pub offers: Vec<LegalMove>,
     pub typed: String,
     /// A position among the offers that fit what is typed.
     selected: usize,
@@ -41,19 +41,19 @@ fn words(text: &str) -> String {
     spaced.chain([" "]).collect::<String>().to_lowercase()
 }
 
-impl Offer {
-    pub fn new(mv: Move, text: String, target: Option<[i64; 2]>) -> Offer {
-        Offer { mv, words: words(&text), text, target }
+impl LegalMove {
+    pub fn new(mv: Move, text: String, target: Option<[i64; 2]>) -> LegalMove {
+        LegalMove { mv, words: words(&text), text, target }
     }
 }
 
-impl Chooser {
-    pub fn new(offers: Vec<Offer>) -> Chooser {
-        Chooser { offers, ..Chooser::default() }
+impl MoveChooser {
+    pub fn new(offers: Vec<LegalMove>) -> MoveChooser {
+        MoveChooser { offers, ..MoveChooser::default() }
     }
 
     /// The offers that fit what is typed so far, whose last word may be unfinished.
-    fn fitting(&self) -> Vec<&Offer> {
+    fn fitting(&self) -> Vec<&LegalMove> {
         self.containing(words(&self.typed).trim_end())
     }
 
@@ -66,7 +66,7 @@ impl Chooser {
     }
 
     /// The offer that `part` spells out, or else all that contain it.
-    fn containing(&self, part: &str) -> Vec<&Offer> {
+    fn containing(&self, part: &str) -> Vec<&LegalMove> {
         match self.offers.iter().find(|offer| offer.words.trim_end() == part.trim_end()) {
             Some(exact) => vec![exact],
             None => self.offers.iter().filter(|offer| offer.words.contains(part)).collect(),
@@ -122,7 +122,7 @@ impl Chooser {
     /// selected offer is not on the board.
     fn towards(&self, [east, north]: [i64; 2]) -> Option<usize> {
         let [x, y] = self.cursor()?;
-        let cost = |(index, offer): (usize, &Offer)| {
+        let cost = |(index, offer): (usize, &LegalMove)| {
             let [dx, dy] = offer.target.map(|[to_x, to_y]| [to_x - x, to_y - y])?;
             let (ahead, aside) = (dx * east + dy * north, (dx * north + dy * east).abs());
             (ahead > 0).then_some((ahead + 3 * aside, index))
@@ -162,9 +162,10 @@ mod tests {
 
     /// The last move that `keys` settle.
     fn chosen(offers: &[(&str, Option<[i64; 2]>)], keys: &[KeyCode]) -> Option<u64> {
-        let offer =
-            |(&(text, target), n): (&(&str, _), _)| Offer::new(Move(n), text.to_owned(), target);
-        let mut chooser = Chooser::new(offers.iter().zip(0..).map(offer).collect());
+        let offer = |(&(text, target), n): (&(&str, _), _)| {
+            LegalMove::new(Move(n), text.to_owned(), target)
+        };
+        let mut chooser = MoveChooser::new(offers.iter().zip(0..).map(offer).collect());
         keys.iter().filter_map(|key| chooser.press(*key)).last().map(|Move(n)| n)
     }
 

@@ -12,7 +12,7 @@ use crossterm::terminal::{
 };
 use crossterm::{cursor, execute, queue};
 
-use super::mosaic::{Row, printed};
+use super::raster::{Row, printed};
 
 /// Whether there is a screen to draw on and a keyboard to read.
 pub fn is_interactive() -> bool {

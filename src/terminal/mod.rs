@@ -2,14 +2,14 @@
 
 mod chooser;
 mod console;
-mod mosaic;
-mod review;
+mod play;
+mod raster;
+mod replay;
 mod screen;
-mod table;
 
 pub use console::is_interactive;
-pub use review::review;
-pub use table::{HUMAN, Sitting, play};
+pub use play::{HUMAN, InteractiveMatch, play};
+pub use replay::watch;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TerminalError {

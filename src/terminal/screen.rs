@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use agon_core::{Fact, Machine, Record, Seat};
-use agon_viewer::scene::{Colour, Picture, Studio, flatten};
+use agon_viewer::scene::{Colour, Picture, SceneRenderer, flatten};
 use rustc_hash::FxHashSet;
 
-use super::mosaic::{Mosaic, Row, printed, row};
+use super::raster::{Raster, Row, printed, row};
 
 pub const DIM: Option<Colour> = Some(Colour::hex(0x8b94a7));
 pub const BRIGHT: Option<Colour> = Some(Colour::hex(0xe8a013));
@@ -15,10 +15,10 @@ const BAD: Option<Colour> = Some(Colour::hex(0xf5524f));
 const PANEL_COLUMNS: usize = 30;
 
 /// The size to lay out for where there is no terminal.
-pub const PAPER: [usize; 2] = [100, 60];
+pub const PRINT_SIZE: [usize; 2] = [100, 60];
 
 pub struct Screen<'a> {
-    pub studio: Studio<'a>,
+    pub renderer: SceneRenderer<'a>,
     picture: Option<Picture>,
     facts: Vec<Fact>,
     earlier_facts: Vec<Fact>,
@@ -26,14 +26,14 @@ pub struct Screen<'a> {
 }
 
 impl<'a> Screen<'a> {
-    pub fn new(studio: Studio<'a>) -> Screen<'a> {
+    pub fn new(renderer: SceneRenderer<'a>) -> Screen<'a> {
         let (facts, earlier_facts) = Default::default();
-        Screen { studio, picture: None, facts, earlier_facts, panel: Vec::new() }
+        Screen { renderer, picture: None, facts, earlier_facts, panel: Vec::new() }
     }
 
     /// How long a step stays on the screen at normal speed.
-    pub fn beat(&self) -> Duration {
-        match self.picture.as_ref().map(|picture| (picture.stage.speed, picture.stage.pace)) {
+    pub fn step_time(&self) -> Duration {
+        match self.picture.as_ref().map(|picture| (picture.settings.speed, picture.settings.pace)) {
             Some((Some(speed), _)) => Duration::from_secs(1) / speed,
             Some((None, pace @ 2..)) => Duration::from_millis(120) / pace,
             _ => Duration::from_millis(300),
@@ -53,22 +53,21 @@ impl<'a> Screen<'a> {
         if step == 0 {
             self.earlier_facts.clone_from(&self.facts);
         }
-        let shapes = self.studio.shapes(machine, viewer);
-        self.picture = self.studio.picture(&shapes, &self.facts);
+        let shapes = self.renderer.shapes(machine, viewer);
+        self.picture = self.renderer.picture(&shapes, &self.facts);
 
-        let info = self.studio.info;
+        let info = self.renderer.info;
         let is_open = agon_viewer::sees_all(info, machine, viewer);
         let scores = machine.scores().ok().filter(|_| is_open).unwrap_or_default();
         let view = viewer.map(|seat| format!(", as {} sees it", info.seats[seat]));
         let title = format!("{}, step {step}{}", info.name(), view.unwrap_or_default());
         self.panel = vec![row(&title, None), Row::new()];
-        for (seat, (name, livery)) in self.studio.artist.seats.iter().enumerate() {
+        for (seat, (name, style)) in self.renderer.builder.seats.iter().enumerate() {
             let own = &record.seats[seat];
             let score = scores.get(seat).map(|score| format!(": {}", score.points));
             let text = format!(" {name} ({}){}", own.bot, score.unwrap_or_default());
-            self.panel.push(
-                [row(&livery.emblem.glyph(), Some(livery.colour)), row(&text, None)].concat(),
-            );
+            self.panel
+                .push([row(&style.symbol.glyph(), Some(style.colour)), row(&text, None)].concat());
             if !is_open && viewer != Some(seat) {
                 continue;
             }
@@ -81,8 +80,8 @@ impl<'a> Screen<'a> {
             }
         }
         self.panel.push(Row::new());
-        self.panel.extend(self.picture.iter().map(|picture| row(&picture.stage.caption, None)));
-        self.panel.extend(self.studio.artist.problems.iter().map(|problem| row(problem, BAD)));
+        self.panel.extend(self.picture.iter().map(|picture| row(&picture.settings.caption, None)));
+        self.panel.extend(self.renderer.builder.problems.iter().map(|problem| row(problem, BAD)));
     }
 
     /// The rows of a screen of this size, with a cursor on a position of the rules.
@@ -95,20 +94,20 @@ impl<'a> Screen<'a> {
         let height = height.saturating_sub(footer.len()).max(1);
         let room = columns.saturating_sub(PANEL_COLUMNS).max(columns / 2);
         let board = match &self.picture {
-            Some(picture) if picture.stage.solid => {
+            Some(picture) if picture.settings.solid => {
                 let view = |title, tilt| {
-                    let mosaic = Mosaic::new(&flatten(picture, 0, tilt), room / 2, height - 1);
-                    [vec![row(title, DIM)], mosaic.rows].concat()
+                    let raster = Raster::new(&flatten(picture, 0, tilt), room / 2, height - 1);
+                    [vec![row(title, DIM)], raster.rows].concat()
                 };
                 beside(view("from above", 90), &view("from the south", 0))
             }
             Some(picture) => {
-                let mut mosaic = Mosaic::new(picture, room, height);
+                let mut raster = Raster::new(picture, room, height);
                 if let Some(position) = cursor {
-                    let point = self.studio.artist.place(position);
-                    mosaic.write(point, "[]", picture.stage.fill.ink());
+                    let point = self.renderer.builder.place(position);
+                    raster.write(point, "[]", picture.settings.fill.ink());
                 }
-                mosaic.rows
+                raster.rows
             }
             None => self.table(room, height),
         };

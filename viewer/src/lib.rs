@@ -6,7 +6,7 @@ mod svg;
 
 use agon_core::{Game, GameInfo, Machine, Playback, PlaybackError, Record, Seat};
 pub use page::{Audience, Page, PageBuilder, last_step};
-use scene::Layout;
+use scene::BoardLayout;
 pub use scene::{drawing_problems, mark_problems};
 pub use svg::svg;
 
@@ -21,9 +21,9 @@ pub fn survey(
     game: &dyn Game,
     machine: &mut dyn Machine,
     record: &Record,
-) -> Result<Layout, PlaybackError> {
+) -> Result<BoardLayout, PlaybackError> {
     Playback::verify(game, machine, record)?;
-    let mut layout = Layout::foreseen(game);
+    let mut layout = BoardLayout::from_random_play(game);
     // The record is sound, so an error from here on is the fault of the rules that ends it.
     if !game.info().draws
         && let Ok(mut playback) = Playback::new(game, machine, record)

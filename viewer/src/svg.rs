@@ -5,7 +5,9 @@ use std::fmt::{self, Write};
 
 use agon_core::{Fact, Game, Playback, PlaybackError, Record, Seat, printable};
 
-use super::scene::{Colour, Form, Item, Part, Picture, Point, Role, Studio, fitting, flatten};
+use super::scene::{
+    Colour, Figure, Form, Part, PartRole, Picture, Point, SceneRenderer, fitting, flatten,
+};
 use super::sees_all;
 
 /// The picture's width in pixels, margins included.
@@ -25,7 +27,7 @@ pub fn svg(
     viewer: Option<Seat>,
 ) -> Result<(String, Vec<String>), PlaybackError> {
     let mut machine = game.machine();
-    let mut studio = Studio::new(game.info(), super::survey(game, &mut *machine, record)?);
+    let mut renderer = SceneRenderer::new(game.info(), super::survey(game, &mut *machine, record)?);
     let mut playback = Playback::new(game, &mut *machine, record)?;
     let step = step.min(record.steps);
     let mut before = None;
@@ -36,23 +38,23 @@ pub fn svg(
         playback.advance(None)?;
     }
     let machine = playback.machine();
-    let (facts, shapes) = (machine.facts(viewer)?, studio.shapes(machine, viewer));
+    let (facts, shapes) = (machine.facts(viewer)?, renderer.shapes(machine, viewer));
 
-    let mut sheet = Sheet { body: String::new(), height: MARGIN };
-    match studio.picture(&shapes, &facts) {
-        Some(picture) => sheet.picture(&picture),
-        None => sheet.facts(&facts, before.as_deref().unwrap_or(&facts)),
+    let mut svg = SvgBody { body: String::new(), height: MARGIN };
+    match renderer.picture(&shapes, &facts) {
+        Some(picture) => svg.picture(&picture),
+        None => svg.facts(&facts, before.as_deref().unwrap_or(&facts)),
     }
     let scores = machine.scores().ok().filter(|_| sees_all(game.info(), machine, viewer));
     let scores = scores.unwrap_or_default();
-    for (seat, (name, livery)) in studio.artist.seats.iter().enumerate() {
+    for (seat, (name, style)) in renderer.builder.seats.iter().enumerate() {
         let score = scores.get(seat).map(|score| format!(": {}", score.points)).unwrap_or_default();
-        let emblem = Part::new(Role::Badge, livery.emblem.form(18), Some(livery.colour));
-        let centre = [MARGIN + 10.0, -sheet.height - LINE / 2.0];
-        sheet.part(&emblem.edge(Colour::WHITE.faded(50), 1), centre, 0.0, 1.0);
-        sheet.line(&format!("{name} ({}){score}", record.seats[seat].bot), 28.0, Colour::WHITE);
+        let symbol = Part::new(PartRole::Badge, style.symbol.form(18), Some(style.colour));
+        let centre = [MARGIN + 10.0, -svg.height - LINE / 2.0];
+        svg.part(&symbol.edge(Colour::WHITE.faded(50), 1), centre, 0.0, 1.0);
+        svg.line(&format!("{name} ({}){score}", record.seats[seat].bot), 28.0, Colour::WHITE);
     }
-    let (body, height) = (sheet.body, (sheet.height + MARGIN).ceil());
+    let (body, height) = (svg.body, (svg.height + MARGIN).ceil());
     let title = format!("{}, step {step}", game.info().name());
     let text = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" \
@@ -61,16 +63,16 @@ pub fn svg(
          <title>{}</title>\n<rect width=\"100%\" height=\"100%\" rx=\"12\" fill=\"#0e131d\"/>\n{body}</svg>\n",
         Escaped(&title)
     );
-    Ok((text, studio.artist.problems))
+    Ok((text, renderer.builder.problems))
 }
 
 /// Elements so far. SVG's `y` grows downwards, so pictures' `y` is negated as it is written.
-struct Sheet {
+struct SvgBody {
     body: String,
     height: f64,
 }
 
-impl Sheet {
+impl SvgBody {
     fn add(&mut self, element: fmt::Arguments) {
         let _ = writeln!(self.body, "{element}");
     }
@@ -103,37 +105,37 @@ impl Sheet {
     }
 
     fn picture(&mut self, picture: &Picture) {
-        let [turn, tilt, _] = picture.stage.camera;
-        if picture.stage.solid {
+        let [turn, tilt, _] = picture.settings.camera;
+        if picture.settings.solid {
             return self.picture(&flatten(picture, turn, tilt));
         }
-        let (low, high) = (picture.stage.low, picture.stage.high);
+        let (low, high) = (picture.settings.low, picture.settings.high);
         let (left, top, across, down) = (low[0], -high[1], high[0] - low[0], high[1] - low[1]);
         let (y, width) = (self.height, WIDTH - 2.0 * MARGIN);
         let height = (width * f64::from(down) / f64::from(across)).min(MAX_BOARD_HEIGHT).round();
         self.add(format_args!(
             r#"<svg x="{MARGIN}" y="{y}" width="{width}" height="{height}" viewBox="{left} {top} {across} {down}">"#
         ));
-        picture.items.iter().for_each(|item| self.item(item));
+        picture.figures.iter().for_each(|figure| self.figure(figure));
         self.add(format_args!("</svg>"));
         self.height += height + MARGIN / 2.0;
-        if !picture.stage.caption.is_empty() {
-            self.line(&picture.stage.caption, 0.0, Colour::WHITE);
+        if !picture.settings.caption.is_empty() {
+            self.line(&picture.settings.caption, 0.0, Colour::WHITE);
         }
     }
 
-    fn item(&mut self, item: &Item) {
-        let girths = item.girths();
-        for &(colour, width) in &item.look.lines {
-            let radii = girths.iter().map(|girth| girth * f64::from(width) / 2.0);
-            let data = ribbon(&Vec::from_iter(item.points.iter().copied().zip(radii)));
+    fn figure(&mut self, figure: &Figure) {
+        let scales = figure.scales();
+        for &(colour, width) in &figure.look.lines {
+            let radii = scales.iter().map(|scale| scale * f64::from(width) / 2.0);
+            let data = capsules(&Vec::from_iter(figure.points.iter().copied().zip(radii)));
             let paint = Paint(Some(colour), None);
             self.add(format_args!(r#"<path d="{data}" fill-rule="nonzero"{paint}/>"#));
         }
-        for (point, girth) in item.points.iter().zip(girths) {
-            for part in &item.look.parts {
-                let angle = if part.role == Role::Badge { 0.0 } else { item.angle() };
-                self.part(part, part.centre(*point, item.angle()), angle, girth);
+        for (point, scale) in figure.points.iter().zip(scales) {
+            for part in &figure.look.parts {
+                let angle = if part.role == PartRole::Badge { 0.0 } else { figure.angle() };
+                self.part(part, part.centre(*point, figure.angle()), angle, scale);
             }
         }
     }
@@ -176,7 +178,7 @@ fn closed(corners: &[[i32; 2]]) -> String {
 }
 
 /// Path data for a line with a radius at each point: a capsule from each point to the next.
-fn ribbon(joints: &[(Point, f64)]) -> String {
+fn capsules(joints: &[(Point, f64)]) -> String {
     let ends = joints.iter().zip(joints.iter().skip(1).chain(joints.last()));
     let capsule = |(from, to): (&(Point, f64), &(Point, f64))| {
         let heading = f64::from(to.0[1] - from.0[1]).atan2((to.0[0] - from.0[0]).into());

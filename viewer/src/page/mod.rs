@@ -3,24 +3,24 @@
 //! The page runs no rules: every step is worked out here and packed into it. All that users wrote
 //! travels as Base64, so none of it is ever read as markup.
 
-mod filming;
-mod reel;
+mod chunk;
+mod deltas;
+mod render;
 mod summary;
-mod track;
 
 use std::io::Write;
 use std::ops::Range;
 
 use agon_core::{Game, PlaybackError, Record, Seat};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use filming::Footage;
-pub use filming::last_step;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
+use render::PackedChunk;
+pub use render::last_step;
 
-use crate::scene::Layout;
+use crate::scene::BoardLayout;
 
-const REEL_STEPS: u32 = 256;
+const CHUNK_STEPS: u32 = 256;
 
 macro_rules! web {
     ($($name:literal),*) => { [$(include_str!(concat!("../../../web/src/", $name))),*] };
@@ -93,7 +93,7 @@ pub struct PageBuilder<'a> {
     game: &'a dyn Game,
     record: &'a Record,
     audience: Audience,
-    layout: Layout,
+    layout: BoardLayout,
 }
 
 impl<'a> PageBuilder<'a> {
@@ -109,26 +109,26 @@ impl<'a> PageBuilder<'a> {
 
     /// Divides the work into at most this many parts.
     pub fn parts(&self, most: usize) -> Vec<Range<u32>> {
-        let count = last_step(self.record) / REEL_STEPS + 1;
+        let count = last_step(self.record) / CHUNK_STEPS + 1;
         let share = count.div_ceil(most as u32);
         (0..count).step_by(share as usize).map(|first| first..count.min(first + share)).collect()
     }
 
-    pub fn render(&self, part: Range<u32>) -> Vec<Footage> {
-        filming::film_reels(self.game, self.record, &self.layout, self.audience, part)
+    pub fn render(&self, part: Range<u32>) -> Vec<PackedChunk> {
+        render::render_chunks(self.game, self.record, &self.layout, self.audience, part)
     }
 
     /// The page, from what every part rendered, in order. `#step=12&view=SEAT` after its address
     /// opens a step.
-    pub fn finish(self, reels: &[Footage]) -> Page {
+    pub fn finish(self, chunks: &[PackedChunk]) -> Page {
         let PageBuilder { game, record, audience, .. } = self;
-        let problems = reels.iter().flat_map(|reel| reel.problems.iter().cloned());
+        let problems = chunks.iter().flat_map(|chunk| chunk.problems.iter().cloned());
         let warnings = Vec::from_iter(indexmap::IndexSet::<String>::from_iter(problems));
-        let moments: Vec<_> = reels.iter().flat_map(|reel| &reel.moments).collect();
+        let moments: Vec<_> = chunks.iter().flat_map(|chunk| &chunk.moments).collect();
         let summary = summary::summary(game.info(), record, audience, &moments, &warnings);
         let summary = packed(summary.to_string().as_bytes());
 
-        let blocks = [&summary].into_iter().chain(reels.iter().map(|reel| &reel.packed));
+        let blocks = [&summary].into_iter().chain(chunks.iter().map(|chunk| &chunk.packed));
         let data: String =
             blocks.flat_map(|text| ["<script type=\"text/plain\">", text, "</script>\n"]).collect();
         let [skeleton] = web!["page.html"];

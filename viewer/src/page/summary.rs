@@ -3,20 +3,20 @@
 use agon_core::{Ending, Fault, GameInfo, Record, Seat};
 use serde_json::{Value as Json, json};
 
-use super::filming::{Moment, last_step};
-use super::{Audience, REEL_STEPS};
-use crate::scene::{Part, Role, liveries};
+use super::render::{StepSummary, last_step};
+use super::{Audience, CHUNK_STEPS};
+use crate::scene::{Part, PartRole, seat_styles};
 
 pub fn summary(
     info: &GameInfo,
     record: &Record,
     audience: Audience,
-    moments: &[&Moment],
+    moments: &[&StepSummary],
     warnings: &[String],
 ) -> Json {
-    let liveries = liveries(&info.seats);
+    let seat_styles = seat_styles(&info.seats);
     let seat = |seat: Seat| {
-        let (own, livery, is_read) = (&record.seats[seat], liveries[seat], audience.reads(seat));
+        let (own, style, is_read) = (&record.seats[seat], seat_styles[seat], audience.reads(seat));
         let log = own.log.iter().filter(|_| is_read).map(|line| json!([line.step, line.text]));
         let fault = |fault: &Fault| {
             let place = fault.place.as_ref().filter(|_| is_read);
@@ -31,8 +31,8 @@ pub fn summary(
         json!({
             "name": info.seats[seat],
             "bot": own.bot,
-            "colour": livery.colour,
-            "emblem": Part::new(Role::Badge, livery.emblem.form(100), Some(livery.colour)),
+            "colour": style.colour,
+            "emblem": Part::new(PartRole::Badge, style.symbol.form(100), Some(style.colour)),
             "rank": own.rank,
             "forfeit": own.forfeit,
             "startFuel": own.start_fuel,
@@ -51,7 +51,7 @@ pub fn summary(
         "doc": info.doc,
         "hasSecrets": info.has_secrets,
         "steps": last_step(record),
-        "reelSteps": REEL_STEPS,
+        "reelSteps": CHUNK_STEPS,
         "fuel": record.limits.fuel,
         "seats": Json::from_iter((0..record.seats.len()).map(seat)),
         "events": events(info, moments),
@@ -63,7 +63,7 @@ pub fn summary(
 }
 
 /// Each step at which the seat's score changes, with the new score.
-fn score_changes(moments: &[&Moment], seat: Seat) -> Vec<(usize, Option<i64>)> {
+fn score_changes(moments: &[&StepSummary], seat: Seat) -> Vec<(usize, Option<i64>)> {
     let scores = moments.iter().map(|moment| moment.scores.get(seat).copied());
     let mut changes: Vec<_> = scores.enumerate().collect();
     changes.dedup_by_key(|(_, score)| *score);
@@ -72,7 +72,7 @@ fn score_changes(moments: &[&Moment], seat: Seat) -> Vec<(usize, Option<i64>)> {
 
 /// The steps at which the rules begin to draw an event. If they never do: those at which a seat
 /// makes its last move although another one goes on for at least two more.
-fn events(info: &GameInfo, moments: &[&Moment]) -> Vec<Json> {
+fn events(info: &GameInfo, moments: &[&StepSummary]) -> Vec<Json> {
     let mut events = Vec::new();
     for (before, pair) in moments.windows(2).enumerate() {
         let begun = pair[1].events.iter().filter(|event| !pair[0].events.contains(event));

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use agon_core::{Seat, Shape, Value, closest, listed};
 
 use super::colour::NAMED;
-use super::{CELL, Colour, Livery, Point};
+use super::{CELL, Colour, Point, SeatStyle};
 
 /// No length or coordinate goes beyond this, so that sums of them do not overflow.
 const FAR: i64 = 10_000_000;
@@ -13,7 +13,7 @@ const FAR: i64 = 10_000_000;
 const MAX_TEXT_CHARS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum ShapeKind {
     Board,
     Camera,
     Caption,
@@ -37,26 +37,26 @@ pub enum Kind {
 
 /// Only the rules draw the first so many of [`KINDS`].
 const OF_THE_RULES: usize = 4;
-const KINDS: [(&str, Kind); 19] = [
-    ("board", Kind::Board),
-    ("camera", Kind::Camera),
-    ("caption", Kind::Caption),
-    ("event", Kind::Event),
-    ("disc", Kind::Disc),
-    ("ball", Kind::Ball),
-    ("sector", Kind::Sector),
-    ("box", Kind::Box),
-    ("outline", Kind::Outline),
-    ("ring", Kind::Ring),
-    ("cross", Kind::Cross),
-    ("star", Kind::Star),
-    ("piece", Kind::Piece),
-    ("face", Kind::Face),
-    ("card", Kind::Card),
-    ("text", Kind::Text),
-    ("line", Kind::Line),
-    ("arrow", Kind::Arrow),
-    ("path", Kind::Path),
+const KINDS: [(&str, ShapeKind); 19] = [
+    ("board", ShapeKind::Board),
+    ("camera", ShapeKind::Camera),
+    ("caption", ShapeKind::Caption),
+    ("event", ShapeKind::Event),
+    ("disc", ShapeKind::Disc),
+    ("ball", ShapeKind::Ball),
+    ("sector", ShapeKind::Sector),
+    ("box", ShapeKind::Box),
+    ("outline", ShapeKind::Outline),
+    ("ring", ShapeKind::Ring),
+    ("cross", ShapeKind::Cross),
+    ("star", ShapeKind::Star),
+    ("piece", ShapeKind::Piece),
+    ("face", ShapeKind::Face),
+    ("card", ShapeKind::Card),
+    ("text", ShapeKind::Text),
+    ("line", ShapeKind::Line),
+    ("arrow", ShapeKind::Arrow),
+    ("path", ShapeKind::Path),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,19 +96,19 @@ pub struct Attributes<'a> {
 
 impl Attributes<'_> {
     /// The shape's kind, if it has only attributes that this kind takes.
-    pub fn kind(&self, is_mark: bool) -> Reading<Kind> {
+    pub fn kind(&self, is_mark: bool) -> Reading<ShapeKind> {
         let (barred, allowed) = KINDS.split_at(if is_mark { OF_THE_RULES } else { 0 });
         if barred.iter().any(|(name, _)| **name == *self.shape.kind) {
             return Err("only the rules can".to_owned());
         }
         let kind = look_up("shape", &self.shape.kind, allowed)?;
         let known: &[&str] = match kind {
-            Kind::Board => &["to", "corner", "fill", "pattern", "unit", "pace", "speed"],
-            Kind::Camera => &["turn", "tilt", "zoom"],
-            Kind::Caption | Kind::Event => &["text", "fill"],
-            Kind::Path => &["at", "fill", "size", "id", "opacity", "width", "taper"],
-            Kind::Sector => &["at", "fill", "size", "id", "opacity", "facing", "angle"],
-            Kind::Face => &["at", "fill", "size", "id", "opacity", "facing", "tongue"],
+            ShapeKind::Board => &["to", "corner", "fill", "pattern", "unit", "pace", "speed"],
+            ShapeKind::Camera => &["turn", "tilt", "zoom"],
+            ShapeKind::Caption | ShapeKind::Event => &["text", "fill"],
+            ShapeKind::Path => &["at", "fill", "size", "id", "opacity", "width", "taper"],
+            ShapeKind::Sector => &["at", "fill", "size", "id", "opacity", "facing", "angle"],
+            ShapeKind::Face => &["at", "fill", "size", "id", "opacity", "facing", "tongue"],
             _ => &["at", "fill", "size", "id", "to", "text", "facing", "opacity", "width", "enter"],
         };
         match self.shape.attributes.iter().find(|(name, _)| !known.contains(&&**name)) {
@@ -168,7 +168,7 @@ impl Attributes<'_> {
     }
 
     /// The colour of `fill`, and the seat if it names one.
-    pub fn fill(&self, seats: &[(String, Livery)]) -> Reading<Option<(Colour, Option<Seat>)>> {
+    pub fn fill(&self, seats: &[(String, SeatStyle)]) -> Reading<Option<(Colour, Option<Seat>)>> {
         let name = match self.get("fill") {
             Some(Value::Symbol(name)) => name,
             Some(value) => return Err(format!("`fill` must be a colour or a seat, not {value}")),

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use agon_core::{Chance, Fact, Game, Move, Seat, Seats, Seed, Shape, Value, listed};
 
 use super::colour::NAMED;
-use super::relations::{Relation, Row, cell, content, extent, rows};
+use super::relations::{FactRow, Relation, cell, content, extent, rows};
 
 /// Steps of position to a cell, so that things can share one.
 const UNIT: i64 = 12;
-const FORESEEN_STEPS: usize = 100;
+const RANDOM_STEPS: usize = 100;
 /// For things that belong to no seat: paler than any seat's colour.
 const TINTS: [&str; 7] =
     ["#c9cfdb", "#d9c79e", "#a9cdb5", "#d6aeb8", "#a9c0de", "#c4b3dc", "#9aa08a"];
@@ -22,7 +22,7 @@ type Key = (Arc<str>, usize);
 
 /// What the facts seen so far say about a board.
 #[derive(Clone, Debug, Default)]
-pub struct Layout {
+pub struct BoardLayout {
     relations: BTreeMap<Key, Relation>,
     board: Option<Board>,
     has_begun: bool,
@@ -38,10 +38,10 @@ struct Board {
     blank: Option<String>,
 }
 
-impl Layout {
+impl BoardLayout {
     /// What a little random play shows of the board. One match may leave much of it untouched.
-    pub fn foreseen(game: &dyn Game) -> Layout {
-        let mut layout = Layout::default();
+    pub fn from_random_play(game: &dyn Game) -> BoardLayout {
+        let mut layout = BoardLayout::default();
         if !game.info().draws {
             // A fault in the rules only ends the exploration: it is for a match to report.
             layout.explore(game);
@@ -53,7 +53,7 @@ impl Layout {
         let mut machine = game.machine();
         let (mut chance, mut stream) = (Chance::of_match(Seed(0)), Seed(0).stream("layout", 0));
         let mut moves = vec![Move::default(); game.info().seats.len()];
-        for step in 0..FORESEEN_STEPS {
+        for step in 0..RANDOM_STEPS {
             if step == 0 || machine.is_terminal() {
                 machine.start(&mut chance).ok()?;
             } else {
@@ -69,7 +69,7 @@ impl Layout {
 
     /// Learns from one more state. The first one must be the initial state.
     pub fn observe(&mut self, facts: &[Fact]) {
-        let mut state: BTreeMap<Key, Vec<Row>> = BTreeMap::new();
+        let mut state: BTreeMap<Key, Vec<FactRow>> = BTreeMap::new();
         for fact in facts {
             for row in rows(fact) {
                 state.entry((fact.name.clone(), row.atoms.len())).or_default().push(row);
@@ -88,7 +88,7 @@ impl Layout {
         let mut cells: BTreeMap<[i64; 2], Vec<Vec<String>>> = BTreeMap::new();
         let (mut aside, mut lines) = (BTreeSet::new(), Vec::new());
         for fact in facts {
-            for Row { atoms, .. } in rows(fact) {
+            for FactRow { atoms, .. } in rows(fact) {
                 let key = (fact.name.clone(), atoms.len());
                 let Some(&(column, shift)) = board.layers.get(&key) else {
                     aside.insert(fact);
@@ -142,7 +142,7 @@ impl Layout {
 
     /// Where on the board a move's `atoms` point, as the positions of a drawing.
     pub fn target(&self, mv: &Value) -> Option<[i64; 2]> {
-        let mut row = Row::default();
+        let mut row = FactRow::default();
         row.push(match mv {
             Value::Term(_, arguments) if arguments.len() <= 3 => arguments,
             Value::Tuple(fields) if fields.len() == 2 => fields,

@@ -1,42 +1,44 @@
 //! From a state to a [`Picture`]. This is the only place that knows what shapes mean: the page,
 //! the SVG export and the terminal just paint pictures.
 
-mod artist;
 mod attributes;
 mod automatic;
+mod builder;
 mod colour;
-mod emblem;
 mod flatten;
 mod looks;
 mod picture;
 mod relations;
+mod seats;
 
 use agon_core::{Chance, Fact, GameInfo, Machine, Record, Seat, Shape};
-use artist::Artist;
-pub use automatic::Layout;
+pub use automatic::BoardLayout;
+use builder::PictureBuilder;
 pub use colour::Colour;
-pub use emblem::{Livery, liveries};
 pub use flatten::flatten;
 pub use looks::fitting;
-pub use picture::{CELL, Event, Form, Item, Look, Part, Picture, Point, Role, SharedLook, Stage};
+pub use picture::{
+    CELL, Figure, Form, Look, Part, PartRole, Picture, Point, SceneEvent, SceneSettings, SharedLook,
+};
+pub use seats::{SeatStyle, seat_styles};
 
 /// Makes the pictures of one game.
-pub struct Studio<'a> {
+pub struct SceneRenderer<'a> {
     pub info: &'a GameInfo,
-    pub artist: Artist,
+    pub builder: PictureBuilder,
     /// Where facts go when the rules draw nothing.
-    pub layout: Layout,
+    pub layout: BoardLayout,
 }
 
-impl<'a> Studio<'a> {
-    pub fn new(info: &'a GameInfo, layout: Layout) -> Studio<'a> {
-        Studio { info, artist: Artist::new(&info.seats), layout }
+impl<'a> SceneRenderer<'a> {
+    pub fn new(info: &'a GameInfo, layout: BoardLayout) -> SceneRenderer<'a> {
+        SceneRenderer { info, builder: PictureBuilder::new(&info.seats), layout }
     }
 
     /// What the observer draws for `viewer`. Its failure spoils a picture, not the match.
     pub fn shapes(&mut self, machine: &mut dyn Machine, viewer: Option<Seat>) -> Vec<Shape> {
         machine.scene(viewer).unwrap_or_else(|error| {
-            self.artist.complain(error.render(&self.info.source.files));
+            self.builder.report(error.render(&self.info.source.files));
             Vec::new()
         })
     }
@@ -46,35 +48,35 @@ impl<'a> Studio<'a> {
         match shapes {
             [] => {
                 let mut picture =
-                    self.artist.picture(&self.layout.shapes(facts, &self.info.seats)?);
+                    self.builder.picture(&self.layout.shapes(facts, &self.info.seats)?);
                 // The facts name whole cells, however finely the layout divides them.
-                picture.stage.unit = 1;
+                picture.settings.unit = 1;
                 Some(picture)
             }
-            _ => Some(self.artist.picture(shapes)),
+            _ => Some(self.builder.picture(shapes)),
         }
     }
 }
 
 /// What is wrong with the scenes of the machine's state: the referee's and each seat's.
 pub fn drawing_problems(game: &dyn agon_core::Game, machine: &mut dyn Machine) -> Vec<String> {
-    let mut studio = Studio::new(game.info(), Layout::default());
+    let mut renderer = SceneRenderer::new(game.info(), BoardLayout::default());
     for viewer in [None].into_iter().chain((0..game.info().seats.len()).map(Some)) {
-        let shapes = studio.shapes(machine, viewer);
-        studio.picture(&shapes, &[]);
+        let shapes = renderer.shapes(machine, viewer);
+        renderer.picture(&shapes, &[]);
     }
-    studio.artist.problems
+    renderer.builder.problems
 }
 
 /// What is wrong with the marks that the bot of `seat` drew.
 pub fn mark_problems(game: &dyn agon_core::Game, record: &Record, seat: Seat) -> Vec<String> {
-    let mut studio = Studio::new(game.info(), Layout::default());
+    let mut renderer = SceneRenderer::new(game.info(), BoardLayout::default());
     // Marks are measured in the units of the board.
     let mut machine = game.machine();
     if machine.start(&mut Chance::of_match(record.seed)).is_ok() {
-        studio.picture(&machine.scene(None).unwrap_or_default(), &[]);
-        studio.artist.problems.clear();
+        renderer.picture(&machine.scene(None).unwrap_or_default(), &[]);
+        renderer.builder.problems.clear();
     }
-    studio.artist.marks(seat, record.seats[seat].marks.iter().map(|mark| &mark.shape));
-    studio.artist.problems
+    renderer.builder.marks(seat, record.seats[seat].marks.iter().map(|mark| &mark.shape));
+    renderer.builder.problems
 }

@@ -21,15 +21,15 @@ pub type Point = [i32; 3];
 
 #[derive(Clone, Debug)]
 pub struct Picture {
-    pub stage: Stage,
+    pub settings: SceneSettings,
     /// From back to front.
-    pub items: Vec<Item>,
-    pub events: Vec<Event>,
+    pub figures: Vec<Figure>,
+    pub events: Vec<SceneEvent>,
 }
 
 /// What a picture shows of the world, and from where.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Stage {
+pub struct SceneSettings {
     pub low: Point,
     pub high: Point,
     /// Whether it has three dimensions.
@@ -48,21 +48,21 @@ pub struct Stage {
 
 /// A look at a place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Item {
+pub struct Figure {
     pub look: SharedLook,
-    /// Items of successive pictures with one identity are one thing that moves.
+    /// Figures of successive pictures with one identity are one thing that moves.
     pub id: Option<String>,
     /// The look's line runs through these, and its parts are stamped on each.
     pub points: Vec<Point>,
     /// Where the look's `x` axis points. All zero is east.
     pub facing: Point,
-    /// Where a new item comes from.
+    /// Where a new figure comes from.
     pub enter: Option<Point>,
 }
 
 /// Something that is worth a mark on the time line.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Event {
+pub struct SceneEvent {
     pub text: String,
     pub seat: Option<Seat>,
 }
@@ -83,7 +83,7 @@ pub struct Look {
 pub struct Part {
     #[serde(flatten)]
     pub form: Form,
-    pub role: Role,
+    pub role: PartRole,
     pub at: Point,
     pub fill: Option<Colour>,
     /// The colour and width of the outline.
@@ -115,7 +115,7 @@ pub enum Form {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Role {
+pub enum PartRole {
     /// The thing itself, which is a solid in three dimensions.
     Body,
     /// Decoration that only flat pictures have.
@@ -124,7 +124,7 @@ pub enum Role {
     Badge,
 }
 
-/// A look that compares by address: an artist makes each one once.
+/// A look that compares by address: a builder makes each one once.
 #[derive(Clone, Debug)]
 pub struct SharedLook(Rc<Look>);
 
@@ -156,21 +156,21 @@ impl Hash for SharedLook {
     }
 }
 
-impl Item {
-    pub fn new(look: SharedLook, points: Vec<Point>) -> Item {
-        Item { look, id: None, points, facing: [0; 3], enter: None }
+impl Figure {
+    pub fn new(look: SharedLook, points: Vec<Point>) -> Figure {
+        Figure { look, id: None, points, facing: [0; 3], enter: None }
     }
 
     /// For each point, the share of its full size that the look has there.
-    pub fn girths(&self) -> Vec<f64> {
-        let mut girths = vec![1.0; self.points.len()];
+    pub fn scales(&self) -> Vec<f64> {
+        let mut scales = vec![1.0; self.points.len()];
         let mut left = TAPER_LENGTH;
         for at in (1..self.points.len()).rev() {
-            girths[at] -= f64::from(self.look.taper) / 100.0 * (left / TAPER_LENGTH).powi(2);
+            scales[at] -= f64::from(self.look.taper) / 100.0 * (left / TAPER_LENGTH).powi(2);
             let [x, y, z] = zip(self.points[at], self.points[at - 1], |a, b| a - b).map(f64::from);
             left = (left - x.hypot(y).hypot(z)).max(0.0);
         }
-        girths
+        scales
     }
 
     /// The middles of the lowest and the highest cell that it covers around each point.
@@ -192,7 +192,7 @@ impl Item {
 }
 
 impl Part {
-    pub fn new(role: Role, form: Form, fill: Option<Colour>) -> Part {
+    pub fn new(role: PartRole, form: Form, fill: Option<Colour>) -> Part {
         Part { form, role, at: [0; 3], fill, edge: None }
     }
 

@@ -26,7 +26,7 @@ pub struct Relation {
 
 impl Relation {
     /// Learns from all of the relation's rows in one state.
-    pub fn observe(&mut self, rows: Vec<Row>, is_initial: bool) {
+    pub fn observe(&mut self, rows: Vec<FactRow>, is_initial: bool) {
         let length = rows[0].atoms.len();
         self.position = rows[0].position;
         self.pairs.resize(length.saturating_sub(1), Some(BTreeSet::new()));
@@ -47,7 +47,7 @@ impl Relation {
             *has_words |=
                 rows.iter().any(|row| row.atoms[column].to_string().parse::<i64>().is_err());
         }
-        let is_link = |Row { atoms, .. }: &Row| match (cell(atoms, 0), cell(atoms, 2)) {
+        let is_link = |FactRow { atoms, .. }: &FactRow| match (cell(atoms, 0), cell(atoms, 2)) {
             (Some([x, y]), Some([u, v])) => length == 4 && (x - u).abs() + (y - v).abs() == 1,
             _ => false,
         };
@@ -90,12 +90,12 @@ impl Relation {
 }
 
 #[derive(Clone, Default)]
-pub struct Row {
+pub struct FactRow {
     pub atoms: Vec<Value>,
     pub position: Option<usize>,
 }
 
-impl Row {
+impl FactRow {
     pub fn push(&mut self, values: &[Value]) {
         for value in values {
             match value {
@@ -113,8 +113,8 @@ impl Row {
     }
 }
 
-pub fn rows(fact: &Fact) -> Vec<Row> {
-    let mut start = Row::default();
+pub fn rows(fact: &Fact) -> Vec<FactRow> {
+    let mut start = FactRow::default();
     start.push(&fact.arguments);
     let ending = |value: &Value| {
         let mut row = start.clone();

@@ -1,4 +1,4 @@
-//! What tells seats apart: each has a colour and, for those who cannot rely on that, an emblem.
+//! What tells seats apart: each has a colour and, for those who cannot rely on that, a symbol.
 
 use std::f64::consts::TAU;
 
@@ -6,7 +6,7 @@ use super::colour::NAMED;
 use super::{Colour, Form};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Emblem {
+pub enum SeatSymbol {
     Dot,
     Triangle,
     Square,
@@ -18,49 +18,49 @@ pub enum Emblem {
     Number(usize),
 }
 
-/// A seat's colour and emblem.
+/// A seat's colour and symbol.
 #[derive(Clone, Copy, Debug)]
-pub struct Livery {
+pub struct SeatStyle {
     pub colour: Colour,
-    pub emblem: Emblem,
+    pub symbol: SeatSymbol,
 }
 
-/// A seat that is named after a colour gets it, and one named `x` or `o` gets that emblem.
-pub fn liveries(seats: &[String]) -> Vec<Livery> {
-    use Emblem::*;
+/// A seat that is named after a colour gets it, and one named `x` or `o` gets that symbol.
+pub fn seat_styles(seats: &[String]) -> Vec<SeatStyle> {
+    use SeatSymbol::*;
     let named: Vec<Option<Colour>> = seats.iter().map(|name| Colour::read(name)).collect();
     let palette = NAMED[..10].iter().map(|(_, rgb)| Colour::hex(*rgb));
     let mut spare = palette.filter(|colour| !named.contains(&Some(*colour))).cycle();
-    let livery = |(seat, name): (usize, &String)| {
-        let emblem = match name.to_lowercase().trim_end_matches("player") {
+    let style = |(seat, name): (usize, &String)| {
+        let symbol = match name.to_lowercase().trim_end_matches("player") {
             "x" if seats.len() <= 6 => Cross,
             "o" if seats.len() <= 6 => Ring,
             _ => *[Dot, Triangle, Square, Diamond, Star, Plus, Cross, Ring]
                 .get(seat)
                 .unwrap_or(&Number(seat + 1)),
         };
-        Livery { colour: named[seat].or_else(|| spare.next()).unwrap_or(Colour::WHITE), emblem }
+        SeatStyle { colour: named[seat].or_else(|| spare.next()).unwrap_or(Colour::WHITE), symbol }
     };
-    seats.iter().enumerate().map(livery).collect()
+    seats.iter().enumerate().map(style).collect()
 }
 
-impl Emblem {
+impl SeatSymbol {
     pub fn glyph(self) -> String {
         match self {
-            Emblem::Dot => "●",
-            Emblem::Triangle => "▲",
-            Emblem::Square => "■",
-            Emblem::Diamond => "◆",
-            Emblem::Star => "★",
-            Emblem::Plus => "+",
-            Emblem::Cross => "X",
-            Emblem::Ring => "O",
-            Emblem::Number(number) => return number.to_string(),
+            SeatSymbol::Dot => "●",
+            SeatSymbol::Triangle => "▲",
+            SeatSymbol::Square => "■",
+            SeatSymbol::Diamond => "◆",
+            SeatSymbol::Star => "★",
+            SeatSymbol::Plus => "+",
+            SeatSymbol::Cross => "X",
+            SeatSymbol::Ring => "O",
+            SeatSymbol::Number(number) => return number.to_string(),
         }
         .to_owned()
     }
 
-    /// The emblem, about `size` across.
+    /// The symbol, about `size` across.
     pub fn form(self, size: i32) -> Form {
         // Corners evenly spaced around the centre, clockwise from north, at `radii` in turn.
         let round = |corners: usize, radii: &[f64]| -> Vec<[f64; 2]> {
@@ -76,15 +76,15 @@ impl Emblem {
             turns.take(4).flatten().collect()
         };
         let loops = match self {
-            Emblem::Dot => return Form::Disc { size: size * 4 / 5 },
-            Emblem::Square => return Form::Box { size: [size * 3 / 4; 3], corner: 0 },
-            Emblem::Number(_) => return Form::Text { size, text: self.glyph() },
-            Emblem::Triangle => vec![round(3, &[0.58])],
-            Emblem::Diamond => vec![round(4, &[0.56])],
-            Emblem::Star => vec![round(10, &[0.6, 0.27])],
-            Emblem::Ring => vec![round(20, &[0.5]), round(20, &[0.32])],
-            Emblem::Plus => vec![arms([[-0.16, 0.5], [0.16, 0.5], [0.16, 0.16]])],
-            Emblem::Cross => vec![arms([[0.0, 0.13], [0.34, 0.47], [0.47, 0.34]])],
+            SeatSymbol::Dot => return Form::Disc { size: size * 4 / 5 },
+            SeatSymbol::Square => return Form::Box { size: [size * 3 / 4; 3], corner: 0 },
+            SeatSymbol::Number(_) => return Form::Text { size, text: self.glyph() },
+            SeatSymbol::Triangle => vec![round(3, &[0.58])],
+            SeatSymbol::Diamond => vec![round(4, &[0.56])],
+            SeatSymbol::Star => vec![round(10, &[0.6, 0.27])],
+            SeatSymbol::Ring => vec![round(20, &[0.5]), round(20, &[0.32])],
+            SeatSymbol::Plus => vec![arms([[-0.16, 0.5], [0.16, 0.5], [0.16, 0.16]])],
+            SeatSymbol::Cross => vec![arms([[0.0, 0.13], [0.34, 0.47], [0.47, 0.34]])],
         };
         let scale =
             |corner: [f64; 2]| corner.map(|length| (length * f64::from(size)).round() as i32);

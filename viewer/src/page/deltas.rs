@@ -7,19 +7,19 @@ use rustc_hash::FxHashMap;
 /// Each frame is a row of triples: move on by `skip` entries in the frame before, copy `length`
 /// entries from there, then take `count` entries from the front of `fresh`.
 #[derive(PartialEq)]
-pub struct Track<T> {
+pub struct FrameDeltas<T> {
     pub frames: Vec<Vec<[isize; 3]>>,
     pub fresh: Vec<T>,
     latest: Vec<T>,
 }
 
-impl<T> Default for Track<T> {
-    fn default() -> Track<T> {
-        Track { frames: Vec::new(), fresh: Vec::new(), latest: Vec::new() }
+impl<T> Default for FrameDeltas<T> {
+    fn default() -> FrameDeltas<T> {
+        FrameDeltas { frames: Vec::new(), fresh: Vec::new(), latest: Vec::new() }
     }
 }
 
-impl<T: Clone + Eq + Hash> Track<T> {
+impl<T: Clone + Eq + Hash> FrameDeltas<T> {
     pub fn push(&mut self, frame: Vec<T>) {
         let latest = &self.latest;
         let mut positions: Option<FxHashMap<&T, usize>> = None;
@@ -56,7 +56,7 @@ mod tests {
 
     #[test]
     fn only_what_changed_is_stored() {
-        let mut track = Track::default();
+        let mut track = FrameDeltas::default();
         for frame in ["abcd", "abxd", "dab", ""] {
             track.push(frame.chars().collect());
         }

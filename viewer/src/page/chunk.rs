@@ -1,7 +1,7 @@
-//! A reel is a run of steps that the page can unpack by itself, so seeking reads only one.
+//! A chunk is a run of steps that the page can unpack by itself, so seeking reads only one.
 //! `web/src/types.js` describes the format.
 //!
-//! Texts, looks and items are numbered, and numbers of one kind lie together, because that is what
+//! Texts, looks and figures are numbered, and numbers of one kind lie together, because that is what
 //! repeats from step to step and so compresses.
 
 use std::collections::BTreeMap;
@@ -14,14 +14,14 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
-use super::track::Track;
-use crate::scene::{Item, Look, SharedLook, Stage};
+use super::deltas::FrameDeltas;
+use crate::scene::{Figure, Look, SceneSettings, SharedLook};
 
 /// More of one step's trace than anyone reads.
 const MAX_FIRINGS: usize = 500;
 
 #[derive(Default)]
-pub struct Reel {
+pub struct Chunk {
     /// The referee's, then perhaps each seat's.
     pub views: Vec<View>,
     /// Where the seats share the referee's view: for each name of a fact, whether they see it.
@@ -34,10 +34,10 @@ pub struct Reel {
 
 #[derive(Default)]
 pub struct View {
-    /// One stage in each frame that has a picture.
-    pub stages: Track<Stage>,
-    pub items: Track<Item>,
-    pub facts: Track<Fact>,
+    /// One settings in each frame that has a picture.
+    pub settings: FrameDeltas<SceneSettings>,
+    pub figures: FrameDeltas<Figure>,
+    pub facts: FrameDeltas<Fact>,
 }
 
 pub struct Decision {
@@ -45,7 +45,7 @@ pub struct Decision {
     pub text: String,
     /// A seat that has forfeited still moves, but uses none.
     pub fuel: Option<u64>,
-    pub marks: Vec<Item>,
+    pub marks: Vec<Figure>,
 }
 
 /// Numbers the lines of all the files in one run, from 0.
@@ -79,37 +79,38 @@ struct Shared<T> {
 
 impl<T> Shared<T> {
     fn new<'a, E: PartialEq + 'a>(
-        all: impl Iterator<Item = &'a Track<E>>,
-        write: impl FnMut(&'a Track<E>) -> T,
+        all: impl Iterator<Item = &'a FrameDeltas<E>>,
+        write: impl FnMut(&'a FrameDeltas<E>) -> T,
     ) -> Shared<T> {
-        let mut distinct: Vec<&Track<E>> = Vec::new();
+        let mut distinct: Vec<&FrameDeltas<E>> = Vec::new();
         // A track without frames was left out because it is the same as the one before.
-        let place = |track: &'a Track<E>| match distinct.iter().position(|known| *known == track) {
-            Some(known) => known,
-            None => {
-                if !track.frames.is_empty() {
-                    distinct.push(track);
+        let place =
+            |track: &'a FrameDeltas<E>| match distinct.iter().position(|known| *known == track) {
+                Some(known) => known,
+                None => {
+                    if !track.frames.is_empty() {
+                        distinct.push(track);
+                    }
+                    distinct.len() - 1
                 }
-                distinct.len() - 1
-            }
-        };
+            };
         let views = all.map(place).collect();
         Shared { tracks: distinct.into_iter().map(write).collect(), views }
     }
 }
 
 #[derive(Default)]
-struct Tables<'a> {
+struct Numbering<'a> {
     words: IndexSet<String, FxBuildHasher>,
     looks: IndexSet<SharedLook, FxBuildHasher>,
-    items: IndexSet<&'a Item, FxBuildHasher>,
+    figures: IndexSet<&'a Figure, FxBuildHasher>,
 }
 
 fn number<T: Hash + Eq>(table: &mut IndexSet<T, FxBuildHasher>, entry: T) -> usize {
     table.insert_full(entry).0
 }
 
-impl<'a> Tables<'a> {
+impl<'a> Numbering<'a> {
     fn word(&mut self, text: &str) -> usize {
         self.words.get_index_of(text).unwrap_or_else(|| number(&mut self.words, text.to_owned()))
     }
@@ -120,29 +121,29 @@ impl<'a> Tables<'a> {
         (self.word(name), self.word(value))
     }
 
-    /// Each item's number, less that of the one before: most are then 1.
-    fn items(&mut self, items: &'a [Item]) -> Vec<isize> {
+    /// Each figure's number, less that of the one before: most are then 1.
+    fn figures(&mut self, figures: &'a [Figure]) -> Vec<isize> {
         let mut before = 0;
-        let stride = |item| {
-            let number = number(&mut self.items, item) as isize;
+        let stride = |figure| {
+            let number = number(&mut self.figures, figure) as isize;
             number - std::mem::replace(&mut before, number)
         };
-        items.iter().map(stride).collect()
+        figures.iter().map(stride).collect()
     }
 
-    /// The items that have a number, one field at a time.
-    fn item_columns(&mut self) -> impl Serialize + use<'a> {
+    /// The figures that have a number, one field at a time.
+    fn figure_columns(&mut self) -> impl Serialize + use<'a> {
         let mut columns: (Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>) = Default::default();
-        for item in std::mem::take(&mut self.items) {
-            let look = number(&mut self.looks, item.look.clone());
-            let id = self.word(item.id.as_deref().unwrap_or_default());
-            columns.extend([(look, id, item.facing, item.enter, &item.points)]);
+        for figure in std::mem::take(&mut self.figures) {
+            let look = number(&mut self.looks, figure.look.clone());
+            let id = self.word(figure.id.as_deref().unwrap_or_default());
+            columns.extend([(look, id, figure.facing, figure.enter, &figure.points)]);
         }
         columns
     }
 }
 
-impl Reel {
+impl Chunk {
     pub fn add_trace(&mut self, mut trace: Trace) {
         self.omitted.push(trace.len().saturating_sub(MAX_FIRINGS));
         trace.truncate(MAX_FIRINGS);
@@ -151,18 +152,18 @@ impl Reel {
     }
 
     pub fn to_json(&self, lines: &Lines) -> Vec<u8> {
-        let mut tables = Tables::default();
+        let mut numbering = Numbering::default();
         let views = || self.views.iter();
-        let stages = Shared::new(views().map(|view| &view.stages), |t| (&t.frames, &t.fresh));
-        let items = Shared::new(views().map(|view| &view.items), |track| {
-            (&track.frames, tables.items(&track.fresh))
+        let settings = Shared::new(views().map(|view| &view.settings), |t| (&t.frames, &t.fresh));
+        let figures = Shared::new(views().map(|view| &view.figures), |track| {
+            (&track.frames, numbering.figures(&track.fresh))
         });
         let facts = Shared::new(views().map(|view| &view.facts), |track| {
             let mut text = String::new();
             let halves = |fact: &Fact| {
                 text.clear();
                 let _ = write!(text, "{fact}");
-                tables.halves(&text, " = ")
+                numbering.halves(&text, " = ")
             };
             let (names, values): (Vec<_>, Vec<_>) = track.fresh.iter().map(halves).unzip();
             (&track.frames, names, values)
@@ -172,10 +173,10 @@ impl Reel {
         for trace in &self.traces {
             let halves = |firing: &Firing| match &firing.update {
                 Some(Update::Assign(location, value)) => {
-                    (tables.word(&location.to_string()), tables.word(&value.to_string()))
+                    (numbering.word(&location.to_string()), numbering.word(&value.to_string()))
                 }
-                Some(other) => (tables.word(&other.to_string()), tables.word("")),
-                None => (tables.word(""), tables.word("")),
+                Some(other) => (numbering.word(&other.to_string()), numbering.word("")),
+                None => (numbering.word(""), numbering.word("")),
             };
             let (names, values) = trace.iter().map(halves).unzip();
             fired[0].push(trace.iter().map(|firing| lines.of(firing)).collect());
@@ -184,17 +185,27 @@ impl Reel {
         }
         let mut decisions: Vec<Vec<_>> = Vec::new();
         for step in &self.decisions {
-            let made = step.iter().map(|d| (d.seat, &d.text, d.fuel, tables.items(&d.marks)));
+            let made = step.iter().map(|d| (d.seat, &d.text, d.fuel, numbering.figures(&d.marks)));
             decisions.push(made.collect());
         }
 
-        let columns = tables.item_columns();
-        let words = Vec::from_iter(&tables.words);
-        let looks: Vec<&Look> = tables.looks.iter().map(|look| &**look).collect();
+        let columns = numbering.figure_columns();
+        let words = Vec::from_iter(&numbering.words);
+        let looks: Vec<&Look> = numbering.looks.iter().map(|look| &**look).collect();
         let private = self.is_public.iter().filter(|(_, is_public)| !**is_public);
         let private: Vec<&str> = private.map(|(name, _)| &**name).collect();
-        let reel =
-            (words, looks, columns, stages, items, facts, private, fired, &self.omitted, decisions);
-        serde_json::to_vec(&reel).expect("a reel holds only plain data")
+        let chunk = (
+            words,
+            looks,
+            columns,
+            settings,
+            figures,
+            facts,
+            private,
+            fired,
+            &self.omitted,
+            decisions,
+        );
+        serde_json::to_vec(&chunk).expect("a chunk holds only plain data")
     }
 }

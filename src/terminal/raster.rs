@@ -1,6 +1,6 @@
 //! Paints a picture in characters. A tile is two columns of one row, which is about square.
 
-use agon_viewer::scene::{CELL, Colour, Form, Item, Part, Picture, Point, Role};
+use agon_viewer::scene::{CELL, Colour, Figure, Form, Part, PartRole, Picture, Point};
 use unicode_width::UnicodeWidthChar;
 
 /// One column of one row on the screen.
@@ -34,17 +34,18 @@ fn width(glyph: char) -> usize {
     glyph.width().unwrap_or(1).max(1)
 }
 
-pub struct Mosaic {
+pub struct Raster {
     pub rows: Vec<Row>,
     /// The picture's top left corner, and the length that a tile's side stands for.
     origin: [f64; 2],
     tile: f64,
 }
 
-impl Mosaic {
-    /// The largest mosaic of a flat picture that fits.
-    pub fn new(picture: &Picture, columns: usize, rows: usize) -> Mosaic {
-        let (low, high) = (picture.stage.low.map(f64::from), picture.stage.high.map(f64::from));
+impl Raster {
+    /// The largest raster of a flat picture that fits.
+    pub fn new(picture: &Picture, columns: usize, rows: usize) -> Raster {
+        let (low, high) =
+            (picture.settings.low.map(f64::from), picture.settings.high.map(f64::from));
         let (width, height) = (high[0] - low[0], high[1] - low[1]);
         let least = (width / (columns / 2).max(1) as f64).max(height / rows.max(1) as f64);
         // A whole number of tiles to a cell keeps the cells alike.
@@ -52,11 +53,11 @@ impl Mosaic {
         let tile = if per_cell >= 1.0 { f64::from(CELL) / per_cell } else { least };
         let [across, down] =
             [width, height].map(|length| ((length / tile).round() as usize).max(1));
-        let ground = Letter { glyph: ' ', ink: None, back: Some(picture.stage.fill) };
+        let ground = Letter { glyph: ' ', ink: None, back: Some(picture.settings.fill) };
         let rows = vec![vec![ground; 2 * across]; down];
-        let mut mosaic = Mosaic { rows, origin: [low[0], high[1]], tile };
-        picture.items.iter().for_each(|item| mosaic.item(item));
-        mosaic
+        let mut raster = Raster { rows, origin: [low[0], high[1]], tile };
+        picture.figures.iter().for_each(|figure| raster.figure(figure));
+        raster
     }
 
     /// Writes `text` centred on the tile at `point`.
@@ -106,26 +107,27 @@ impl Mosaic {
         }
     }
 
-    fn item(&mut self, item: &Item) {
+    fn figure(&mut self, figure: &Figure) {
         let flat = |point: &Point| [f64::from(point[0]), f64::from(point[1])];
-        if let Some(&(colour, width)) = item.look.lines.last() {
-            let ends = item.points.iter().zip(item.points.iter().skip(1).chain(item.points.last()));
+        if let Some(&(colour, width)) = figure.look.lines.last() {
+            let ends =
+                figure.points.iter().zip(figure.points.iter().skip(1).chain(figure.points.last()));
             ends.for_each(|(from, to)| self.line(flat(from), flat(to), colour, width.into()));
         }
-        for point in &item.points {
+        for point in &figure.points {
             // What else a thing has is too fine for tiles, but a board's pattern or a sector is not.
-            let parts = &item.look.parts;
-            let body = parts.iter().find(|part| part.role == Role::Body);
+            let parts = &figure.look.parts;
+            let body = parts.iter().find(|part| part.role == PartRole::Body);
             let is_area = |part: &&Part| match &part.form {
                 Form::Polygon { loops, .. } => {
-                    part.role == Role::Trim && reach_of(loops) > 1.4 * f64::from(CELL)
+                    part.role == PartRole::Trim && reach_of(loops) > 1.4 * f64::from(CELL)
                 }
                 _ => false,
             };
             for part in body.into_iter().chain(parts.iter().filter(is_area)) {
-                self.part(part, part.centre(*point, item.angle()), item.angle());
+                self.part(part, part.centre(*point, figure.angle()), figure.angle());
             }
-            if let Some((text, ink)) = &item.look.glyph {
+            if let Some((text, ink)) = &figure.look.glyph {
                 self.write(*point, text, *ink);
             }
         }
@@ -152,7 +154,7 @@ impl Mosaic {
         let (extent, is_round) = match (&part.form, part.fill) {
             (Form::Disc { size }, _) => ([half(*size); 2], true),
             (Form::Box { size, .. }, _) => ([half(size[0]), half(size[1])], false),
-            (Form::Polygon { loops, .. }, Some(fill)) if part.role == Role::Trim => {
+            (Form::Polygon { loops, .. }, Some(fill)) if part.role == PartRole::Trim => {
                 let (sin, cos) = angle.sin_cos();
                 let inside =
                     |[x, y]: [f64; 2]| encloses(loops, [x * cos + y * sin, y * cos - x * sin]);

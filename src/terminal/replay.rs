@@ -1,19 +1,19 @@
 //! Plays a replay in the terminal.
 
 use agon_core::{Game, Playback, Record, Seat};
-use agon_viewer::scene::Studio;
+use agon_viewer::scene::SceneRenderer;
 use crossterm::event::KeyCode;
 
 use super::TerminalError;
 use super::console::{Console, is_interactive};
-use super::mosaic::row;
-use super::screen::{DIM, PAPER, Screen, print};
+use super::raster::row;
+use super::screen::{DIM, PRINT_SIZE, Screen, print};
 
 const KEYS: &str = "Space play  ← → step  Home End  + - speed  v view  q quit";
 
 /// Animates `record`, or starts paused at step `start`. Without a terminal it prints one step,
 /// by default the last, on standard output.
-pub fn review(
+pub fn watch(
     game: &dyn Game,
     record: &Record,
     start: Option<u32>,
@@ -21,7 +21,7 @@ pub fn review(
 ) -> Result<(), TerminalError> {
     let mut machine = game.machine();
     let layout = agon_viewer::survey(game, &mut *machine, record)?;
-    let mut screen = Screen::new(Studio::new(game.info(), layout));
+    let mut screen = Screen::new(SceneRenderer::new(game.info(), layout));
     let console = is_interactive().then(Console::open).transpose()?;
     let mut step = start.unwrap_or(if console.is_some() { 0 } else { record.steps });
     let (mut playing, mut speed) = (start.is_none(), 1.0_f64);
@@ -44,12 +44,12 @@ pub fn review(
             screen.look(playback.machine(), viewer, record, step);
         }
         let Some(console) = &console else {
-            return Ok(print(&screen.rows(PAPER, None, &[]), &mut std::io::stdout().lock())?);
+            return Ok(print(&screen.rows(PRINT_SIZE, None, &[]), &mut std::io::stdout().lock())?);
         };
         playing &= step < record.steps;
         let footer = format!("{step}/{}  {KEYS}", record.steps);
         console.show(&screen.rows(console.size(), None, &[row(&footer, DIM)]))?;
-        match console.key(playing.then(|| screen.beat().div_f64(speed)))? {
+        match console.key(playing.then(|| screen.step_time().div_f64(speed)))? {
             None => step += 1,
             Some(KeyCode::Esc | KeyCode::Char('q')) => return Ok(()),
             Some(KeyCode::Char(' ')) if step == record.steps => (step, playing) = (0, true),

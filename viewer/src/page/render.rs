@@ -1,26 +1,26 @@
-//! Plays a record back and writes its reels.
+//! Plays a record back and writes its chunks.
 
 use std::ops::Range;
 
 use agon_core::{Game, GameInfo, Machine, Mark, Playback, Record, Seat, Trace};
 
-use super::reel::{Decision, Lines, Reel, View};
-use super::{Audience, REEL_STEPS, packed};
-use crate::scene::{Event, Layout, Studio};
+use super::chunk::{Chunk, Decision, Lines, View};
+use super::{Audience, CHUNK_STEPS, packed};
+use crate::scene::{BoardLayout, SceneEvent, SceneRenderer};
 
-/// A packed reel, and what the page needs to know of its steps before it unpacks it.
+/// A packed chunk, and what the page needs to know of its steps before it unpacks it.
 #[derive(Default)]
-pub struct Footage {
+pub struct PackedChunk {
     pub packed: String,
-    pub moments: Vec<Moment>,
+    pub moments: Vec<StepSummary>,
     pub problems: Vec<String>,
 }
 
 #[derive(Default)]
-pub struct Moment {
+pub struct StepSummary {
     /// Empty while the rules give none.
     pub scores: Vec<i64>,
-    pub events: Vec<Event>,
+    pub events: Vec<SceneEvent>,
     pub movers: Vec<Seat>,
 }
 
@@ -29,14 +29,14 @@ pub fn last_step(record: &Record) -> u32 {
     record.steps + u32::from(record.rules_failed())
 }
 
-/// These reels of a verified record.
-pub fn film_reels(
+/// These chunks of a verified record.
+pub fn render_chunks(
     game: &dyn Game,
     record: &Record,
-    layout: &Layout,
+    layout: &BoardLayout,
     audience: Audience,
-    reels: Range<u32>,
-) -> Vec<Footage> {
+    chunks: Range<u32>,
+) -> Vec<PackedChunk> {
     let mut machine = game.machine();
     let mut camera = Camera {
         game,
@@ -45,19 +45,19 @@ pub fn film_reels(
         difference: Difference::of(game.info()),
         // Rules that fail at the start have no state to show, only their message.
         playback: Playback::new(game, &mut *machine, record).ok(),
-        studio: Studio::new(game.info(), layout.clone()),
+        renderer: SceneRenderer::new(game.info(), layout.clone()),
         decided: vec![0; record.seats.len()],
-        reel: Reel::default(),
+        chunk: Chunk::default(),
     };
-    (1..reels.start * REEL_STEPS).for_each(|step| drop(camera.advance(step, None)));
+    (1..chunks.start * CHUNK_STEPS).for_each(|step| drop(camera.advance(step, None)));
     let lines = Lines::new(&game.info().source.files);
-    let footage = |reel: u32| {
-        let steps = reel * REEL_STEPS..((reel + 1) * REEL_STEPS).min(last_step(record) + 1);
+    let pack = |chunk: u32| {
+        let steps = chunk * CHUNK_STEPS..((chunk + 1) * CHUNK_STEPS).min(last_step(record) + 1);
         let moments = steps.map(|step| camera.shoot(step)).collect();
-        let packed = packed(&std::mem::take(&mut camera.reel).to_json(&lines));
-        Footage { packed, moments, problems: camera.studio.artist.problems.clone() }
+        let packed = packed(&std::mem::take(&mut camera.chunk).to_json(&lines));
+        PackedChunk { packed, moments, problems: camera.renderer.builder.problems.clone() }
     };
-    reels.map(footage).collect()
+    chunks.map(pack).collect()
 }
 
 struct Camera<'a> {
@@ -66,10 +66,10 @@ struct Camera<'a> {
     audience: Audience,
     difference: Difference,
     playback: Option<Playback<'a>>,
-    studio: Studio<'a>,
+    renderer: SceneRenderer<'a>,
     /// Per seat, how many decisions it has made.
     decided: Vec<usize>,
-    reel: Reel,
+    chunk: Chunk,
 }
 
 impl Camera<'_> {
@@ -95,22 +95,22 @@ impl Camera<'_> {
         moves.filter_map(decision).collect()
     }
 
-    fn shoot(&mut self, step: u32) -> Moment {
+    fn shoot(&mut self, step: u32) -> StepSummary {
         let mut trace = Trace::new();
         let mut decisions = self.advance(step, Some(&mut trace));
-        let mut moment = Moment::default();
-        self.reel.views.resize_with(1 + self.record.seats.len(), View::default);
+        let mut moment = StepSummary::default();
+        self.chunk.views.resize_with(1 + self.record.seats.len(), View::default);
         match self.playback.as_mut().map(Playback::machine) {
             Some(machine) => {
                 moment.events =
-                    shoot_views(machine, &mut self.studio, self.difference, &mut self.reel);
+                    shoot_views(machine, &mut self.renderer, self.difference, &mut self.chunk);
                 let scores = machine.scores().unwrap_or_default();
                 moment.scores = scores.iter().map(|score| score.points).collect();
             }
             None => {
-                let View { stages, items, facts } = &mut self.reel.views[0];
-                stages.push(Vec::new());
-                items.push(Vec::new());
+                let View { settings, figures, facts } = &mut self.chunk.views[0];
+                settings.push(Vec::new());
+                figures.push(Vec::new());
                 facts.push(Vec::new());
             }
         }
@@ -121,11 +121,11 @@ impl Camera<'_> {
                 let from = &all[all.partition_point(|mark| mark.step < step)..];
                 let shapes =
                     from.iter().take_while(|mark| mark.step == step).map(|mark| &mark.shape);
-                *marks = self.studio.artist.marks(*seat, shapes);
+                *marks = self.renderer.builder.marks(*seat, shapes);
             }
         }
-        self.reel.decisions.push(decisions);
-        self.reel.add_trace(trace);
+        self.chunk.decisions.push(decisions);
+        self.chunk.add_trace(trace);
         moment
     }
 }
@@ -157,35 +157,35 @@ impl Difference {
 /// Adds the machine's state to each view that differs from the one before, and returns its events.
 fn shoot_views(
     machine: &mut dyn Machine,
-    studio: &mut Studio,
+    renderer: &mut SceneRenderer,
     difference: Difference,
-    reel: &mut Reel,
-) -> Vec<Event> {
+    chunk: &mut Chunk,
+) -> Vec<SceneEvent> {
     let distinct = match difference {
         Difference::PrivateFacts => 1,
         Difference::Picture => 2,
-        Difference::BySeat => reel.views.len(),
+        Difference::BySeat => chunk.views.len(),
     };
     let mut events = Vec::new();
-    for (index, view) in reel.views.iter_mut().enumerate().take(distinct) {
+    for (index, view) in chunk.views.iter_mut().enumerate().take(distinct) {
         let viewer = index.checked_sub(1);
         let facts = machine.facts(viewer).unwrap_or_default();
-        let shapes = studio.shapes(machine, viewer);
-        let (mut stages, mut items) = (Vec::new(), Vec::new());
-        if let Some(picture) = studio.picture(&shapes, &facts) {
-            (stages, items) = (vec![picture.stage], picture.items);
+        let shapes = renderer.shapes(machine, viewer);
+        let (mut settings, mut figures) = (Vec::new(), Vec::new());
+        if let Some(picture) = renderer.picture(&shapes, &facts) {
+            (settings, figures) = (vec![picture.settings], picture.figures);
             events.extend(picture.events.into_iter().filter(|_| viewer.is_none()));
         }
         if difference == Difference::PrivateFacts {
             for run in facts.chunk_by(|a, b| a.name == b.name) {
-                reel.is_public.entry(run[0].name.clone()).or_insert_with_key(|name| {
+                chunk.is_public.entry(run[0].name.clone()).or_insert_with_key(|name| {
                     let seen = machine.facts(Some(0)).unwrap_or_default();
                     seen.iter().any(|fact| fact.name == *name)
                 });
             }
         }
-        view.stages.push(stages);
-        view.items.push(items);
+        view.settings.push(settings);
+        view.figures.push(figures);
         view.facts.push(facts);
     }
     events

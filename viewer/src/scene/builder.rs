@@ -3,34 +3,37 @@
 use agon_core::{Seat, Shape, Value};
 use rustc_hash::FxHashMap;
 
-use super::attributes::{Attributes, Kind, Reading, length};
-use super::looks::Style;
+use super::attributes::{Attributes, Reading, ShapeKind, length};
+use super::looks::ShapeStyle;
 use super::picture::{bounds, zip};
-use super::{CELL, Colour, Event, Item, Livery, Picture, Point, SharedLook, Stage, liveries};
+use super::{
+    CELL, Colour, Figure, Picture, Point, SceneEvent, SceneSettings, SeatStyle, SharedLook,
+    seat_styles,
+};
 
 /// One mistake in a loop makes many messages, and the first few say it all.
 const MAX_PROBLEMS: usize = 8;
 const MAX_SIZE: i32 = 1_000_000;
 
-pub struct Artist {
-    pub seats: Vec<(String, Livery)>,
+pub struct PictureBuilder {
+    pub seats: Vec<(String, SeatStyle)>,
     /// What could not be drawn.
     pub problems: Vec<String>,
-    looks: FxHashMap<Style, SharedLook>,
-    /// Where the path with each identity is among the items being drawn.
+    looks: FxHashMap<ShapeStyle, SharedLook>,
+    /// Where the path with each identity is among the figures being drawn.
     paths: FxHashMap<String, usize>,
     /// Steps of position to a cell on the latest board, which marks are drawn on too.
     unit: i32,
 }
 
-impl Artist {
-    pub fn new(seats: &[String]) -> Artist {
-        let seats = seats.iter().cloned().zip(liveries(seats)).collect();
+impl PictureBuilder {
+    pub fn new(seats: &[String]) -> PictureBuilder {
+        let seats = seats.iter().cloned().zip(seat_styles(seats)).collect();
         let (problems, looks, paths) = Default::default();
-        Artist { seats, problems, looks, paths, unit: 1 }
+        PictureBuilder { seats, problems, looks, paths, unit: 1 }
     }
 
-    pub fn complain(&mut self, problem: String) {
+    pub fn report(&mut self, problem: String) {
         if self.problems.len() < MAX_PROBLEMS && !self.problems.contains(&problem) {
             self.problems.push(problem);
         }
@@ -45,31 +48,35 @@ impl Artist {
         let others = shapes.iter().filter(|shape| !is_board(shape));
         for shape in shapes.iter().rfind(is_board).into_iter().chain(others) {
             if let Err(problem) = self.add(shape, None, &mut picture) {
-                self.complain(format!("the rules cannot draw `{}`: {problem}", shape.kind));
+                self.report(format!("the rules cannot draw `{}`: {problem}", shape.kind));
             }
         }
-        if picture.stage.low == picture.stage.high {
-            let points = picture.items.iter().flat_map(|item| item.points.iter().copied());
-            picture.stage.solid = bounds(points).is_some_and(|(low, high)| low[2] != high[2]);
+        if picture.settings.low == picture.settings.high {
+            let points = picture.figures.iter().flat_map(|figure| figure.points.iter().copied());
+            picture.settings.solid = bounds(points).is_some_and(|(low, high)| low[2] != high[2]);
             let (low, high) =
-                bounds(picture.items.iter().flat_map(Item::corners)).unwrap_or_default();
-            picture.stage.low = low.map(|axis| axis - CELL);
-            picture.stage.high = high.map(|axis| axis + CELL);
+                bounds(picture.figures.iter().flat_map(Figure::corners)).unwrap_or_default();
+            picture.settings.low = low.map(|axis| axis - CELL);
+            picture.settings.high = high.map(|axis| axis + CELL);
         }
         picture
     }
 
     /// What the bot of `seat` drew on the latest picture.
-    pub fn marks<'a>(&mut self, seat: Seat, shapes: impl Iterator<Item = &'a Shape>) -> Vec<Item> {
+    pub fn marks<'a>(
+        &mut self,
+        seat: Seat,
+        shapes: impl Iterator<Item = &'a Shape>,
+    ) -> Vec<Figure> {
         let mut picture = blank();
         self.paths.clear();
         for shape in shapes {
             if let Err(problem) = self.add(shape, Some(seat), &mut picture) {
                 let seat = &self.seats[seat].0;
-                self.complain(format!("{seat}'s bot cannot draw `{}`: {problem}", shape.kind));
+                self.report(format!("{seat}'s bot cannot draw `{}`: {problem}", shape.kind));
             }
         }
-        picture.items
+        picture.figures
     }
 
     /// Where a position of the rules lies in the latest picture.
@@ -80,38 +87,38 @@ impl Artist {
     fn add(&mut self, shape: &Shape, author: Option<Seat>, picture: &mut Picture) -> Reading<()> {
         let given = Attributes { shape, unit: self.unit };
         let kind = given.kind(author.is_some())?;
-        if kind == Kind::Path
+        if kind == ShapeKind::Path
             && let Some(path) = given.id().and_then(|id| self.paths.get(&id))
         {
             // A path has the look of its first part.
-            picture.items[*path].points.extend(given.points("at")?);
+            picture.figures[*path].points.extend(given.points("at")?);
             return Ok(());
         }
         let fill = given.fill(&self.seats)?;
         match kind {
-            Kind::Board => self.board(shape, fill.map(|(colour, _)| colour), picture)?,
-            Kind::Camera => {
+            ShapeKind::Board => self.board(shape, fill.map(|(colour, _)| colour), picture)?,
+            ShapeKind::Camera => {
                 let angles = [("turn", -360..=360), ("tilt", -89..=89), ("zoom", 25..=400)];
-                for (setting, (name, range)) in picture.stage.camera.iter_mut().zip(angles) {
+                for (setting, (name, range)) in picture.settings.camera.iter_mut().zip(angles) {
                     *setting = given.number(name, range)?.unwrap_or(*setting);
                 }
             }
-            Kind::Caption => picture.stage.caption = given.text().unwrap_or_default(),
-            Kind::Event => {
+            ShapeKind::Caption => picture.settings.caption = given.text().unwrap_or_default(),
+            ShapeKind::Event => {
                 let seat = fill.and_then(|(_, seat)| seat);
-                picture.events.extend(given.text().map(|text| Event { text, seat }));
+                picture.events.extend(given.text().map(|text| SceneEvent { text, seat }));
             }
             _ => {
                 let own = author.map(|seat| (self.seats[seat].1.colour, None));
-                let (fill, seat) = fill.or(own).unwrap_or((picture.stage.fill.ink(), None));
-                let style = Style {
-                    emblem: seat.map(|seat| self.seats[seat].1.emblem),
+                let (fill, seat) = fill.or(own).unwrap_or((picture.settings.fill.ink(), None));
+                let style = ShapeStyle {
+                    symbol: seat.map(|seat| self.seats[seat].1.symbol),
                     size: given.number("size", 0..=MAX_SIZE)?,
                     width: given.number("width", 0..=MAX_SIZE)?,
                     // A mark lets the board show through.
                     opacity: given
                         .number("opacity", 0..=100)?
-                        .or(author.filter(|_| kind != Kind::Text).map(|_| 70))
+                        .or(author.filter(|_| kind != ShapeKind::Text).map(|_| 70))
                         .unwrap_or(100),
                     taper: given.number("taper", 0..=100)?.unwrap_or(0),
                     angle: given.number("angle", 0..=360)?.unwrap_or(90),
@@ -119,9 +126,9 @@ impl Artist {
                     text: given.text(),
                     has_halo: author.is_some(),
                     turns: given.get("facing").is_some(),
-                    ..Style::new(kind, fill)
+                    ..ShapeStyle::new(kind, fill)
                 };
-                self.figure(&given, style, &mut picture.items)?;
+                self.figure(&given, style, &mut picture.figures)?;
             }
         }
         Ok(())
@@ -131,72 +138,84 @@ impl Artist {
         self.unit = Attributes { shape, unit: 1 }.number("unit", 1..=MAX_SIZE)?.unwrap_or(1);
         let given = Attributes { shape, unit: self.unit };
         let to = given.point("to")?.ok_or("it needs `to`, its far corner, such as (8, 8)")?;
-        let stage = &mut picture.stage;
-        stage.solid = matches!(given.get("to"), Some(Value::Tuple(fields)) if fields.len() == 3);
+        let settings = &mut picture.settings;
+        settings.solid = matches!(given.get("to"), Some(Value::Tuple(fields)) if fields.len() == 3);
         let from = given.point("corner")?.unwrap_or([CELL / self.unit; 3]);
-        stage.low = zip(from, to, |from, to| from.min(to) - CELL / 2);
-        stage.high = zip(from, to, |from, to| from.max(to) + CELL / 2);
-        stage.unit = self.unit;
-        stage.fill = fill.unwrap_or(stage.fill);
-        stage.pace = given.number("pace", 0..=64)?.unwrap_or(1).max(1) as u32;
-        stage.speed = given.number("speed", 1..=1000)?.map(i32::unsigned_abs);
+        settings.low = zip(from, to, |from, to| from.min(to) - CELL / 2);
+        settings.high = zip(from, to, |from, to| from.max(to) + CELL / 2);
+        settings.unit = self.unit;
+        settings.fill = fill.unwrap_or(settings.fill);
+        settings.pace = given.number("pace", 0..=64)?.unwrap_or(1).max(1) as u32;
+        settings.speed = given.number("speed", 1..=1000)?.map(i32::unsigned_abs);
         let pattern = given.pattern()?;
-        if !stage.solid {
+        if !settings.solid {
             let (centre, span) = between(from, to);
-            let look = self.look(Style { span, pattern, ..Style::new(Kind::Board, stage.fill) });
-            picture.items.push(Item::new(look, vec![[centre[0], centre[1], 0]]));
+            let look = self.look(ShapeStyle {
+                span,
+                pattern,
+                ..ShapeStyle::new(ShapeKind::Board, settings.fill)
+            });
+            picture.figures.push(Figure::new(look, vec![[centre[0], centre[1], 0]]));
         }
         Ok(())
     }
 
-    fn figure(&mut self, given: &Attributes, style: Style, items: &mut Vec<Item>) -> Reading<()> {
+    fn figure(
+        &mut self,
+        given: &Attributes,
+        style: ShapeStyle,
+        figures: &mut Vec<Figure>,
+    ) -> Reading<()> {
         let (points, to) = (given.points("at")?, given.point("to")?);
         let id = given.id();
         // Only its direction counts, which must not be rounded away on a fine board.
         let facing =
             Attributes { shape: given.shape, unit: 1 }.point("facing")?.unwrap_or_default();
         let enter = given.point("enter")?;
-        let item = |look, points| Item { look, id: id.clone(), points, facing, enter };
+        let figure = |look, points| Figure { look, id: id.clone(), points, facing, enter };
         match (style.kind, to) {
             _ if points.is_empty() => {}
-            (Kind::Path, _) => {
-                self.paths.extend(id.clone().map(|id| (id, items.len())));
-                items.push(item(self.look(style), points));
+            (ShapeKind::Path, _) => {
+                self.paths.extend(id.clone().map(|id| (id, figures.len())));
+                figures.push(figure(self.look(style), points));
             }
-            (Kind::Line | Kind::Arrow, None) => drop(given.points("to")?),
-            (Kind::Line | Kind::Arrow, Some(to)) => {
-                let is_arrow = style.kind == Kind::Arrow;
-                let look = self.look(Style { kind: Kind::Line, ..style.clone() });
+            (ShapeKind::Line | ShapeKind::Arrow, None) => drop(given.points("to")?),
+            (ShapeKind::Line | ShapeKind::Arrow, Some(to)) => {
+                let is_arrow = style.kind == ShapeKind::Arrow;
+                let look = self.look(ShapeStyle { kind: ShapeKind::Line, ..style.clone() });
                 let tip = is_arrow.then(|| self.look(style));
                 for from in points {
-                    items.push(item(look.clone(), vec![from, to]));
-                    items.extend(tip.clone().map(|tip| Item {
+                    figures.push(figure(look.clone(), vec![from, to]));
+                    figures.extend(tip.clone().map(|tip| Figure {
                         id: id.as_ref().map(|id| format!("tip of {id}")),
                         facing: zip(to, from, |to, from| to - from),
-                        ..Item::new(tip, vec![to])
+                        ..Figure::new(tip, vec![to])
                     }));
                 }
             }
-            (Kind::Box | Kind::Outline, Some(to)) => {
+            (ShapeKind::Box | ShapeKind::Outline, Some(to)) => {
                 for (centre, span) in points.into_iter().map(|from| between(from, to)) {
-                    items.push(item(self.look(Style { span, ..style.clone() }), vec![centre]));
+                    figures.push(figure(
+                        self.look(ShapeStyle { span, ..style.clone() }),
+                        vec![centre],
+                    ));
                 }
             }
             _ => {
                 let look = self.look(style);
-                items.extend(points.into_iter().map(|point| item(look.clone(), vec![point])));
+                figures.extend(points.into_iter().map(|point| figure(look.clone(), vec![point])));
             }
         }
         Ok(())
     }
 
-    fn look(&mut self, style: Style) -> SharedLook {
+    fn look(&mut self, style: ShapeStyle) -> SharedLook {
         self.looks.entry(style).or_insert_with_key(|style| style.look().into()).clone()
     }
 }
 
 fn blank() -> Picture {
-    let stage = Stage {
+    let settings = SceneSettings {
         low: [0; 3],
         high: [0; 3],
         solid: false,
@@ -207,7 +226,7 @@ fn blank() -> Picture {
         speed: None,
         caption: String::new(),
     };
-    Picture { stage, items: Vec::new(), events: Vec::new() }
+    Picture { settings, figures: Vec::new(), events: Vec::new() }
 }
 
 /// The middle of two points, and how far apart they are along each axis.

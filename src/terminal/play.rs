@@ -12,30 +12,30 @@ use agon_core::{
 };
 use agon_runner::bots::NamedBot;
 use agon_runner::play::{Live, Player, Setup, play_live};
-use agon_viewer::scene::{Layout, Studio};
+use agon_viewer::scene::{BoardLayout, SceneRenderer};
 use crossterm::event::KeyCode;
 
 use super::TerminalError;
-use super::chooser::{Chooser, Offer};
+use super::chooser::{LegalMove, MoveChooser};
 use super::console::{Console, is_interactive};
-use super::mosaic::{Row, row};
-use super::screen::{BRIGHT, DIM, PAPER, Screen, print};
+use super::raster::{Row, row};
+use super::screen::{BRIGHT, DIM, PRINT_SIZE, Screen, print};
 
 /// The name under which a person takes a seat.
 pub const HUMAN: &str = "human";
 
 /// A [`Live`] match in which a seat without a bot is a person's.
-pub struct Sitting<'a> {
+pub struct InteractiveMatch<'a> {
     pub seed: Seed,
     pub seats: Vec<Option<NamedBot>>,
     pub opening: Option<(&'a Record, u32)>,
     pub tick: Option<Duration>,
 }
 
-impl<'a> Sitting<'a> {
+impl<'a> InteractiveMatch<'a> {
     /// The match, with a bot from `person` in each person's seat.
     pub fn into_live(self, person: impl Fn() -> Box<dyn Bot + 'a>) -> Live<'a> {
-        let Sitting { seed, seats, opening, tick } = self;
+        let InteractiveMatch { seed, seats, opening, tick } = self;
         let local = || Player::Local(Entrant { name: HUMAN.to_owned(), bot: person() });
         let players = seats.into_iter().map(|seat| seat.map_or_else(local, Player::Bot)).collect();
         Live { seed, players, opening, tick }
@@ -47,40 +47,43 @@ impl<'a> Sitting<'a> {
 pub fn play(
     game: &Arc<dyn Game>,
     setup: Setup,
-    sitting: Sitting<'_>,
+    interactive: InteractiveMatch<'_>,
 ) -> Result<Record, TerminalError> {
-    let Sitting { seats, tick, .. } = &sitting;
+    let InteractiveMatch { seats, tick, .. } = &interactive;
     let people: Seats = (0..seats.len()).filter(|seat| seats[*seat].is_none()).collect();
-    let table = RefCell::new(Table {
+    let screen = RefCell::new(PlayScreen {
         game: &**game,
-        screen: Screen::new(Studio::new(game.info(), Layout::foreseen(&**game))),
+        screen: Screen::new(SceneRenderer::new(
+            game.info(),
+            BoardLayout::from_random_play(&**game),
+        )),
         console: is_interactive().then(Console::open).transpose()?,
         people,
         viewer: people.iter().next(),
-        chooser: Chooser::default(),
+        chooser: MoveChooser::default(),
         chosen: vec![None; seats.len()],
         is_realtime: tick.is_some(),
         early_keys: VecDeque::new(),
         shown: Instant::now(),
         stop: None,
     });
-    let live = sitting.into_live(|| Box::new(Human(&table)));
+    let live = interactive.into_live(|| Box::new(Human(&screen)));
     let record = play_live(game, setup, live, &mut |machine, record| {
-        let mut table = table.borrow_mut();
+        let mut screen = screen.borrow_mut();
         if record.load_failures().next().is_some() {
             return ControlFlow::Break(());
         }
-        if let Err(error) = table.attend(machine, record) {
-            table.stop = Some(Err(error));
+        if let Err(error) = screen.show_and_ask(machine, record) {
+            screen.stop = Some(Err(error));
         }
-        if table.stop.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if screen.stop.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
-    table.into_inner().stop.transpose()?;
+    screen.into_inner().stop.transpose()?;
     Ok(record)
 }
 
 /// Hands the referee the move that a person chose before the step.
-struct Human<'t, 'a>(&'t RefCell<Table<'a>>);
+struct Human<'t, 'a>(&'t RefCell<PlayScreen<'a>>);
 
 impl Bot for Human<'_, '_> {
     fn start(&mut self, _: &mut Turn<'_>) -> Result<(), Stop> {
@@ -88,27 +91,27 @@ impl Bot for Human<'_, '_> {
     }
 
     fn decide(&mut self, turn: &mut Turn<'_>) -> Result<(), Stop> {
-        let mut table = self.0.borrow_mut();
-        if table.is_realtime
-            && let Err(error) = table.take_pressed_keys(turn.seat())
+        let mut screen = self.0.borrow_mut();
+        if screen.is_realtime
+            && let Err(error) = screen.take_pressed_keys(turn.seat())
         {
-            table.stop = Some(Err(error));
+            screen.stop = Some(Err(error));
         }
-        if let Some(mv) = table.chosen[turn.seat()].take() {
+        if let Some(mv) = screen.chosen[turn.seat()].take() {
             turn.propose(mv);
         }
         Ok(())
     }
 }
 
-struct Table<'a> {
+struct PlayScreen<'a> {
     game: &'a dyn Game,
     screen: Screen<'a>,
     console: Option<Console>,
     people: Seats,
     /// The person who chose last, or the referee if there are no people.
     viewer: Option<Seat>,
-    chooser: Chooser,
+    chooser: MoveChooser,
     chosen: Vec<Option<Move>>,
     is_realtime: bool,
     /// Keys pressed while others moved, which a quick player means for the next turn.
@@ -118,9 +121,9 @@ struct Table<'a> {
     stop: Option<io::Result<()>>,
 }
 
-impl Table<'_> {
+impl PlayScreen<'_> {
     /// Shows a state, and asks the people who act in it.
-    fn attend(&mut self, machine: &mut dyn Machine, record: &Record) -> io::Result<()> {
+    fn show_and_ask(&mut self, machine: &mut dyn Machine, record: &Record) -> io::Result<()> {
         let mut has_asked = false;
         for seat in Seats(machine.acting().0 & self.people.0).iter() {
             let offers = self.offers(machine, seat);
@@ -129,7 +132,7 @@ impl Table<'_> {
             } else if self.stop.is_none() && !offers.is_empty() {
                 // In real time a choice that is half made outlasts the step.
                 if !self.is_realtime || offers != self.chooser.offers {
-                    self.chooser = Chooser::new(offers);
+                    self.chooser = MoveChooser::new(offers);
                 }
                 self.hand_over(seat)?;
                 (self.viewer, has_asked) = (Some(seat), true);
@@ -141,13 +144,13 @@ impl Table<'_> {
             return Ok(());
         }
         self.look(machine, record);
-        if machine.is_terminal() { self.close(machine.ending()) } else { self.linger() }
+        if machine.is_terminal() { self.close(machine.ending()) } else { self.show_step() }
     }
 
     fn look(&mut self, machine: &mut dyn Machine, record: &Record) {
         if !self.game.info().draws {
             // A board that grew to hold a hidden thing would show where that is.
-            self.screen.studio.layout.observe(&machine.facts(self.viewer).unwrap_or_default());
+            self.screen.renderer.layout.observe(&machine.facts(self.viewer).unwrap_or_default());
         }
         self.screen.look(machine, self.viewer, record, record.steps);
     }
@@ -160,7 +163,7 @@ impl Table<'_> {
         }
         self.early_keys.clear();
         // They quote values from the last person's view.
-        self.screen.studio.artist.problems.clear();
+        self.screen.renderer.builder.problems.clear();
         let notice = format!("Pass the keyboard to {}, who presses Enter.", info.seats[seat]);
         while let Some(console) = &self.console {
             console.show(&[row(&notice, BRIGHT)])?;
@@ -171,13 +174,13 @@ impl Table<'_> {
         Ok(())
     }
 
-    fn offers(&self, machine: &mut dyn Machine, seat: Seat) -> Vec<Offer> {
+    fn offers(&self, machine: &mut dyn Machine, seat: Seat) -> Vec<LegalMove> {
         let mut moves = Vec::new();
         // If the rules fail here, the referee meets that next and reports it.
         machine.legal(seat, &mut moves).unwrap_or_else(|_| moves.clear());
         let offer = |mv| {
             let value = self.game.move_value(mv);
-            Offer::new(mv, value.to_string(), self.screen.studio.layout.target(&value))
+            LegalMove::new(mv, value.to_string(), self.screen.renderer.layout.target(&value))
         };
         moves.into_iter().map(offer).collect()
     }
@@ -185,7 +188,7 @@ impl Table<'_> {
     fn show(&self, cursor: Option<[i64; 2]>, footer: &[Row]) -> io::Result<()> {
         match &self.console {
             Some(console) => console.show(&self.screen.rows(console.size(), cursor, footer)),
-            None => print(&self.screen.rows(PAPER, None, &[]), &mut io::stderr().lock()),
+            None => print(&self.screen.rows(PRINT_SIZE, None, &[]), &mut io::stderr().lock()),
         }
     }
 
@@ -252,11 +255,11 @@ impl Table<'_> {
     }
 
     /// Shows a step in which no person chooses, for long enough to be seen.
-    fn linger(&mut self) -> io::Result<()> {
+    fn show_step(&mut self) -> io::Result<()> {
         let Some(console) = &self.console else { return Ok(()) };
         let keys = if self.people.is_empty() { "Space pauses. Esc quits." } else { "Esc quits." };
         console.show(&self.screen.rows(console.size(), None, &[Row::new(), row(keys, DIM)]))?;
-        let stay = if self.is_realtime { Duration::ZERO } else { self.screen.beat() };
+        let stay = if self.is_realtime { Duration::ZERO } else { self.screen.step_time() };
         let mut is_paused = false;
         while let Some(key) =
             console.key((!is_paused).then(|| stay.saturating_sub(self.shown.elapsed())))?
