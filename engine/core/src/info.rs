@@ -29,6 +29,8 @@ pub struct GameInfo {
     pub has_chance: bool,
     /// Whether some of the state is kept from some seat.
     pub has_secrets: bool,
+    /// Whether the scores could give such a secret away.
+    pub has_secret_scores: bool,
     /// Whether [`Machine::guess`](crate::Machine::guess) can fill in those secrets.
     pub can_guess: bool,
     /// Whether the rules draw a scene.
@@ -37,6 +39,8 @@ pub struct GameInfo {
     pub agents: Vec<String>,
     /// The updates that a step could fire, as a trace reports them.
     pub updates: Vec<Span>,
+    /// The definitions that end a match and score it. GDL has none, as its state decides which hold.
+    pub end_rules: Vec<Span>,
 }
 
 impl GameInfo {

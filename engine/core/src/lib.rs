@@ -11,6 +11,7 @@ mod info;
 mod limits;
 mod matches;
 mod opening;
+mod output;
 mod playback;
 mod record;
 mod referee;

@@ -25,6 +25,8 @@ impl Limits {
 
     /// Bytes of log that are kept per bot and match.
     pub const LOG_BYTES: usize = 64 << 10;
+    /// Past that limit, bytes of log that are kept from just before a fault.
+    pub const LOG_BYTES_BEFORE_FAULT: usize = 4 << 10;
     /// Bytes of one log line or fault message.
     pub const LINE_BYTES: usize = 2000;
     /// Faults that are kept per decision.
@@ -33,6 +35,12 @@ impl Limits {
     pub const FAULTS: usize = 100;
     /// Marks that are kept per bot and match.
     pub const MARKS: usize = 20_000;
+    /// Values in those marks, all together.
+    pub const MARK_VALUES: usize = 200_000;
+    /// Past either limit, values of marks that are kept from just before a fault.
+    pub const MARK_VALUES_BEFORE_FAULT: usize = 10_000;
+    /// For how many faults that extra log and those marks are kept, besides a forfeit.
+    pub const FAULTS_WITH_OUTPUT: usize = 5;
 
     /// The defaults, with the game's own fuel if it sets one.
     pub fn of(game: &GameInfo) -> Limits {

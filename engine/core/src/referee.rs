@@ -4,10 +4,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::output::BotOutput;
 use crate::text::clip;
 use crate::{
-    CallError, Chance, Fact, Fault, FaultKind, Game, Limits, LogLine, Machine, Mark, Move,
-    RuleError, Seat, SeatRecord, Seats, Shape, Stream, Word, listed,
+    CallError, Chance, Fact, Fault, FaultKind, Game, Limits, Machine, Mark, Move, RuleError, Seat,
+    SeatRecord, Seats, Shape, Stream, Word, listed,
 };
 
 /// A player in one seat of one match.
@@ -58,13 +59,20 @@ pub(crate) struct SeatState {
     pub fuel_used: u64,
     /// Hears of every accepted move at once.
     pub listener: Option<Box<dyn FnMut(Move) + Send>>,
-    log_bytes: usize,
+    output: BotOutput,
     stream: Stream,
 }
 
 impl SeatState {
     pub fn new(standing: Option<Move>, stream: Stream) -> SeatState {
-        SeatState { standing, strikes: 0, fuel_used: 0, listener: None, log_bytes: 0, stream }
+        SeatState {
+            standing,
+            strikes: 0,
+            fuel_used: 0,
+            listener: None,
+            output: BotOutput::default(),
+            stream,
+        }
     }
 }
 
@@ -266,24 +274,12 @@ impl<'a> Turn<'a> {
     }
 
     pub fn log(&mut self, text: &str) {
-        if self.state.log_bytes >= Limits::LOG_BYTES {
-            return;
-        }
-        let text = clip(text, Limits::LINE_BYTES);
-        self.state.log_bytes += text.len() + 1;
-        self.record.log.push(LogLine { step: self.step, text });
-        if self.state.log_bytes >= Limits::LOG_BYTES {
-            let text =
-                format!("(the log is full: {} KB per match are kept)", Limits::LOG_BYTES >> 10);
-            self.record.log.push(LogLine { step: self.step, text });
-        }
+        self.state.output.log(self.record, self.step, text);
     }
 
     /// Draws on the board, for whoever watches the replay.
     pub fn mark(&mut self, shape: Shape) {
-        if self.record.marks.len() < Limits::MARKS {
-            self.record.marks.push(Mark { step: self.step, shape });
-        }
+        self.state.output.mark(self.record, Mark { step: self.step, shape });
     }
 
     /// Starts the bot or lets it decide, and judges its faults. True if it set a move.
@@ -315,6 +311,9 @@ impl<'a> Turn<'a> {
         }
         if outcome.forfeits || state.strikes >= limits.strikes.max(1) {
             record.forfeit = Some(step);
+        }
+        if outcome.faults > 0 {
+            state.output.keep_recent(record);
         }
         Ok(outcome.assigned)
     }

@@ -38,6 +38,8 @@ impl Sheet {
             score_range: Some(score_range(&rules)),
             has_chance: false,
             has_secrets: false,
+            has_secret_scores: false,
+            end_rules: Vec::new(),
             can_guess: true,
             draws: false,
         };

@@ -9,8 +9,6 @@ use super::{BotSession, Refusal, tariff};
 /// The most attributes of one shape, and the most values in all of them.
 const ATTRIBUTES: usize = 16;
 const VALUES: u64 = 2048;
-/// The values in all shapes that are kept per bot and match.
-const VALUES_PER_MATCH: u64 = 200_000;
 
 impl BotSession {
     /// Serves `draw(kind, attributes)`.
@@ -39,15 +37,7 @@ impl BotSession {
         let attributes = fields.into_iter().map(attribute).collect::<Result<_, _>>();
         let size = 1 + VALUES - room;
         self.pay(size * tariff::MARK)?;
-        self.mark(turn, Shape { kind: text_of(kind, 32).into(), attributes: attributes? }, size);
+        turn.mark(Shape { kind: text_of(kind, 32).into(), attributes: attributes? });
         Ok(())
-    }
-
-    /// Keeps a shape that has `size` values, if the match has room for them.
-    pub(crate) fn mark(&mut self, turn: &mut Turn<'_>, shape: Shape, size: u64) {
-        self.drawn += size;
-        if self.drawn <= VALUES_PER_MATCH {
-            turn.mark(shape);
-        }
     }
 }

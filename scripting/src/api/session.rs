@@ -43,8 +43,6 @@ pub struct BotSession {
     pub(super) moves: Vec<Move>,
     pub(super) forward: ForwardModel,
     pub(super) facts: FactIndex,
-    /// The values in the shapes drawn so far.
-    pub(super) drawn: u64,
 }
 
 /// Takes `price` from `fuel`.
@@ -63,7 +61,6 @@ impl BotSession {
             forward: ForwardModel::new(api.clone()),
             api,
             fuel: 0,
-            drawn: 0,
             arguments,
             result,
             moves,

@@ -173,8 +173,8 @@ impl BotHost for AsmHost<'_, '_> {
             self.turn.log(&line);
             return tariff::PRINT + line.len() as u64;
         }
-        let size = 1 + values().map(size).sum::<u64>();
-        self.bot.session.mark(self.turn, shape, size);
+        let size = shape.values() as u64;
+        self.turn.mark(shape);
         tariff::MARK * size
     }
 }

@@ -195,6 +195,9 @@ fn logs_and_faults_are_capped() {
         "game.move = 'east' while true do print(('x'):rep(5000)) pcall(rawset, game, 1, 1) end";
     let seat = Harness::new(&SNAKE).alone(&deciding(body), 1);
     let bytes: usize = seat.log.iter().map(|line| line.text.len()).sum();
-    assert!(bytes > Limits::LOG_BYTES / 2 && bytes < Limits::LOG_BYTES + 2 * Limits::LINE_BYTES);
+    assert!(
+        bytes > Limits::LOG_BYTES / 2
+            && bytes < Limits::LOG_BYTES + 4 * Limits::LOG_BYTES_BEFORE_FAULT
+    );
     assert_eq!(seat.faults.len(), seat.decisions.len());
 }

@@ -91,7 +91,8 @@ fn a_bot_that_starts_afresh_gets_no_more_room_for_marks() {
     let mut harness = Harness::new(&SNAKE);
     harness.limits.fuel = 10_000_000;
     let seat = harness.alone(&Submission::single("bot.wasm", wat::parse_str(text).unwrap()), 1);
-    assert_eq!((seat.decisions.len(), seat.marks.len()), (2, 200_000 / 2001));
+    // A hundred fill the match's limit, and four more lead up to the second fault.
+    assert_eq!((seat.decisions.len(), seat.marks.len()), (2, 104));
 }
 
 #[test]

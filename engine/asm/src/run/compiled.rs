@@ -119,6 +119,11 @@ fn info(source: Source, program: &Program) -> GameInfo {
     let mut updates: Vec<_> = of_step.updates.iter().map(|(_, span)| *span).collect();
     updates.retain(|span| !crate::modules::is_standard(&source.files[span.file as usize]));
     updates.sort_unstable();
+    let has_secrets = definitions.stored.iter().any(|stored| stored.visible.is_some());
+    let mut scored = definitions.effects([program.score]).reads.into_iter();
+    let scores_unseen = scored
+        .any(|(id, _)| !definitions.stored[id].public || definitions.stored[id].visible.is_some());
+    let end_rules = [Some(program.terminal), program.ending, Some(program.score), program.tiebreak];
     GameInfo {
         source,
         doc: program.doc.clone(),
@@ -133,11 +138,13 @@ fn info(source: Source, program: &Program) -> GameInfo {
         weight: crate::weight::of_step(program),
         score_range: None,
         has_chance: of_step.chooses.is_some() || starts_by_chance(program),
-        has_secrets: definitions.stored.iter().any(|stored| stored.visible.is_some()),
+        has_secrets,
+        has_secret_scores: has_secrets && scores_unseen,
         can_guess: program.guess.is_some(),
         draws: program.observer.is_some(),
         agents: members(&program.agent),
         updates,
+        end_rules: end_rules.iter().flatten().map(|id| definitions.routines[*id].span).collect(),
     }
 }
 
