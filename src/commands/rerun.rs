@@ -79,7 +79,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.watch || args.html.is_some() {
         run.annotate(&mut record.seats[seat]);
         let page = agon_runner::page(&*game, &record, Audience::Authors)?;
-        pages::show(&page.opening_at(args.step, None), args.html.as_deref())?;
+        pages::show(&page.opening_at(args.step), args.html.as_deref())?;
     }
     Ok(())
 }

@@ -2,9 +2,9 @@
 
 use agon_core::Move;
 use crossterm::event::KeyCode;
+use ratatui::text::Line;
 
-use super::raster::{Row, row};
-use super::screen::{BRIGHT, DIM};
+use super::text::{BRIGHT, DIM, PLAIN, line, span};
 
 /// The words that a key plays at once, if just one legal move ends in them. The first word that a
 /// move has counts, so `up` goes to Page Up where there is a `north`.
@@ -132,19 +132,19 @@ impl MoveChooser {
     }
 
     /// The prompt with the offers around the selected one, and a line about the keys.
-    pub fn rows(&self, seat: &str) -> Vec<Row> {
-        let mut prompt = row(&format!("{seat}'s move: {}_ ", self.typed), None);
+    pub fn lines(&self, seat: &str) -> [Line<'static>; 2] {
+        let mut prompt = line(&format!("{seat}'s move: {}_ ", self.typed), PLAIN);
         let fitting = self.fitting();
         for (index, offer) in
             fitting.iter().enumerate().skip(self.selected.saturating_sub(3)).take(40)
         {
-            prompt.extend(match index == self.selected {
-                true => row(&format!("[{}]", offer.text), BRIGHT),
-                false => row(&format!(" {} ", offer.text), DIM),
+            prompt.push_span(match index == self.selected {
+                true => span(&format!("[{}]", offer.text), BRIGHT),
+                false => span(&format!(" {} ", offer.text), DIM),
             });
         }
         if fitting.is_empty() {
-            prompt.extend(row("no legal move fits", BRIGHT));
+            prompt.push_span(span("no legal move fits", BRIGHT));
         }
         let steers = DIRECTIONS.iter().any(|(key, _)| self.steered(*key).is_some());
         let keys = match (steers, self.steered(KeyCode::PageUp) != self.steered(KeyCode::Up)) {
@@ -152,7 +152,7 @@ impl MoveChooser {
             (true, false) => "Arrows move; or type or Tab, then Enter.",
             (false, _) => "Choose with arrows, Tab or by typing, then Enter.",
         };
-        vec![prompt, row(&format!("{keys} Esc quits."), DIM)]
+        [prompt, line(&format!("{keys} Esc quits."), DIM)]
     }
 }
 

@@ -1,18 +1,16 @@
 //! The terminal itself. It draws on standard error, which leaves standard output to results.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Stderr};
 use std::time::{Duration, Instant};
 
-use agon_viewer::scene::Colour;
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
-use crossterm::style::{Color, Colors, Print, ResetColor, SetColors};
-use crossterm::terminal::{
-    self, Clear, ClearType, DisableLineWrap, EnableLineWrap, EnterAlternateScreen,
-    LeaveAlternateScreen,
-};
-use crossterm::{cursor, execute, queue};
-
-use super::raster::{Row, printed};
+use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute};
+use ratatui::backend::CrosstermBackend;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Color;
+use ratatui::{Terminal, TerminalOptions, Viewport};
 
 /// Whether there is a screen to draw on and a keyboard to read.
 pub fn is_interactive() -> bool {
@@ -21,6 +19,7 @@ pub fn is_interactive() -> bool {
 
 /// The whole screen and single keys, until it is dropped.
 pub struct Console {
+    terminal: Terminal<CrosstermBackend<BufWriter<Stderr>>>,
     has_true_colour: bool,
 }
 
@@ -28,34 +27,29 @@ impl Console {
     pub fn open() -> io::Result<Console> {
         #[cfg(unix)]
         restore_on_signals()?;
-        terminal::enable_raw_mode()?;
+        // A serial line, or a container's terminal, may not know its size.
+        let viewport = match terminal::size() {
+            Ok((1.., 1..)) => Viewport::Fullscreen,
+            _ => Viewport::Fixed(Rect::new(0, 0, 80, 24)),
+        };
+        let backend = CrosstermBackend::new(BufWriter::new(io::stderr()));
+        let terminal = Terminal::with_options(backend, TerminalOptions { viewport })?;
         let has_true_colour = crossterm::style::available_color_count() > 256;
-        let console = Console { has_true_colour };
-        execute!(io::stderr(), EnterAlternateScreen, DisableLineWrap, cursor::Hide)?;
+        terminal::enable_raw_mode()?;
+        let console = Console { terminal, has_true_colour };
+        execute!(io::stderr(), EnterAlternateScreen)?;
         Ok(console)
     }
 
-    /// Columns and rows.
-    pub fn size(&self) -> [usize; 2] {
-        let known = terminal::size().ok().filter(|(columns, rows)| *columns > 0 && *rows > 0);
-        known.map_or([80, 24], |(columns, rows)| [columns.into(), rows.into()])
-    }
-
-    pub fn show(&self, rows: &[Row]) -> io::Result<()> {
-        let ([columns, height], mut out) = (self.size(), Vec::new());
-        for line in 0..height {
-            let row = rows.get(line).map_or(&[][..], |row| &row[..row.len().min(columns - 1)]);
-            queue!(out, cursor::MoveTo(0, line as u16))?;
-            for run in
-                Vec::from_iter(printed(row)).chunk_by(|a, b| (a.ink, a.back) == (b.ink, b.back))
-            {
-                let colours = Colors::new(self.colour(run[0].ink), self.colour(run[0].back));
-                let text: String = run.iter().map(|letter| letter.glyph).collect();
-                queue!(out, SetColors(colours), Print(text))?;
+    /// Replaces the screen with what `draw` paints on an empty one.
+    pub fn show(&mut self, draw: impl FnOnce(&mut Buffer)) -> io::Result<()> {
+        let drawn = self.terminal.draw(|frame| {
+            draw(frame.buffer_mut());
+            for cell in frame.buffer_mut().content.iter_mut().filter(|_| !self.has_true_colour) {
+                (cell.fg, cell.bg) = (in_palette(cell.fg), in_palette(cell.bg));
             }
-            queue!(out, ResetColor, Clear(ClearType::UntilNewLine))?;
-        }
-        io::stderr().write_all(&out)
+        });
+        drawn.map(drop)
     }
 
     /// The next key, or `None` after `patience`. Ctrl-C is Esc, and a change of size is `Null`.
@@ -88,19 +82,17 @@ impl Console {
             }
         }
     }
+}
 
-    fn colour(&self, colour: Option<Colour>) -> Color {
-        let Some(Colour([r, g, b, _])) = colour else { return Color::Reset };
-        if self.has_true_colour {
-            return Color::Rgb { r, g, b };
-        }
-        // xterm's palette: 24 greys from 8 in steps of 10, and a cube of 0, 95, 135, … 255.
-        if r.max(g).max(b) - r.min(g).min(b) < 36 {
-            return Color::AnsiValue(232 + (g.saturating_sub(3) / 10).min(23));
-        }
-        let level = |channel: u8| if channel < 48 { 0 } else { ((channel - 35) / 40).max(1) };
-        Color::AnsiValue(16 + 36 * level(r) + 6 * level(g) + level(b))
+/// The nearest of 256 colours.
+fn in_palette(colour: Color) -> Color {
+    let Color::Rgb(r, g, b) = colour else { return colour };
+    // xterm's palette: 24 greys from 8 in steps of 10, and a cube of 0, 95, 135, … 255.
+    if r.max(g).max(b) - r.min(g).min(b) < 36 {
+        return Color::Indexed(232 + (g.saturating_sub(3) / 10).min(23));
     }
+    let level = |channel: u8| if channel < 48 { 0 } else { ((channel - 35) / 40).max(1) };
+    Color::Indexed(16 + 36 * level(r) + 6 * level(g) + level(b))
 }
 
 impl Drop for Console {
@@ -111,8 +103,7 @@ impl Drop for Console {
 
 fn restore() {
     if terminal::is_raw_mode_enabled().unwrap_or(true) {
-        let _ =
-            execute!(io::stderr(), ResetColor, cursor::Show, EnableLineWrap, LeaveAlternateScreen);
+        let _ = execute!(io::stderr(), cursor::Show, LeaveAlternateScreen);
         let _ = terminal::disable_raw_mode();
     }
 }

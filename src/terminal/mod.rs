@@ -6,6 +6,7 @@ mod play;
 mod raster;
 mod replay;
 mod screen;
+mod text;
 
 pub use console::is_interactive;
 pub use play::{HUMAN, InteractiveMatch, play};

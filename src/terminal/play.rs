@@ -12,14 +12,16 @@ use agon_core::{
 };
 use agon_runner::bots::NamedBot;
 use agon_runner::play::{Live, Player, Setup, play_live};
-use agon_viewer::scene::{BoardLayout, SceneRenderer};
+use agon_viewer::scene::BoardLayout;
 use crossterm::event::KeyCode;
+use ratatui::text::Line;
+use ratatui::widgets::Widget;
 
 use super::TerminalError;
 use super::chooser::{LegalMove, MoveChooser};
 use super::console::{Console, is_interactive};
-use super::raster::{Row, row};
-use super::screen::{BRIGHT, DIM, PRINT_SIZE, Screen, print};
+use super::screen::Screen;
+use super::text::{BRIGHT, DIM, line};
 
 /// The name under which a person takes a seat.
 pub const HUMAN: &str = "human";
@@ -53,10 +55,7 @@ pub fn play(
     let people: Seats = (0..seats.len()).filter(|seat| seats[*seat].is_none()).collect();
     let screen = RefCell::new(PlayScreen {
         game: &**game,
-        screen: Screen::new(SceneRenderer::new(
-            game.info(),
-            BoardLayout::from_random_play(&**game),
-        )),
+        screen: Screen::new(&**game, BoardLayout::from_random_play(&**game)),
         console: is_interactive().then(Console::open).transpose()?,
         people,
         viewer: people.iter().next(),
@@ -136,23 +135,23 @@ impl PlayScreen<'_> {
                 }
                 self.hand_over(seat)?;
                 (self.viewer, has_asked) = (Some(seat), true);
-                self.look(machine, record);
+                self.update(machine, record);
                 self.ask(machine, seat)?;
             }
         }
         if has_asked || self.stop.is_some() {
             return Ok(());
         }
-        self.look(machine, record);
+        self.update(machine, record);
         if machine.is_terminal() { self.close(machine.ending()) } else { self.show_step() }
     }
 
-    fn look(&mut self, machine: &mut dyn Machine, record: &Record) {
+    fn update(&mut self, machine: &mut dyn Machine, record: &Record) {
         if !self.game.info().draws {
             // A board that grew to hold a hidden thing would show where that is.
             self.screen.renderer.layout.observe(&machine.facts(self.viewer).unwrap_or_default());
         }
-        self.screen.look(machine, self.viewer, record, record.steps);
+        self.screen.update(machine, self.viewer, record, record.steps, false);
     }
 
     /// Where people share a screen and have secrets, hides it until the next one has the keyboard.
@@ -162,11 +161,10 @@ impl PlayScreen<'_> {
             return Ok(());
         }
         self.early_keys.clear();
-        // They quote values from the last person's view.
-        self.screen.renderer.builder.problems.clear();
+        self.screen.change_view();
         let notice = format!("Pass the keyboard to {}, who presses Enter.", info.seats[seat]);
-        while let Some(console) = &self.console {
-            console.show(&[row(&notice, BRIGHT)])?;
+        while let Some(console) = &mut self.console {
+            console.show(|buffer| line(&notice, BRIGHT).render(buffer.area, buffer))?;
             if matches!(self.key(None)?, None | Some(KeyCode::Enter)) {
                 break;
             }
@@ -185,10 +183,10 @@ impl PlayScreen<'_> {
         moves.into_iter().map(offer).collect()
     }
 
-    fn show(&self, cursor: Option<[i64; 2]>, footer: &[Row]) -> io::Result<()> {
-        match &self.console {
-            Some(console) => console.show(&self.screen.rows(console.size(), cursor, footer)),
-            None => print(&self.screen.rows(PRINT_SIZE, None, &[]), &mut io::stderr().lock()),
+    fn show(&mut self, cursor: Option<[i64; 2]>, footer: &[Line]) -> io::Result<()> {
+        match &mut self.console {
+            Some(console) => console.show(|buffer| self.screen.draw(buffer, cursor, footer)),
+            None => self.screen.print(&mut io::stderr().lock()),
         }
     }
 
@@ -206,7 +204,7 @@ impl PlayScreen<'_> {
 
     fn ask(&mut self, machine: &mut dyn Machine, seat: Seat) -> io::Result<()> {
         while self.chosen[seat].is_none() && self.stop.is_none() {
-            self.show(self.chooser.cursor(), &self.chooser.rows(&self.game.info().seats[seat]))?;
+            self.show(self.chooser.cursor(), &self.chooser.lines(&self.game.info().seats[seat]))?;
             if self.console.is_none() {
                 self.chosen[seat] = self.read_line(machine, seat)?;
             } else if self.is_realtime {
@@ -256,9 +254,10 @@ impl PlayScreen<'_> {
 
     /// Shows a step in which no person chooses, for long enough to be seen.
     fn show_step(&mut self) -> io::Result<()> {
-        let Some(console) = &self.console else { return Ok(()) };
+        let Some(console) = &mut self.console else { return Ok(()) };
         let keys = if self.people.is_empty() { "Space pauses. Esc quits." } else { "Esc quits." };
-        console.show(&self.screen.rows(console.size(), None, &[Row::new(), row(keys, DIM)]))?;
+        console
+            .show(|buffer| self.screen.draw(buffer, None, &[Line::default(), line(keys, DIM)]))?;
         let stay = if self.is_realtime { Duration::ZERO } else { self.screen.step_time() };
         let mut is_paused = false;
         while let Some(key) =
@@ -282,7 +281,7 @@ impl PlayScreen<'_> {
         self.early_keys.clear();
         let ending = ending.map(|how| format!(": {how}")).unwrap_or_default();
         let footer =
-            [row(&format!("The match is over{ending}."), BRIGHT), row("Press Enter.", DIM)];
+            [line(&format!("The match is over{ending}."), BRIGHT), line("Press Enter.", DIM)];
         self.show(None, &footer)?;
         while self.key(None)?.is_some_and(|key| !matches!(key, KeyCode::Enter | KeyCode::Char('q')))
         {

@@ -1,74 +1,51 @@
 //! Paints a picture in characters. A tile is two columns of one row, which is about square.
 
-use agon_viewer::scene::{CELL, Colour, Figure, Form, Part, PartRole, Picture, Point};
-use unicode_width::UnicodeWidthChar;
+use agon_viewer::scene::{
+    CELL, Colour, Figure, Form, Part, PartRole, Picture, Point, SceneSettings,
+};
+use ratatui::buffer::{Buffer, Cell};
+use ratatui::layout::Rect;
+use ratatui::style::{Color, Style};
 
-/// One column of one row on the screen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Letter {
-    pub glyph: char,
-    pub ink: Option<Colour>,
-    pub back: Option<Colour>,
-}
+use super::text::{span, terminal_colour};
 
-pub type Row = Vec<Letter>;
-
-/// `text` as one row, with all that would steer a terminal spelt out.
-pub fn row(text: &str, ink: Option<Colour>) -> Row {
-    let text = agon_core::printable(text).replace(['\n', '\t'], " ");
-    let columns = |glyph| [glyph, ' '].into_iter().take(width(glyph));
-    text.chars().flat_map(columns).map(|glyph| Letter { glyph, ink, back: None }).collect()
-}
-
-/// The letters to print: a wide one, such as an emoji, covers the next.
-pub fn printed(row: &[Letter]) -> impl Iterator<Item = Letter> {
-    let mut letters = row.iter().copied();
-    std::iter::from_fn(move || {
-        let letter = letters.next()?;
-        let is_cut_off = width(letter.glyph) > 1 && letters.next().is_none();
-        Some(if is_cut_off { Letter { glyph: ' ', ..letter } } else { letter })
-    })
-}
-
-fn width(glyph: char) -> usize {
-    glyph.width().unwrap_or(1).max(1)
-}
-
-pub struct Raster {
-    pub rows: Vec<Row>,
+pub struct Raster<'a> {
+    buffer: &'a mut Buffer,
+    /// The part of the buffer that the picture takes.
+    pub area: Rect,
+    background: Colour,
     /// The picture's top left corner, and the length that a tile's side stands for.
     origin: [f64; 2],
     tile: f64,
 }
 
-impl Raster {
-    /// The largest raster of a flat picture that fits.
-    pub fn new(picture: &Picture, columns: usize, rows: usize) -> Raster {
-        let (low, high) =
-            (picture.settings.low.map(f64::from), picture.settings.high.map(f64::from));
+impl<'a> Raster<'a> {
+    /// Paints a flat picture as large as fits, in the top left corner of `room`.
+    pub fn paint(picture: &Picture, room: Rect, buffer: &'a mut Buffer) -> Raster<'a> {
+        let SceneSettings { low, high, fill: background, .. } = picture.settings;
+        let (low, high) = (low.map(f64::from), high.map(f64::from));
         let (width, height) = (high[0] - low[0], high[1] - low[1]);
-        let least = (width / (columns / 2).max(1) as f64).max(height / rows.max(1) as f64);
+        let least = (width / f64::from((room.width / 2).max(1)))
+            .max(height / f64::from(room.height.max(1)));
         // A whole number of tiles to a cell keeps the cells alike.
         let per_cell = (f64::from(CELL) / least).floor().min(3.0);
         let tile = if per_cell >= 1.0 { f64::from(CELL) / per_cell } else { least };
-        let [across, down] =
-            [width, height].map(|length| ((length / tile).round() as usize).max(1));
-        let ground = Letter { glyph: ' ', ink: None, back: Some(picture.settings.fill) };
-        let rows = vec![vec![ground; 2 * across]; down];
-        let mut raster = Raster { rows, origin: [low[0], high[1]], tile };
+        let [across, down] = [width, height].map(|length| ((length / tile).round() as u16).max(1));
+        let area = Rect { width: 2 * across, height: down, ..room }.intersection(buffer.area);
+        buffer.set_style(area, Style::new().bg(terminal_colour(background)));
+        let mut raster = Raster { buffer, area, background, origin: [low[0], high[1]], tile };
         picture.figures.iter().for_each(|figure| raster.figure(figure));
         raster
     }
 
     /// Writes `text` centred on the tile at `point`.
     pub fn write(&mut self, point: Point, text: &str, ink: Colour) {
-        let (letters, [x, y]) =
-            (row(text, Some(ink)), self.tile_of([point[0].into(), point[1].into()]));
-        let start = 2 * x + 1 - letters.len().div_ceil(2) as i64;
-        for (column, letter) in (start..).zip(letters) {
-            if let Some(old) = self.letter(column, y) {
-                *old = Letter { back: old.back, ..letter };
-            }
+        let text = span(text, terminal_colour(ink));
+        let [x, y] = self.tile_of([point[0].into(), point[1].into()]);
+        if self.cell(2 * x, y).is_some() {
+            let start = (2 * x as usize + 1).saturating_sub(text.width().div_ceil(2)) as u16;
+            let Rect { x: left, y: top, width, .. } = self.area;
+            self.buffer.set_span(left + start, top + y as u16, &text, width - start);
         }
     }
 
@@ -76,8 +53,10 @@ impl Raster {
         [x - self.origin[0], self.origin[1] - y].map(|length| (length / self.tile).floor() as i64)
     }
 
-    fn letter(&mut self, column: i64, row: i64) -> Option<&mut Letter> {
-        self.rows.get_mut(usize::try_from(row).ok()?)?.get_mut(usize::try_from(column).ok()?)
+    fn cell(&mut self, column: i64, row: i64) -> Option<&mut Cell> {
+        let Rect { x, y, width, height } = self.area;
+        let within = |at: i64, size: u16| u16::try_from(at).ok().filter(|at| *at < size);
+        self.buffer.cell_mut((x + within(column, width)?, y + within(row, height)?))
     }
 
     /// Colours the tiles within `reach` of `centre` whose middle, seen from there, is `inside`.
@@ -88,19 +67,25 @@ impl Raster {
         colour: Colour,
         inside: impl Fn([f64; 2]) -> bool,
     ) {
+        let background = self.background;
         let [left, top] = self.tile_of([centre[0] - reach, centre[1] + reach]);
         let [right, bottom] = self.tile_of([centre[0] + reach, centre[1] - reach]);
-        for y in top.max(0)..=bottom.min(self.rows.len() as i64 - 1) {
-            for x in left.max(0)..=right.min(self.rows[0].len() as i64 / 2 - 1) {
+        for y in top.max(0)..=bottom.min(i64::from(self.area.height) - 1) {
+            for x in left.max(0)..=right.min(i64::from(self.area.width) / 2 - 1) {
                 let east = self.origin[0] + (x as f64 + 0.5) * self.tile - centre[0];
                 let north = self.origin[1] - (y as f64 + 0.5) * self.tile - centre[1];
                 if !inside([east, north]) {
                     continue;
                 }
-                for letter in &mut self.rows[y as usize][2 * x as usize..][..2] {
-                    letter.back = letter.back.map(|back| back.towards(colour, colour.opacity()));
+                for column in [2 * x, 2 * x + 1] {
+                    let Some(cell) = self.cell(column, y) else { continue };
+                    let behind = match cell.bg {
+                        Color::Rgb(red, green, blue) => Colour([red, green, blue, 0xff]),
+                        _ => background,
+                    };
+                    cell.bg = terminal_colour(behind.towards(colour, colour.opacity()));
                     if colour.opacity() == 100 {
-                        letter.glyph = ' ';
+                        cell.set_char(' ');
                     }
                 }
             }

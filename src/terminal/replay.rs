@@ -1,13 +1,14 @@
 //! Plays a replay in the terminal.
 
 use agon_core::{Game, Playback, Record, Seat};
-use agon_viewer::scene::SceneRenderer;
+use agon_viewer::is_scored;
+use agon_viewer::scene::BoardLayout;
 use crossterm::event::KeyCode;
 
 use super::TerminalError;
 use super::console::{Console, is_interactive};
-use super::raster::row;
-use super::screen::{DIM, PRINT_SIZE, Screen, print};
+use super::screen::Screen;
+use super::text::{DIM, line};
 
 const KEYS: &str = "Space play  ← → step  Home End  + - speed  v view  q quit";
 
@@ -20,9 +21,9 @@ pub fn watch(
     mut viewer: Option<Seat>,
 ) -> Result<(), TerminalError> {
     let mut machine = game.machine();
-    let layout = agon_viewer::survey(game, &mut *machine, record)?;
-    let mut screen = Screen::new(SceneRenderer::new(game.info(), layout));
-    let console = is_interactive().then(Console::open).transpose()?;
+    let layout = BoardLayout::of_match(game, &mut *machine, record, viewer)?;
+    let mut screen = Screen::new(game, layout);
+    let mut console = is_interactive().then(Console::open).transpose()?;
     let mut step = start.unwrap_or(if console.is_some() { 0 } else { record.steps });
     let (mut playing, mut speed) = (start.is_none(), 1.0_f64);
     let mut playback = Playback::new(game, &mut *machine, record)?;
@@ -36,19 +37,19 @@ pub fn watch(
         while playback.step() < step {
             // The table of facts marks what differs from the state that the screen saw before.
             if playback.step() + 1 == step {
-                screen.look(playback.machine(), viewer, record, step - 1);
+                screen.update(playback.machine(), viewer, record, step - 1, false);
             }
             playback.advance(None)?;
         }
         if is_stale {
-            screen.look(playback.machine(), viewer, record, step);
+            screen.update(playback.machine(), viewer, record, step, is_scored(record, step));
         }
-        let Some(console) = &console else {
-            return Ok(print(&screen.rows(PRINT_SIZE, None, &[]), &mut std::io::stdout().lock())?);
+        let Some(console) = &mut console else {
+            return Ok(screen.print(&mut std::io::stdout().lock())?);
         };
         playing &= step < record.steps;
         let footer = format!("{step}/{}  {KEYS}", record.steps);
-        console.show(&screen.rows(console.size(), None, &[row(&footer, DIM)]))?;
+        console.show(|buffer| screen.draw(buffer, None, &[line(&footer, DIM)]))?;
         match console.key(playing.then(|| screen.step_time().div_f64(speed)))? {
             None => step += 1,
             Some(KeyCode::Esc | KeyCode::Char('q')) => return Ok(()),
@@ -63,6 +64,7 @@ pub fn watch(
             Some(KeyCode::Char('v')) => {
                 let next = viewer.map_or(0, |seat| seat + 1);
                 viewer = (next < record.seats.len()).then_some(next);
+                screen.change_view();
             }
             Some(_) => {}
         }

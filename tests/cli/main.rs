@@ -32,5 +32,6 @@ mod store;
 mod tournament;
 mod usage;
 mod viewer;
+mod viewer_audience;
 mod walk;
 mod workers;

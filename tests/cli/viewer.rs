@@ -316,10 +316,11 @@ fn a_person_steers_with_the_arrow_keys_and_quits() {
     folder.write("mine.lua", "function decide(game) print('\\27[2Jhi') end");
     let terminal = Terminal::run(&folder, "play tron human mine.lua --replay a.replay");
     assert_mentions(&terminal.press(&[], "blue's move"), &["@@", "blue (human)", "orange (mine)"]);
-    assert_mentions(&terminal.press(&["Up", "Up", "Right"], "step 3"), &["\\u{1b}[2Jhi"]);
+    assert!(!terminal.press(&["Up", "Up", "Right"], "step 3").contains("2Jhi"));
     assert_mentions(&terminal.press(&["C-c"], "icanon"), &["exit 0", " icanon"]);
     let own: Vec<String> = moves(&folder, "a.replay").into_iter().step_by(2).collect();
     assert_eq!(own, ["north", "north", "east"]);
+    assert_mentions(&folder.agon(&["watch", "a.replay", "--terminal"]).ok(), &["\\u{1b}[2Jhi"]);
 }
 
 #[test]

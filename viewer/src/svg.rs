@@ -6,9 +6,10 @@ use std::fmt::{self, Write};
 use agon_core::{Fact, Game, Playback, PlaybackError, Record, Seat, printable};
 
 use super::scene::{
-    Colour, Figure, Form, Part, PartRole, Picture, Point, SceneRenderer, fitting, flatten,
+    BoardLayout, Colour, Figure, Form, Part, PartRole, Picture, Point, SceneRenderer, fitting,
+    flatten,
 };
-use super::sees_all;
+use super::{Audience, ScoreDisplay, is_scored, result};
 
 /// The picture's width in pixels, margins included.
 const WIDTH: f64 = 640.0;
@@ -27,7 +28,8 @@ pub fn svg(
     viewer: Option<Seat>,
 ) -> Result<(String, Vec<String>), PlaybackError> {
     let mut machine = game.machine();
-    let mut renderer = SceneRenderer::new(game.info(), super::survey(game, &mut *machine, record)?);
+    let layout = BoardLayout::of_match(game, &mut *machine, record, viewer)?;
+    let mut renderer = SceneRenderer::new(game.info(), layout);
     let mut playback = Playback::new(game, &mut *machine, record)?;
     let step = step.min(record.steps);
     let mut before = None;
@@ -45,14 +47,17 @@ pub fn svg(
         Some(picture) => svg.picture(&picture),
         None => svg.facts(&facts, before.as_deref().unwrap_or(&facts)),
     }
-    let scores = machine.scores().ok().filter(|_| sees_all(game.info(), machine, viewer));
-    let scores = scores.unwrap_or_default();
+    let (audience, is_last) = (Audience::of_view(viewer), is_scored(record, step));
+    let scores = ScoreDisplay::of(game).points(game.info(), machine, audience, is_last);
     for (seat, (name, style)) in renderer.builder.seats.iter().enumerate() {
-        let score = scores.get(seat).map(|score| format!(": {}", score.points)).unwrap_or_default();
+        let score = scores.get(seat).map(|points| format!(": {points}")).unwrap_or_default();
         let symbol = Part::new(PartRole::Badge, style.symbol.form(18), Some(style.colour));
         let centre = [MARGIN + 10.0, -svg.height - LINE / 2.0];
         svg.part(&symbol.edge(Colour::WHITE.faded(50), 1), centre, 0.0, 1.0);
         svg.line(&format!("{name} ({}){score}", record.seats[seat].bot), 28.0, Colour::WHITE);
+    }
+    if is_last {
+        svg.line(&result(game.info(), record, None), 0.0, Colour::hex(0xffd43b));
     }
     let (body, height) = (svg.body, (svg.height + MARGIN).ceil());
     let title = format!("{}, step {step}", game.info().name());
@@ -63,7 +68,7 @@ pub fn svg(
          <title>{}</title>\n<rect width=\"100%\" height=\"100%\" rx=\"12\" fill=\"#0e131d\"/>\n{body}</svg>\n",
         Escaped(&title)
     );
-    Ok((text, renderer.builder.problems))
+    Ok((text, renderer.builder.into_problem_texts()))
 }
 
 /// Elements so far. SVG's `y` grows downwards, so pictures' `y` is negated as it is written.

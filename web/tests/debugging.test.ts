@@ -100,7 +100,7 @@ test("a late fault has its log and marks, and the page says where output was dro
 test("a seat's view shows nothing of another bot, also at the last step", async () => {
   for (const step of [1, faults[0], 400]) {
     await visit(`noisy.html#step=${step}&view=blue`, async (page) => {
-      assert.doesNotMatch((await page.textContent("aside")) ?? "", /turn \d|late|limit/);
+      assert.doesNotMatch((await page.textContent("aside")) ?? "", /turn \d|noisy\.lua|limit/);
       assert.equal(await page.locator(".mark.fault").count(), 0);
       assert.ok(await page.isHidden("#marks-choice"));
     });

@@ -1,5 +1,5 @@
 //! A chunk is a run of steps that the page can unpack by itself, so seeking reads only one.
-//! `web/src/types.js` describes the format.
+//! `web/src/viewer/types.ts` describes the format.
 //!
 //! Texts, looks and figures are numbered, and numbers of one kind lie together, because that is what
 //! repeats from step to step and so compresses.
@@ -15,32 +15,41 @@ use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
 use super::deltas::FrameDeltas;
-use crate::scene::{Figure, Look, SceneSettings, SharedLook};
+use crate::scene::{Figure, Look, Picture, SceneSettings, SharedLook};
 
 /// More of one step's trace than anyone reads.
 const MAX_FIRINGS: usize = 500;
 
 #[derive(Default)]
 pub struct Chunk {
-    /// The referee's, then perhaps each seat's.
-    pub views: Vec<View>,
+    /// The referee's and then perhaps the seats', or that of one seat alone.
+    pub views: Vec<ViewFrames>,
     /// Where the seats share the referee's view: for each name of a fact, whether they see it.
     pub is_public: BTreeMap<Arc<str>, bool>,
-    pub decisions: Vec<Vec<Decision>>,
+    pub decisions: Vec<Vec<ShownDecision>>,
     traces: Vec<Trace>,
     /// Per step, how many more rules fired.
     omitted: Vec<usize>,
 }
 
 #[derive(Default)]
-pub struct View {
-    /// One settings in each frame that has a picture.
+pub struct ViewFrames {
+    /// One entry in each frame that has a picture.
     pub settings: FrameDeltas<SceneSettings>,
     pub figures: FrameDeltas<Figure>,
     pub facts: FrameDeltas<Fact>,
 }
 
-pub struct Decision {
+impl ViewFrames {
+    pub fn push(&mut self, picture: Option<Picture>, facts: Vec<Fact>) {
+        let (settings, figures) = picture.map(|it| (it.settings, it.figures)).unzip();
+        self.settings.push(Vec::from_iter(settings));
+        self.figures.push(figures.unwrap_or_default());
+        self.facts.push(facts);
+    }
+}
+
+pub struct ShownDecision {
     pub seat: Seat,
     pub text: String,
     /// A seat that has forfeited still moves, but uses none.
@@ -49,10 +58,10 @@ pub struct Decision {
 }
 
 /// Numbers the lines of all the files in one run, from 0.
-pub struct Lines(Vec<(usize, Vec<u32>)>);
+pub struct LineIndex(Vec<(usize, Vec<u32>)>);
 
-impl Lines {
-    pub fn new(files: &[SourceFile]) -> Lines {
+impl LineIndex {
+    pub fn new(files: &[SourceFile]) -> LineIndex {
         let mut count = 0;
         let index = |file: &SourceFile| {
             let ends: Vec<u32> = file.text.match_indices('\n').map(|(at, _)| at as u32).collect();
@@ -60,7 +69,12 @@ impl Lines {
             count += ends.len() + 1;
             (first, ends)
         };
-        Lines(files.iter().map(index).collect())
+        LineIndex(files.iter().map(index).collect())
+    }
+
+    /// The number of a file's first line.
+    pub fn start_of(&self, file: usize) -> usize {
+        self.0[file].0
     }
 
     fn of(&self, firing: &Firing) -> usize {
@@ -69,33 +83,28 @@ impl Lines {
     }
 }
 
-/// A list of tracks, each written once however many views share it.
+/// Changing lists, each written once however many views share it.
 #[derive(Serialize)]
-struct Shared<T> {
-    tracks: Vec<T>,
-    /// Per view, a position in `tracks`.
+struct SharedLists<T> {
+    lists: Vec<T>,
+    /// Per view, a position in `lists`.
     views: Vec<usize>,
 }
 
-impl<T> Shared<T> {
+impl<T> SharedLists<T> {
     fn new<'a, E: PartialEq + 'a>(
         all: impl Iterator<Item = &'a FrameDeltas<E>>,
         write: impl FnMut(&'a FrameDeltas<E>) -> T,
-    ) -> Shared<T> {
+    ) -> SharedLists<T> {
         let mut distinct: Vec<&FrameDeltas<E>> = Vec::new();
-        // A track without frames was left out because it is the same as the one before.
-        let place =
-            |track: &'a FrameDeltas<E>| match distinct.iter().position(|known| *known == track) {
-                Some(known) => known,
-                None => {
-                    if !track.frames.is_empty() {
-                        distinct.push(track);
-                    }
-                    distinct.len() - 1
-                }
-            };
+        let place = |list: &'a FrameDeltas<E>| {
+            distinct.iter().position(|known| *known == list).unwrap_or_else(|| {
+                distinct.push(list);
+                distinct.len() - 1
+            })
+        };
         let views = all.map(place).collect();
-        Shared { tracks: distinct.into_iter().map(write).collect(), views }
+        SharedLists { lists: distinct.into_iter().map(write).collect(), views }
     }
 }
 
@@ -151,22 +160,23 @@ impl Chunk {
         self.traces.push(trace);
     }
 
-    pub fn to_json(&self, lines: &Lines) -> Vec<u8> {
+    pub fn to_json(&self, lines: &LineIndex) -> Vec<u8> {
         let mut numbering = Numbering::default();
         let views = || self.views.iter();
-        let settings = Shared::new(views().map(|view| &view.settings), |t| (&t.frames, &t.fresh));
-        let figures = Shared::new(views().map(|view| &view.figures), |track| {
-            (&track.frames, numbering.figures(&track.fresh))
+        let settings =
+            SharedLists::new(views().map(|view| &view.settings), |t| (&t.frames, &t.fresh));
+        let figures = SharedLists::new(views().map(|view| &view.figures), |list| {
+            (&list.frames, numbering.figures(&list.fresh))
         });
-        let facts = Shared::new(views().map(|view| &view.facts), |track| {
+        let facts = SharedLists::new(views().map(|view| &view.facts), |list| {
             let mut text = String::new();
             let halves = |fact: &Fact| {
                 text.clear();
                 let _ = write!(text, "{fact}");
                 numbering.halves(&text, " = ")
             };
-            let (names, values): (Vec<_>, Vec<_>) = track.fresh.iter().map(halves).unzip();
-            (&track.frames, names, values)
+            let (names, values): (Vec<_>, Vec<_>) = list.fresh.iter().map(halves).unzip();
+            (&list.frames, names, values)
         });
 
         let mut fired: [Vec<Vec<usize>>; 3] = Default::default();

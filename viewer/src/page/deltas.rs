@@ -56,13 +56,13 @@ mod tests {
 
     #[test]
     fn only_what_changed_is_stored() {
-        let mut track = FrameDeltas::default();
+        let mut deltas = FrameDeltas::default();
         for frame in ["abcd", "abxd", "dab", ""] {
-            track.push(frame.chars().collect());
+            deltas.push(frame.chars().collect());
         }
-        assert_eq!(String::from_iter(track.fresh), "abcdx");
+        assert_eq!(String::from_iter(deltas.fresh), "abcdx");
         let frames =
             [vec![[0, 0, 4]], vec![[0, 2, 1], [1, 1, 0]], vec![[3, 1, 0], [-4, 2, 0]], vec![]];
-        assert_eq!(track.frames, frames);
+        assert_eq!(deltas.frames, frames);
     }
 }

@@ -11,67 +11,18 @@ mod summary;
 use std::io::Write;
 use std::ops::Range;
 
-use agon_core::{Game, PlaybackError, Record, Seat};
+use agon_core::{Fact, Game, PlaybackError, Record};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
+use indexmap::IndexSet;
 use render::PackedChunk;
 pub use render::last_step;
 
-use crate::scene::BoardLayout;
+use crate::scene::{BoardLayout, DrawingProblem};
+use crate::{Audience, ScoreDisplay};
 
 const CHUNK_STEPS: u32 = 256;
-
-macro_rules! web {
-    ($($name:literal),*) => { [$(include_str!(concat!("../../../web/src/", $name))),*] };
-}
-
-/// The page's modules, each after those that it imports.
-const MODULES: &[&str] = &web![
-    "dom.js",
-    "film.js",
-    "space.js",
-    "motion.js",
-    "flat.js",
-    "meshes.js",
-    "orbit.js",
-    "solid.js",
-    "facts.js",
-    "stage.js",
-    "timeline.js",
-    "inspector.js",
-    "rules.js",
-    "player.js",
-    "watch.js",
-    "main.js"
-];
-
-/// The page's style sheets. Later ones override earlier ones.
-const STYLES: &[&str] = &web![
-    "style/base.css",
-    "style/seats.css",
-    "style/stage.css",
-    "style/timeline.css",
-    "style/panels.css",
-    "style/layout.css"
-];
-
-/// Whose logs, marks and fault messages a page shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Audience {
-    /// Everybody's.
-    Authors,
-    /// Those of one seat.
-    Seat(Seat),
-    /// Nobody's. It still shows when a bot faulted, and the fault's kind.
-    Public,
-}
-
-impl Audience {
-    fn reads(self, seat: Seat) -> bool {
-        self == Audience::Authors || self == Audience::Seat(seat)
-    }
-}
 
 pub struct Page {
     pub html: String,
@@ -80,12 +31,28 @@ pub struct Page {
 }
 
 impl Page {
-    /// The page, paused at `step` and with the view of `seat`, unless its address says otherwise.
-    pub fn opening_at(self, step: Option<u32>, seat: Option<Seat>) -> Page {
-        let step = step.map(|step| format!(" data-step=\"{step}\"")).unwrap_or_default();
-        let seat = seat.map(|seat| format!(" data-seat=\"{seat}\"")).unwrap_or_default();
-        Page { html: self.html.replacen("<body>", &format!("<body{step}{seat}>"), 1), ..self }
+    /// The page, paused at `step` unless its address names another.
+    pub fn opening_at(self, step: Option<u32>) -> Page {
+        let Some(step) = step else { return self };
+        let html = self.html.replacen("<body>", &format!("<body data-step=\"{step}\">"), 1);
+        Page { html, ..self }
     }
+}
+
+/// Why a match ended and scored as it did, which only its rule language can say.
+#[derive(Default)]
+pub struct EndExplanation {
+    /// A few words, for rules that give none themselves.
+    pub cause: Option<String>,
+    pub rules: Vec<EndRule>,
+}
+
+pub struct EndRule {
+    /// A position among the files of the rules.
+    pub file: usize,
+    /// From 1.
+    pub line: usize,
+    pub proof: Option<String>,
 }
 
 /// Makes the page of a match in parts, which the caller may spread over threads.
@@ -94,6 +61,8 @@ pub struct PageBuilder<'a> {
     record: &'a Record,
     audience: Audience,
     layout: BoardLayout,
+    scores: ScoreDisplay,
+    final_facts: Option<Vec<Fact>>,
 }
 
 impl<'a> PageBuilder<'a> {
@@ -103,8 +72,17 @@ impl<'a> PageBuilder<'a> {
         record: &'a Record,
         audience: Audience,
     ) -> Result<Self, PlaybackError> {
-        let layout = super::survey(game, &mut *game.machine(), record)?;
-        Ok(PageBuilder { game, record, audience, layout })
+        let mut machine = game.machine();
+        let layout = BoardLayout::of_match(game, &mut *machine, record, audience.seat())?;
+        let has_ended = !record.rules_failed() && machine.is_terminal();
+        let final_facts = has_ended.then(|| machine.facts(audience.seat())).transpose()?;
+        let scores = ScoreDisplay::of(game);
+        Ok(PageBuilder { game, record, audience, layout, scores, final_facts })
+    }
+
+    /// The last state as the audience sees it, if the rules ended the match there.
+    pub fn final_facts(&self) -> Option<&[Fact]> {
+        self.final_facts.as_deref()
     }
 
     /// Divides the work into at most this many parts.
@@ -115,42 +93,25 @@ impl<'a> PageBuilder<'a> {
     }
 
     pub fn render(&self, part: Range<u32>) -> Vec<PackedChunk> {
-        render::render_chunks(self.game, self.record, &self.layout, self.audience, part)
+        render::render_chunks(self, part)
     }
 
     /// The page, from what every part rendered, in order. `#step=12&view=SEAT` after its address
     /// opens a step.
-    pub fn finish(self, chunks: &[PackedChunk]) -> Page {
-        let PageBuilder { game, record, audience, .. } = self;
-        let problems = chunks.iter().flat_map(|chunk| chunk.problems.iter().cloned());
-        let warnings = Vec::from_iter(indexmap::IndexSet::<String>::from_iter(problems));
-        let moments: Vec<_> = chunks.iter().flat_map(|chunk| &chunk.moments).collect();
-        let summary = summary::summary(game.info(), record, audience, &moments, &warnings);
+    pub fn finish(&self, chunks: &[PackedChunk], end: &EndExplanation) -> Page {
+        let problems: IndexSet<&DrawingProblem> =
+            chunks.iter().flat_map(|chunk| &chunk.problems).collect();
+        let problems = Vec::from_iter(problems);
+        let steps: Vec<_> = chunks.iter().flat_map(|chunk| &chunk.steps).collect();
+        let summary = summary::summary(self, &steps, &problems, end);
         let summary = packed(summary.to_string().as_bytes());
 
         let blocks = [&summary].into_iter().chain(chunks.iter().map(|chunk| &chunk.packed));
         let data: String =
             blocks.flat_map(|text| ["<script type=\"text/plain\">", text, "</script>\n"]).collect();
-        let [skeleton] = web!["page.html"];
-        let html = skeleton
-            .replace("<!-- style -->", &format!("<style>\n{}</style>", code(STYLES)))
-            .replace(
-                "<!-- script -->",
-                &format!("<script type=\"module\">\n{}</script>", code(MODULES)),
-            )
-            .replace("<!-- data -->", &data);
-        Page { html, warnings }
+        let html = agon_web::VIEWER.html.replacen("<!-- data -->", &data, 1);
+        Page { html, warnings: problems.iter().map(|problem| problem.text.clone()).collect() }
     }
-}
-
-/// Joins files into one, without comments and indentation. Modules then share one scope, so their
-/// imports, each on a line of its own, go too.
-fn code(files: &[&str]) -> String {
-    let is_code = |line: &&str| {
-        !line.is_empty() && !["import ", "//", "/*", "* ", "*/"].iter().any(|s| line.starts_with(s))
-    };
-    let lines = files.iter().flat_map(|file| file.lines()).map(str::trim).filter(is_code);
-    lines.flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"]).collect()
 }
 
 /// Base64 of zlib's format, which browsers unpack under the name `deflate`.

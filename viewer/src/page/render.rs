@@ -2,23 +2,24 @@
 
 use std::ops::Range;
 
-use agon_core::{Game, GameInfo, Machine, Mark, Playback, Record, Seat, Trace};
+use agon_core::{GameInfo, Machine, Mark, Playback, Record, Seat, Trace, Update};
 
-use super::chunk::{Chunk, Decision, Lines, View};
-use super::{Audience, CHUNK_STEPS, packed};
-use crate::scene::{BoardLayout, SceneEvent, SceneRenderer};
+use super::chunk::{Chunk, LineIndex, ShownDecision, ViewFrames};
+use super::{CHUNK_STEPS, PageBuilder, packed};
+use crate::scene::{DrawingProblem, SceneEvent, SceneRenderer};
+use crate::{Audience, is_scored};
 
 /// A packed chunk, and what the page needs to know of its steps before it unpacks it.
 #[derive(Default)]
 pub struct PackedChunk {
     pub packed: String,
-    pub moments: Vec<StepSummary>,
-    pub problems: Vec<String>,
+    pub steps: Vec<StepSummary>,
+    pub problems: Vec<DrawingProblem>,
 }
 
 #[derive(Default)]
 pub struct StepSummary {
-    /// Empty while the rules give none.
+    /// Empty while there are none to show.
     pub scores: Vec<i64>,
     pub events: Vec<SceneEvent>,
     pub movers: Vec<Seat>,
@@ -29,42 +30,32 @@ pub fn last_step(record: &Record) -> u32 {
     record.steps + u32::from(record.rules_failed())
 }
 
-/// These chunks of a verified record.
-pub fn render_chunks(
-    game: &dyn Game,
-    record: &Record,
-    layout: &BoardLayout,
-    audience: Audience,
-    chunks: Range<u32>,
-) -> Vec<PackedChunk> {
+pub fn render_chunks(page: &PageBuilder<'_>, chunks: Range<u32>) -> Vec<PackedChunk> {
+    let PageBuilder { game, record, audience, .. } = *page;
     let mut machine = game.machine();
-    let mut camera = Camera {
-        game,
-        record,
-        audience,
-        difference: Difference::of(game.info()),
+    let mut writer = ChunkWriter {
+        page,
+        viewers: viewers(game.info(), audience),
         // Rules that fail at the start have no state to show, only their message.
         playback: Playback::new(game, &mut *machine, record).ok(),
-        renderer: SceneRenderer::new(game.info(), layout.clone()),
+        renderer: SceneRenderer::new(game.info(), page.layout.clone()),
         decided: vec![0; record.seats.len()],
         chunk: Chunk::default(),
     };
-    (1..chunks.start * CHUNK_STEPS).for_each(|step| drop(camera.advance(step, None)));
-    let lines = Lines::new(&game.info().source.files);
+    (1..chunks.start * CHUNK_STEPS).for_each(|step| drop(writer.advance(step, None)));
+    let lines = LineIndex::new(&game.info().source.files);
     let pack = |chunk: u32| {
         let steps = chunk * CHUNK_STEPS..((chunk + 1) * CHUNK_STEPS).min(last_step(record) + 1);
-        let moments = steps.map(|step| camera.shoot(step)).collect();
-        let packed = packed(&std::mem::take(&mut camera.chunk).to_json(&lines));
-        PackedChunk { packed, moments, problems: camera.renderer.builder.problems.clone() }
+        let steps = steps.map(|step| writer.add_step(step)).collect();
+        let packed = packed(&std::mem::take(&mut writer.chunk).to_json(&lines));
+        PackedChunk { packed, steps, problems: writer.renderer.builder.problems.clone() }
     };
     chunks.map(pack).collect()
 }
 
-struct Camera<'a> {
-    game: &'a dyn Game,
-    record: &'a Record,
-    audience: Audience,
-    difference: Difference,
+struct ChunkWriter<'a> {
+    page: &'a PageBuilder<'a>,
+    viewers: Vec<Option<Seat>>,
     playback: Option<Playback<'a>>,
     renderer: SceneRenderer<'a>,
     /// Per seat, how many decisions it has made.
@@ -72,12 +63,13 @@ struct Camera<'a> {
     chunk: Chunk,
 }
 
-impl Camera<'_> {
+impl ChunkWriter<'_> {
     /// Makes `step`. If the rules fail in it, the machine goes back to the state before.
-    fn advance(&mut self, step: u32, trace: Option<&mut Trace>) -> Vec<Decision> {
+    fn advance(&mut self, step: u32, trace: Option<&mut Trace>) -> Vec<ShownDecision> {
+        let PageBuilder { game, record, audience, .. } = *self.page;
         let Some(playback) = self.playback.as_mut().filter(|_| step > 0) else { return Vec::new() };
         let mut before = Vec::new();
-        let fails = step > self.record.steps;
+        let fails = step > record.steps;
         if fails {
             playback.machine().save(&mut before);
         }
@@ -85,98 +77,91 @@ impl Camera<'_> {
         if fails {
             playback.machine().load(&before);
         }
-        let moves = playback.last_moves().iter().enumerate().filter(|_| moved);
+        let is_seen = |seat| audience.sees_all_moves(game.info()) || audience.seat() == Some(seat);
+        let moves = playback.last_moves().iter().enumerate();
         let decision = |(seat, mv): (Seat, &Option<_>)| {
-            let text = self.game.move_value((*mv)?).to_string();
-            let fuel = self.record.seats[seat].decisions.get(self.decided[seat]).copied();
+            let text = game.move_value((*mv)?).to_string();
+            let fuel = record.seats[seat].decisions.get(self.decided[seat]).copied();
+            let fuel = fuel.filter(|_| audience.sees_fuel_and_faults_of(seat));
             self.decided[seat] += 1;
-            Some(Decision { seat, text, fuel, marks: Vec::new() })
+            Some(ShownDecision { seat, text, fuel, marks: Vec::new() })
         };
-        moves.filter_map(decision).collect()
+        moves.filter(|(seat, _)| moved && is_seen(*seat)).filter_map(decision).collect()
     }
 
-    fn shoot(&mut self, step: u32) -> StepSummary {
+    fn add_step(&mut self, step: u32) -> StepSummary {
+        let PageBuilder { game, record, audience, scores, .. } = *self.page;
+        let info = game.info();
         let mut trace = Trace::new();
-        let mut decisions = self.advance(step, Some(&mut trace));
-        let mut moment = StepSummary::default();
-        self.chunk.views.resize_with(1 + self.record.seats.len(), View::default);
+        let mut decisions = self.advance(step, audience.sees_all_moves(info).then_some(&mut trace));
+        let mut summary = StepSummary::default();
+        self.chunk.views.resize_with(self.viewers.len(), ViewFrames::default);
         match self.playback.as_mut().map(Playback::machine) {
             Some(machine) => {
-                moment.events =
-                    shoot_views(machine, &mut self.renderer, self.difference, &mut self.chunk);
-                let scores = machine.scores().unwrap_or_default();
-                moment.scores = scores.iter().map(|score| score.points).collect();
+                summary.events =
+                    add_views(machine, &mut self.renderer, &self.viewers, &mut self.chunk);
+                summary.scores = scores.points(info, machine, audience, is_scored(record, step));
             }
-            None => {
-                let View { settings, figures, facts } = &mut self.chunk.views[0];
-                settings.push(Vec::new());
-                figures.push(Vec::new());
-                facts.push(Vec::new());
-            }
+            None => self.chunk.views.iter_mut().for_each(|view| view.push(None, Vec::new())),
         }
-        for Decision { seat, marks, .. } in &mut decisions {
-            moment.movers.push(*seat);
-            if self.audience.reads(*seat) {
-                let all: &[Mark] = &self.record.seats[*seat].marks;
+        for ShownDecision { seat, marks, .. } in &mut decisions {
+            summary.movers.push(*seat);
+            if audience.sees_output_of(*seat) {
+                let all: &[Mark] = &record.seats[*seat].marks;
                 let from = &all[all.partition_point(|mark| mark.step < step)..];
                 let shapes =
                     from.iter().take_while(|mark| mark.step == step).map(|mark| &mark.shape);
                 *marks = self.renderer.builder.marks(*seat, shapes);
             }
         }
+        if audience.seat().is_some() {
+            for firing in &mut trace {
+                firing.update.take_if(|update| !is_public_update(info, update));
+            }
+        }
         self.chunk.decisions.push(decisions);
         self.chunk.add_trace(trace);
-        moment
+        summary
     }
 }
 
-/// How the seats' views differ from the referee's. Leaving out the rest saves most of the work.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Difference {
-    /// They lack the private facts, and have the same picture.
-    PrivateFacts,
-    /// They have another picture too, but all the same one.
-    Picture,
-    /// Each seat may have its own.
-    BySeat,
-}
-
-impl Difference {
-    fn of(info: &GameInfo) -> Difference {
-        let asks_who_looks = || info.source.files.iter().any(|file| file.text.contains("viewer"));
-        if info.has_secrets || info.draws && asks_who_looks() {
-            Difference::BySeat
-        } else if info.draws {
-            Difference::PrivateFacts
-        } else {
-            Difference::Picture
-        }
+/// Whose views to store. Any further seats share the last one, which saves most of the work. If
+/// that is the referee's, the page takes the private facts out of it.
+fn viewers(info: &GameInfo, audience: Audience) -> Vec<Option<Seat>> {
+    let asks_who_looks = || info.source.files.iter().any(|file| file.text.contains("viewer"));
+    if audience.seat().is_some() {
+        vec![audience.seat()]
+    } else if info.has_secrets || info.draws && asks_who_looks() {
+        [None].into_iter().chain((0..info.seats.len()).map(Some)).collect()
+    } else if info.draws {
+        vec![None]
+    } else {
+        vec![None, Some(0)]
     }
 }
 
-/// Adds the machine's state to each view that differs from the one before, and returns its events.
-fn shoot_views(
+/// Whether an update is to what bots may read. In GDL they all are.
+fn is_public_update(info: &GameInfo, update: &Update) -> bool {
+    let is_public = |name: &str| info.functions.iter().any(|function| function.name == name);
+    update.location().is_none_or(|location| is_public(&location.name))
+}
+
+/// Adds the machine's state to each view, and returns the events of the first.
+fn add_views(
     machine: &mut dyn Machine,
     renderer: &mut SceneRenderer,
-    difference: Difference,
+    viewers: &[Option<Seat>],
     chunk: &mut Chunk,
 ) -> Vec<SceneEvent> {
-    let distinct = match difference {
-        Difference::PrivateFacts => 1,
-        Difference::Picture => 2,
-        Difference::BySeat => chunk.views.len(),
-    };
     let mut events = Vec::new();
-    for (index, view) in chunk.views.iter_mut().enumerate().take(distinct) {
-        let viewer = index.checked_sub(1);
+    for (view, &viewer) in chunk.views.iter_mut().zip(viewers) {
         let facts = machine.facts(viewer).unwrap_or_default();
         let shapes = renderer.shapes(machine, viewer);
-        let (mut settings, mut figures) = (Vec::new(), Vec::new());
-        if let Some(picture) = renderer.picture(&shapes, &facts) {
-            (settings, figures) = (vec![picture.settings], picture.figures);
-            events.extend(picture.events.into_iter().filter(|_| viewer.is_none()));
+        let mut picture = renderer.picture(&shapes, &facts);
+        if let Some(picture) = picture.as_mut().filter(|_| viewer == viewers[0]) {
+            events = std::mem::take(&mut picture.events);
         }
-        if difference == Difference::PrivateFacts {
+        if viewers == [None] {
             for run in facts.chunk_by(|a, b| a.name == b.name) {
                 chunk.is_public.entry(run[0].name.clone()).or_insert_with_key(|name| {
                     let seen = machine.facts(Some(0)).unwrap_or_default();
@@ -184,9 +169,7 @@ fn shoot_views(
                 });
             }
         }
-        view.settings.push(settings);
-        view.figures.push(figures);
-        view.facts.push(facts);
+        view.push(picture, facts);
     }
     events
 }

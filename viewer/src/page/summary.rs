@@ -1,22 +1,28 @@
-//! What the page knows of the whole match from the start. `web/src/types.js` describes it.
+//! What the page knows of the whole match from the start. `web/src/viewer/types.ts` describes it.
 
-use agon_core::{Ending, Fault, GameInfo, Record, Seat};
+use agon_core::{Ending, Fault, GameInfo, Seat};
 use serde_json::{Value as Json, json};
 
+use super::chunk::LineIndex;
 use super::render::{StepSummary, last_step};
-use super::{Audience, CHUNK_STEPS};
-use crate::scene::{Part, PartRole, seat_styles};
+use super::{CHUNK_STEPS, EndExplanation, EndRule, PageBuilder};
+use crate::scene::{DrawingProblem, Part, PartRole, seat_styles};
+
+/// A message of the rules may quote any value.
+const WITHHELD_FAILURE: &str = "The rules failed in this step. The referee's view says why.";
 
 pub fn summary(
-    info: &GameInfo,
-    record: &Record,
-    audience: Audience,
-    moments: &[&StepSummary],
-    warnings: &[String],
+    page: &PageBuilder<'_>,
+    steps: &[&StepSummary],
+    problems: &[&DrawingProblem],
+    end: &EndExplanation,
 ) -> Json {
-    let seat_styles = seat_styles(&info.seats);
+    let PageBuilder { game, record, audience, .. } = *page;
+    let (info, styles) = (game.info(), seat_styles(&game.info().seats));
     let seat = |seat: Seat| {
-        let (own, style, is_read) = (&record.seats[seat], seat_styles[seat], audience.reads(seat));
+        let (own, style) = (&record.seats[seat], styles[seat]);
+        let is_read = audience.sees_output_of(seat);
+        let is_followed = audience.sees_fuel_and_faults_of(seat);
         let log = own.log.iter().filter(|_| is_read).map(|line| json!([line.step, line.text]));
         let fault = |fault: &Fault| {
             let place = fault.place.as_ref().filter(|_| is_read);
@@ -32,39 +38,46 @@ pub fn summary(
             "name": info.seats[seat],
             "bot": own.bot,
             "colour": style.colour,
-            "emblem": Part::new(PartRole::Badge, style.symbol.form(100), Some(style.colour)),
+            "symbol": Part::new(PartRole::Badge, style.symbol.form(100), Some(style.colour)),
             "rank": own.rank,
             "forfeit": own.forfeit,
-            "startFuel": own.start_fuel,
-            "scores": score_changes(moments, seat),
+            "startFuel": if is_followed { own.start_fuel } else { 0 },
+            "scores": score_changes(steps, seat),
             "log": Json::from_iter(log),
-            "faults": Json::from_iter(own.faults.iter().map(fault)),
+            "faults": Json::from_iter(own.faults.iter().filter(|_| is_followed).map(fault)),
+            "logFullAt": own.log_full_at().filter(|_| is_read),
+            "marksFullAt": own.marks_full_at().filter(|_| is_read),
         })
     };
-    let (ending, failure) = match &record.ending {
-        Ending::Terminal(how) => (how.as_deref(), None),
-        Ending::StepLimit => (Some("the step limit was reached"), None),
-        Ending::RuleFault(message) => (Some("the rules failed"), Some(message)),
+    let failure = match &record.ending {
+        Ending::RuleFault(message) if audience.sees_all_moves(info) => Some(&message[..]),
+        Ending::RuleFault(_) => Some(WITHHELD_FAILURE),
+        _ => None,
     };
+    let lines = LineIndex::new(&info.source.files);
+    let end_rule = |EndRule { file, line, proof }: &EndRule| json!({"line": lines.start_of(*file) + line - 1, "proof": proof});
     json!({
         "game": info.name(),
         "doc": info.doc,
+        "onlySeat": audience.seat(),
         "hasSecrets": info.has_secrets,
+        "hasSecretScores": info.has_secret_scores,
         "steps": last_step(record),
-        "reelSteps": CHUNK_STEPS,
+        "chunkSteps": CHUNK_STEPS,
         "fuel": record.limits.fuel,
         "seats": Json::from_iter((0..record.seats.len()).map(seat)),
-        "events": events(info, moments),
-        "ending": ending,
+        "events": events(info, steps),
+        "result": crate::result(info, record, end.cause.as_deref()),
+        "endRules": Json::from_iter(end.rules.iter().map(end_rule)),
         "failure": failure,
         "files": info.source.files,
-        "warnings": warnings,
+        "warnings": Json::from_iter(problems.iter().map(|it| json!([it.bot_seat, it.text]))),
     })
 }
 
 /// Each step at which the seat's score changes, with the new score.
-fn score_changes(moments: &[&StepSummary], seat: Seat) -> Vec<(usize, Option<i64>)> {
-    let scores = moments.iter().map(|moment| moment.scores.get(seat).copied());
+fn score_changes(steps: &[&StepSummary], seat: Seat) -> Vec<(usize, Option<i64>)> {
+    let scores = steps.iter().map(|summary| summary.scores.get(seat).copied());
     let mut changes: Vec<_> = scores.enumerate().collect();
     changes.dedup_by_key(|(_, score)| *score);
     changes
@@ -72,9 +85,9 @@ fn score_changes(moments: &[&StepSummary], seat: Seat) -> Vec<(usize, Option<i64
 
 /// The steps at which the rules begin to draw an event. If they never do: those at which a seat
 /// makes its last move although another one goes on for at least two more.
-fn events(info: &GameInfo, moments: &[&StepSummary]) -> Vec<Json> {
+fn events(info: &GameInfo, steps: &[&StepSummary]) -> Vec<Json> {
     let mut events = Vec::new();
-    for (before, pair) in moments.windows(2).enumerate() {
+    for (before, pair) in steps.windows(2).enumerate() {
         let begun = pair[1].events.iter().filter(|event| !pair[0].events.contains(event));
         events.extend(begun.map(|event| json!([before + 1, event.seat, event.text])));
     }
@@ -82,8 +95,8 @@ fn events(info: &GameInfo, moments: &[&StepSummary]) -> Vec<Json> {
         return events;
     }
     let turns = |seat: Seat| {
-        let steps = moments.iter().enumerate().rev();
-        steps.filter(move |(_, moment)| moment.movers.contains(&seat)).map(|(step, _)| step)
+        let backwards = steps.iter().enumerate().rev();
+        backwards.filter(move |(_, summary)| summary.movers.contains(&seat)).map(|(step, _)| step)
     };
     let goes_on = (0..info.seats.len()).filter_map(|seat| turns(seat).nth(1)).max();
     let out = |(seat, name): (Seat, &String)| {

@@ -1,4 +1,4 @@
-//! Reads a shape's kind and attributes. An error is the end of a sentence about the shape.
+//! Reads a shape's kind and attributes.
 
 use std::ops::RangeInclusive;
 
@@ -74,17 +74,45 @@ const PATTERNS: [(&str, Pattern); 4] = [
     ("stripes", Pattern::Stripes),
 ];
 
-pub type Reading<T> = Result<T, String>;
+/// Why a shape cannot be drawn, as the end of a sentence about it.
+#[derive(Debug, thiserror::Error)]
+pub enum ShapeError {
+    #[error("only the rules can")]
+    NotAMark,
+    #[error("there is no {what} `{name}`; did you mean `{meant}`?")]
+    Misspelt { what: &'static str, name: String, meant: &'static str },
+    #[error("there is no {what} `{name}`; there are {}", listed(known, 30))]
+    Unknown { what: &'static str, name: String, known: Vec<&'static str> },
+    #[error("`{name}` must be a whole number from {} to {}, not {value}", range.start(), range.end())]
+    NotInRange { name: &'static str, range: RangeInclusive<i32>, value: Value },
+    #[error("`{name}` must be a position such as (3, 4), not {value}")]
+    NotAPosition { name: &'static str, value: Value },
+    #[error("`fill` must be a colour or a seat, not {0}")]
+    NotAColour(Value),
+    #[error("it needs `{0}`, a position such as (3, 4)")]
+    NoPosition(&'static str),
+    #[error("it needs `to`, its far corner, such as (8, 8)")]
+    NoFarCorner,
+}
 
-fn look_up<T: Copy>(what: &str, name: &str, table: &[(&str, T)]) -> Reading<T> {
+fn look_up<T: Copy>(
+    what: &'static str,
+    name: &str,
+    table: &[(&'static str, T)],
+) -> Result<T, ShapeError> {
     let found = table.iter().find(|(known, _)| *known == name).map(|(_, found)| *found);
     found.ok_or_else(|| unknown(what, name, table.iter().map(|(known, _)| *known)))
 }
 
-fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
-    match closest(name, known.clone()) {
-        Some(meant) => format!("there is no {what} `{name}`; did you mean `{meant}`?"),
-        None => format!("there is no {what} `{name}`; there are {}", listed(known, 30)),
+fn unknown(
+    what: &'static str,
+    name: &str,
+    known: impl Iterator<Item = &'static str>,
+) -> ShapeError {
+    let (name, known) = (name.to_owned(), Vec::from_iter(known));
+    match closest(&name, known.iter().copied()) {
+        Some(meant) => ShapeError::Misspelt { what, name, meant },
+        None => ShapeError::Unknown { what, name, known },
     }
 }
 
@@ -96,10 +124,10 @@ pub struct Attributes<'a> {
 
 impl Attributes<'_> {
     /// The shape's kind, if it has only attributes that this kind takes.
-    pub fn kind(&self, is_mark: bool) -> Reading<ShapeKind> {
+    pub fn kind(&self, is_mark: bool) -> Result<ShapeKind, ShapeError> {
         let (barred, allowed) = KINDS.split_at(if is_mark { OF_THE_RULES } else { 0 });
         if barred.iter().any(|(name, _)| **name == *self.shape.kind) {
-            return Err("only the rules can".to_owned());
+            return Err(ShapeError::NotAMark);
         }
         let kind = look_up("shape", &self.shape.kind, allowed)?;
         let known: &[&str] = match kind {
@@ -123,23 +151,27 @@ impl Attributes<'_> {
         found.map(|(_, value)| value).filter(|value| **value != Value::Undef)
     }
 
-    pub fn number(&self, name: &str, range: RangeInclusive<i32>) -> Reading<Option<i32>> {
-        let read = |value: &Value| {
-            let number = if let Value::Int(n) = value { i32::try_from(*n).ok() } else { None };
-            number.filter(|number| range.contains(number)).ok_or_else(|| {
-                let (low, high) = (range.start(), range.end());
-                format!("`{name}` must be a whole number from {low} to {high}, not {value}")
-            })
-        };
+    pub fn number(
+        &self,
+        name: &'static str,
+        range: RangeInclusive<i32>,
+    ) -> Result<Option<i32>, ShapeError> {
+        let read =
+            |value: &Value| {
+                let number = if let Value::Int(n) = value { i32::try_from(*n).ok() } else { None };
+                number.filter(|number| range.contains(number)).ok_or_else(|| {
+                    ShapeError::NotInRange { name, range: range.clone(), value: value.clone() }
+                })
+            };
         self.get(name).map(read).transpose()
     }
 
-    pub fn point(&self, name: &str) -> Reading<Option<Point>> {
+    pub fn point(&self, name: &'static str) -> Result<Option<Point>, ShapeError> {
         self.get(name).map(|value| self.position(name, value)).transpose()
     }
 
     /// One position, or a set or list of them. A hidden or undefined one draws nothing.
-    pub fn points(&self, name: &str) -> Reading<Vec<Point>> {
+    pub fn points(&self, name: &'static str) -> Result<Vec<Point>, ShapeError> {
         match self.get(name) {
             Some(Value::Set(values) | Value::Tuple(values))
                 if !matches!(values.first(), Some(Value::Int(_))) =>
@@ -147,14 +179,14 @@ impl Attributes<'_> {
                 values.iter().map(|value| self.position(name, value)).collect()
             }
             None if self.shape.attributes.iter().all(|(known, _)| **known != *name) => {
-                Err(format!("it needs `{name}`, a position such as (3, 4)"))
+                Err(ShapeError::NoPosition(name))
             }
             _ => Ok(self.point(name)?.into_iter().collect()),
         }
     }
 
-    fn position(&self, name: &str, value: &Value) -> Reading<Point> {
-        let wrong = || format!("`{name}` must be a position such as (3, 4), not {value}");
+    fn position(&self, name: &'static str, value: &Value) -> Result<Point, ShapeError> {
+        let wrong = || ShapeError::NotAPosition { name, value: value.clone() };
         let Value::Tuple(fields) = value else { return Err(wrong()) };
         if !(2..=3).contains(&fields.len()) {
             return Err(wrong());
@@ -168,10 +200,13 @@ impl Attributes<'_> {
     }
 
     /// The colour of `fill`, and the seat if it names one.
-    pub fn fill(&self, seats: &[(String, SeatStyle)]) -> Reading<Option<(Colour, Option<Seat>)>> {
+    pub fn fill(
+        &self,
+        seats: &[(String, SeatStyle)],
+    ) -> Result<Option<(Colour, Option<Seat>)>, ShapeError> {
         let name = match self.get("fill") {
             Some(Value::Symbol(name)) => name,
-            Some(value) => return Err(format!("`fill` must be a colour or a seat, not {value}")),
+            Some(value) => return Err(ShapeError::NotAColour(value.clone())),
             None => return Ok(None),
         };
         match (seats.iter().position(|(seat, _)| **seat == **name), Colour::read(name)) {
@@ -189,7 +224,7 @@ impl Attributes<'_> {
         self.get("id").map(|id| format!("{} {id}", self.shape.kind))
     }
 
-    pub fn pattern(&self) -> Reading<Pattern> {
+    pub fn pattern(&self) -> Result<Pattern, ShapeError> {
         let read = |value: &Value| look_up("pattern", &value.to_string(), &PATTERNS);
         self.get("pattern").map_or(Ok(Pattern::Checks), read)
     }

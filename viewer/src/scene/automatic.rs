@@ -1,12 +1,14 @@
 //! A board for games that draw none: finds the facts that are about cells, and draws those.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use agon_core::{Chance, Fact, Game, Move, Seat, Seats, Seed, Shape, Value, listed};
+use agon_core::{Fact, Game, Machine, Playback, PlaybackError, Record, Seat, Shape, Value, listed};
 
 use super::colour::NAMED;
 use super::relations::{FactRow, Relation, cell, content, extent, rows};
+use crate::random_play::visit_states;
 
 /// Steps of position to a cell, so that things can share one.
 const UNIT: i64 = 12;
@@ -43,28 +45,42 @@ impl BoardLayout {
     pub fn from_random_play(game: &dyn Game) -> BoardLayout {
         let mut layout = BoardLayout::default();
         if !game.info().draws {
-            // A fault in the rules only ends the exploration: it is for a match to report.
-            layout.explore(game);
+            visit_states(game, RANDOM_STEPS, |machine| {
+                machine.facts(None).map_or(ControlFlow::Break(()), |facts| {
+                    layout.observe(&facts);
+                    ControlFlow::Continue(())
+                })
+            });
         }
         layout
     }
 
-    fn explore(&mut self, game: &dyn Game) -> Option<()> {
-        let mut machine = game.machine();
-        let (mut chance, mut stream) = (Chance::of_match(Seed(0)), Seed(0).stream("layout", 0));
-        let mut moves = vec![Move::default(); game.info().seats.len()];
-        for step in 0..RANDOM_STEPS {
-            if step == 0 || machine.is_terminal() {
-                machine.start(&mut chance).ok()?;
-            } else {
-                for seat in machine.acting().iter() {
-                    moves[seat] = machine.random_move(seat, &mut stream).ok()??;
+    /// Verifies `record`, which leaves `machine` in its last state, and learns from some of its
+    /// states. It takes only what `viewer` sees: a board that grew to hold a hidden thing would show
+    /// where that is.
+    pub fn of_match(
+        game: &dyn Game,
+        machine: &mut dyn Machine,
+        record: &Record,
+        viewer: Option<Seat>,
+    ) -> Result<BoardLayout, PlaybackError> {
+        Playback::verify(game, machine, record)?;
+        let mut layout = BoardLayout::from_random_play(game);
+        // The record is sound, so an error from here on is the fault of the rules that ends it.
+        if !game.info().draws
+            && let Ok(mut playback) = Playback::new(game, machine, record)
+        {
+            let stride = record.steps / 300 + 1;
+            loop {
+                if playback.step().is_multiple_of(stride) || playback.step() == record.steps {
+                    layout.observe(&playback.machine().facts(viewer).unwrap_or_default());
                 }
-                machine.step(&moves, Seats::NONE, &mut chance).ok()?;
+                if !playback.advance(None).unwrap_or(false) {
+                    break;
+                }
             }
-            self.observe(&machine.facts(None).ok()?);
         }
-        Some(())
+        Ok(layout)
     }
 
     /// Learns from one more state. The first one must be the initial state.

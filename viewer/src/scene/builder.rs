@@ -3,7 +3,7 @@
 use agon_core::{Seat, Shape, Value};
 use rustc_hash::FxHashMap;
 
-use super::attributes::{Attributes, Reading, ShapeKind, length};
+use super::attributes::{Attributes, ShapeError, ShapeKind, length};
 use super::looks::ShapeStyle;
 use super::picture::{bounds, zip};
 use super::{
@@ -15,10 +15,17 @@ use super::{
 const MAX_PROBLEMS: usize = 8;
 const MAX_SIZE: i32 = 1_000_000;
 
+/// Something that could not be drawn.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct DrawingProblem {
+    /// The seat whose bot drew it, unless the rules did.
+    pub bot_seat: Option<Seat>,
+    pub text: String,
+}
+
 pub struct PictureBuilder {
     pub seats: Vec<(String, SeatStyle)>,
-    /// What could not be drawn.
-    pub problems: Vec<String>,
+    pub problems: Vec<DrawingProblem>,
     looks: FxHashMap<ShapeStyle, SharedLook>,
     /// Where the path with each identity is among the figures being drawn.
     paths: FxHashMap<String, usize>,
@@ -33,10 +40,15 @@ impl PictureBuilder {
         PictureBuilder { seats, problems, looks, paths, unit: 1 }
     }
 
-    pub fn report(&mut self, problem: String) {
+    pub fn report(&mut self, bot_seat: Option<Seat>, text: String) {
+        let problem = DrawingProblem { bot_seat, text };
         if self.problems.len() < MAX_PROBLEMS && !self.problems.contains(&problem) {
             self.problems.push(problem);
         }
+    }
+
+    pub fn into_problem_texts(self) -> Vec<String> {
+        self.problems.into_iter().map(|problem| problem.text).collect()
     }
 
     pub fn picture(&mut self, shapes: &[Shape]) -> Picture {
@@ -48,7 +60,7 @@ impl PictureBuilder {
         let others = shapes.iter().filter(|shape| !is_board(shape));
         for shape in shapes.iter().rfind(is_board).into_iter().chain(others) {
             if let Err(problem) = self.add(shape, None, &mut picture) {
-                self.report(format!("the rules cannot draw `{}`: {problem}", shape.kind));
+                self.report(None, format!("the rules cannot draw `{}`: {problem}", shape.kind));
             }
         }
         if picture.settings.low == picture.settings.high {
@@ -72,8 +84,11 @@ impl PictureBuilder {
         self.paths.clear();
         for shape in shapes {
             if let Err(problem) = self.add(shape, Some(seat), &mut picture) {
-                let seat = &self.seats[seat].0;
-                self.report(format!("{seat}'s bot cannot draw `{}`: {problem}", shape.kind));
+                let name = &self.seats[seat].0;
+                self.report(
+                    Some(seat),
+                    format!("{name}'s bot cannot draw `{}`: {problem}", shape.kind),
+                );
             }
         }
         picture.figures
@@ -84,7 +99,12 @@ impl PictureBuilder {
         [length(steps[0], self.unit), length(steps[1], self.unit), 0]
     }
 
-    fn add(&mut self, shape: &Shape, author: Option<Seat>, picture: &mut Picture) -> Reading<()> {
+    fn add(
+        &mut self,
+        shape: &Shape,
+        author: Option<Seat>,
+        picture: &mut Picture,
+    ) -> Result<(), ShapeError> {
         let given = Attributes { shape, unit: self.unit };
         let kind = given.kind(author.is_some())?;
         if kind == ShapeKind::Path
@@ -134,10 +154,15 @@ impl PictureBuilder {
         Ok(())
     }
 
-    fn board(&mut self, shape: &Shape, fill: Option<Colour>, picture: &mut Picture) -> Reading<()> {
+    fn board(
+        &mut self,
+        shape: &Shape,
+        fill: Option<Colour>,
+        picture: &mut Picture,
+    ) -> Result<(), ShapeError> {
         self.unit = Attributes { shape, unit: 1 }.number("unit", 1..=MAX_SIZE)?.unwrap_or(1);
         let given = Attributes { shape, unit: self.unit };
-        let to = given.point("to")?.ok_or("it needs `to`, its far corner, such as (8, 8)")?;
+        let to = given.point("to")?.ok_or(ShapeError::NoFarCorner)?;
         let settings = &mut picture.settings;
         settings.solid = matches!(given.get("to"), Some(Value::Tuple(fields)) if fields.len() == 3);
         let from = given.point("corner")?.unwrap_or([CELL / self.unit; 3]);
@@ -165,7 +190,7 @@ impl PictureBuilder {
         given: &Attributes,
         style: ShapeStyle,
         figures: &mut Vec<Figure>,
-    ) -> Reading<()> {
+    ) -> Result<(), ShapeError> {
         let (points, to) = (given.points("at")?, given.point("to")?);
         let id = given.id();
         // Only its direction counts, which must not be rounded away on a fine board.

@@ -13,6 +13,7 @@ mod seats;
 
 use agon_core::{Chance, Fact, GameInfo, Machine, Record, Seat, Shape};
 pub use automatic::BoardLayout;
+pub use builder::DrawingProblem;
 use builder::PictureBuilder;
 pub use colour::Colour;
 pub use flatten::flatten;
@@ -38,7 +39,7 @@ impl<'a> SceneRenderer<'a> {
     /// What the observer draws for `viewer`. Its failure spoils a picture, not the match.
     pub fn shapes(&mut self, machine: &mut dyn Machine, viewer: Option<Seat>) -> Vec<Shape> {
         machine.scene(viewer).unwrap_or_else(|error| {
-            self.builder.report(error.render(&self.info.source.files));
+            self.builder.report(None, error.render(&self.info.source.files));
             Vec::new()
         })
     }
@@ -65,7 +66,7 @@ pub fn drawing_problems(game: &dyn agon_core::Game, machine: &mut dyn Machine) -
         let shapes = renderer.shapes(machine, viewer);
         renderer.picture(&shapes, &[]);
     }
-    renderer.builder.problems
+    renderer.builder.into_problem_texts()
 }
 
 /// What is wrong with the marks that the bot of `seat` drew.
@@ -78,5 +79,5 @@ pub fn mark_problems(game: &dyn agon_core::Game, record: &Record, seat: Seat) ->
         renderer.builder.problems.clear();
     }
     renderer.builder.marks(seat, record.seats[seat].marks.iter().map(|mark| &mark.shape));
-    renderer.builder.problems
+    renderer.builder.into_problem_texts()
 }

@@ -14,7 +14,7 @@ use super::Colour;
 /// The side of a cell.
 pub const CELL: i32 = 100;
 
-/// The length over which a look tapers. `web/src/motion.js` has it too.
+/// The length over which a look tapers. `web/src/viewer/motion.ts` has it too.
 const TAPER_LENGTH: f64 = 400.0;
 
 pub type Point = [i32; 3];

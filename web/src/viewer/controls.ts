@@ -71,6 +71,7 @@ function connectKeys(viewer: Viewer) {
     if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
     // Up and Down would change a list that was clicked, and Space would press a button on release.
     if (wasClicked && event.key !== "Enter" && target.matches("select, button, summary, input")) {
+      if (target.matches("select")) event.preventDefault();
       target.blur();
     }
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
