@@ -163,6 +163,7 @@ fn a_file_from_a_tournament_has_aliases_and_no_logs_unless_asked() {
     assert_mentions(&kept, &["by lovelace", "\"bot\":\"turing\""]);
     for flags in [&["--public"][..], &[]] {
         let data = page(&folder, &[&["out", "--match=1"], flags].concat());
+        assert!(data[0]["openingSteps"].as_u64() > Some(0), "the page can say which were drawn");
         let alias = data[0]["seats"][0]["bot"].as_str().unwrap();
         assert_mentions(&folder.read("out/aliases.csv"), &[&format!(",{alias}")]);
         let text = Value::from(data).to_string();

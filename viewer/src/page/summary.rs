@@ -63,6 +63,7 @@ pub fn summary(
         "hasSecrets": info.has_secrets,
         "hasSecretScores": info.has_secret_scores,
         "steps": last_step(record),
+        "openingSteps": record.seed.opening_steps(),
         "chunkSteps": CHUNK_STEPS,
         "fuel": record.limits.fuel,
         "seats": Json::from_iter((0..record.seats.len()).map(seat)),

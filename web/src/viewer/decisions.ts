@@ -65,6 +65,9 @@ export function showDecisions(view: View, step: number, decisions: Decision[], a
     return [element("article", "card", heading, gauge, ...faults.map(faultNote), ...log)];
   };
   const cards = seats.flatMap(card);
+  if (cards.length && step > 0 && step <= view.summary.openingSteps) {
+    cards.unshift(element("p", "dim", "Opening: chance chose this step's moves, not the bots."));
+  }
   const idle = view.hidesSecrets ? `${view.name} does not move` : "No bot moves";
   refill(byId("decisions"), cards.length ? cards : [element("p", "dim", `${idle} in this step.`)]);
 }

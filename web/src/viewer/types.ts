@@ -60,6 +60,8 @@ export type Summary = {
   game: string;
   doc: string;
   steps: number;
+  /** How many of the first steps have moves that were drawn by lot. */
+  openingSteps: number;
   chunkSteps: number;
   fuel: number;
   /** The seat that the page was written for, if it has no other view. */
