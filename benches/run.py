@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import grades
 import scaling
 import targets
 from harness import ROOT, Bench
@@ -24,6 +25,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "lua": targets.lua,
     "look-ahead": targets.look_ahead,
     "scaling": scaling.run,
+    "grades": grades.run,
 }
 
 
