@@ -82,14 +82,21 @@ impl ReportOptions {
     }
 }
 
-fn points(text: &str) -> Result<f64, &'static str> {
-    let points = text.trim().parse().ok().filter(|points| (0.0..=1e6).contains(points));
-    points.ok_or("write a number from 0 to 1000000, such as 2.5")
+#[derive(Debug, thiserror::Error)]
+enum PointsError {
+    #[error("write a number from 0 to 1000000, such as 2.5")]
+    Number,
+    #[error("write BOT=POINTS, as in `--beats greedy=3`")]
+    NoBot,
 }
 
-fn points_for_bot(text: &str) -> Result<(String, f64), &'static str> {
-    let (bot, number) =
-        text.rsplit_once('=').ok_or("write BOT=POINTS, as in `--beats greedy=3`")?;
+fn points(text: &str) -> Result<f64, PointsError> {
+    let points = text.trim().parse().ok().filter(|points| (0.0..=1e6).contains(points));
+    points.ok_or(PointsError::Number)
+}
+
+fn points_for_bot(text: &str) -> Result<(String, f64), PointsError> {
+    let (bot, number) = text.rsplit_once('=').ok_or(PointsError::NoBot)?;
     Ok((bot.trim().to_owned(), points(number)?))
 }
 

@@ -178,7 +178,9 @@ fn play(tournament: &Tournament, jobs: usize) -> anyhow::Result<u64> {
 
 /// Plays the grading matches that are missing. How many there are shows only batch by batch.
 fn grade(tournament: &Tournament, jobs: usize) -> anyhow::Result<()> {
-    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} matches, {msg}");
+    let style = ProgressStyle::with_template(
+        "{wide_bar} {human_pos}/{human_len} matches, {msg}, {eta} or more left",
+    );
     let bar = ProgressBar::new(0).with_style(style?);
     let played = tournament.run_ladder(jobs, |progress| match progress {
         LadderProgress::Batch { matches, bots } => {

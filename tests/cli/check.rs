@@ -364,6 +364,9 @@ fn a_secret_in_a_private_function_is_a_fault_that_no_bot_can_use() {
         let record = agon_runner::replays::read(&folder.path("void.replay")).unwrap().1.record;
         assert!(record.rules_failed() && record.seats[0].faults.is_empty(), "{record:?}");
     }
+    let refusal = folder.agon(&["tournament", "guess.asm", "peek.lua", "--out", "out"]).fails();
+    assert_mentions(&refusal, &cure);
+    assert!(!folder.path("out").exists());
     // A match without look-ahead is played and opens again, like one that was recorded earlier.
     folder.agon(&["play", "guess.asm", "random", "--replay", "fair.replay"]).ok();
     folder.agon(&["replay", "fair.replay"]).ok();

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use agon_core::{Diagnostics, Ending, Game, Limits, Seed};
+use agon_core::{Diagnostics, Ending, Game, Limits, RuleError, Seed, SourceFile};
 use agon_runner::bots::{self, BotError, NamedBot};
 use agon_runner::rules::{self, RulesError};
 use agon_runner::rules_source::RulesSource;
@@ -42,6 +42,9 @@ pub enum ClassError {
     Merge(#[from] MergeError),
     #[error(transparent)]
     Report(#[from] ReportError),
+    /// Every match in which a bot looked ahead would be void.
+    #[error("{}", leak.render(files).trim_start_matches("error: "))]
+    LeakyRules { leak: RuleError, files: Vec<SourceFile> },
     #[error("--seats and `--set seats=` disagree")]
     SeatsDisagree,
     #[error("{allowed}, not {asked}")]
@@ -125,6 +128,10 @@ impl ClassTournament {
         let is_graded = !options.standings_only && bots.iter().any(|bot| !bot.is_bundled());
         // Grades do not depend on the class, so neither does the number of seats in their matches.
         let grading_game = compile(&rules, settings.seats)?;
+        if let Some(leak) = grading_game.look_ahead_leak() {
+            let files = grading_game.info().source.files.clone();
+            return Err(ClassError::LeakyRules { leak, files });
+        }
         let is_alone = bots.len() == 1 && references.is_empty() && settings.format.is_none();
         if is_alone && is_graded && !ladder.is_empty() && grading_game.info().seat_range.0 > 1 {
             references.extend(bots::bundled("random", &name));

@@ -66,6 +66,7 @@ fn another_seed_moves_95_percent_of_grades_by_under_5_points() {
         moved
             .push((0..200).filter(|at| (points(2 * at) - points(2 * at + 1)).abs() >= 5.0).count());
     }
+    println!("Of 200 pairs of seeds, these moved each grade by 5 or more: {moved:?}");
     assert!(moved.iter().sum::<usize>() <= 200 * cases.len() / 20, "{moved:?}");
     assert!(moved.iter().all(|count| *count <= 20), "{moved:?}");
 }
