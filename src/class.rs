@@ -91,7 +91,8 @@ enum PointsError {
 }
 
 fn points(text: &str) -> Result<f64, PointsError> {
-    let points = text.trim().parse().ok().filter(|points| (0.0..=1e6).contains(points));
+    let points =
+        text.trim().parse().ok().filter(|points| (0.0..=Rubric::MAX_POINTS).contains(points));
     points.ok_or(PointsError::Number)
 }
 

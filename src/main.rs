@@ -5,6 +5,7 @@ mod commands;
 mod namesakes;
 mod options;
 mod pages;
+mod progress;
 mod search;
 mod settings;
 mod standings;

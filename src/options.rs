@@ -33,28 +33,24 @@ pub struct MatchOptions {
     #[arg(long, value_name = "N")]
     pub seed: Option<Seed>,
     /// Fuel per decision; a unit is about one Lua instruction [default: the game's own, or 1000000]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_FUEL))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=LimitOptions::MAX_FUEL))]
     pub fuel: Option<u64>,
     /// Fuel per bot for the whole match [default: no cap]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub match_fuel: Option<u64>,
     /// Memory per bot [default: 64]
-    #[arg(long, value_name = "MB", value_parser = value_parser!(u64).range(1..=MAX_MEMORY_MB))]
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u64).range(1..=LimitOptions::MAX_MEMORY))]
     pub memory: Option<u64>,
     /// A seat forfeits at this many faulty decisions [default: 3]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub strikes: Option<u32>,
     /// Stop a match after this many steps [default: 100000]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_STEPS))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(LimitOptions::MAX_STEPS)))]
     pub max_steps: Option<u32>,
     /// Processor time after which a decision counts as stalled [default: 2, and 2 more per million fuel]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub stall: Option<Duration>,
 }
-
-const MAX_FUEL: u64 = 1_000_000_000_000_000;
-const MAX_MEMORY_MB: u64 = 4096;
-const MAX_STEPS: i64 = 10_000_000;
 
 impl MatchOptions {
     /// The seed that was given, or a random one.

@@ -21,6 +21,7 @@ mod bench;
 mod check;
 mod compare;
 mod completions;
+mod course;
 mod describe;
 mod graph;
 mod list;
@@ -45,6 +46,7 @@ commands! {
     rerun => Rerun,
     resume => Resume,
     tournament => Tournament,
+    course => Course,
     merge => Merge,
     compare => Compare,
     list => List,

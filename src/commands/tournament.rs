@@ -2,18 +2,15 @@ use std::path::PathBuf;
 
 use agon_course::settings::TournamentSettings;
 use agon_course::tournament::{ClassError, ClassTournament, SetupEvent, TournamentOptions};
-use agon_tournament::ladder::LadderProgress;
-use agon_tournament::{
-    Estimate, Format, Plan, PlanError, Progress, Shard, Tournament, TournamentError, percent,
-};
+use agon_tournament::{Format, PlanError, Shard, Tournament, TournamentError};
 use clap::value_parser;
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use super::merge::warn_of_damage;
 use crate::class::{ReportOptions, SlurmOptions};
 use crate::options::{MatchOptions, setting, wrong_usage};
+use crate::progress::MatchProgress;
 use crate::standings;
-use crate::table::{counted, grouped, one_line};
+use crate::table::{counted, one_line};
 
 /// Play a batch of matches among many bots, and rank them
 ///
@@ -93,11 +90,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let cores = if args.cluster.slurm.is_some() { 1 } else { agon_runner::cores() };
     let jobs = args.jobs.map_or(cores, usize::from);
     agon_runner::start_thread_pool(jobs.min(agon_runner::cores()));
-    if let Ok(Err(gap)) = agon_runner::worker::second_wall().map(|wall| wall.check()) {
-        eprintln!(
-            "warning: {gap}; run submissions that you fear in a container or a virtual machine"
-        );
-    }
+    warn_of_sandbox();
     let options = TournamentOptions {
         game: game.clone(),
         sources: args.sources.clone(),
@@ -156,84 +149,22 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     }
 }
 
+pub fn warn_of_sandbox() {
+    if let Ok(Err(gap)) = agon_runner::worker::second_wall().map(|wall| wall.check()) {
+        eprintln!(
+            "warning: {gap}; run submissions that you fear in a container or a virtual machine"
+        );
+    }
+}
+
 /// Plays what is missing, telling of the progress on standard error.
 fn play(tournament: &Tournament, jobs: usize) -> anyhow::Result<u64> {
-    let plan = tournament.results().plan();
-    let style =
-        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} matches, {eta} left");
-    let bar = ProgressBar::no_length().with_style(style?);
-    let played = tournament.run(jobs, |progress| match progress {
-        Progress::Starting { to_play, stored } => {
-            eprintln!("{}", announcement(plan, to_play, stored));
-            bar.set_length(to_play);
-        }
-        Progress::Played => bar.inc(1),
-        Progress::Estimate(estimate) => bar.suspend(|| eprintln!("{}", forecast(plan, &estimate))),
-    });
-    bar.finish_and_clear();
-    let played = played?;
-    grade(tournament, jobs)?;
-    Ok(played)
-}
-
-/// Plays the grading matches that are missing. How many there are shows only batch by batch.
-fn grade(tournament: &Tournament, jobs: usize) -> anyhow::Result<()> {
-    let style = ProgressStyle::with_template(
-        "{wide_bar} {human_pos}/{human_len} matches, {msg}, {eta} or more left",
-    );
-    let bar = ProgressBar::new(0).with_style(style?);
-    let played = tournament.run_ladder(jobs, |progress| match progress {
-        LadderProgress::Batch { matches, bots } => {
-            if bar.length() == Some(0) {
-                let rungs = tournament.results().plan().ladder.iter().flat_map(|it| &it.rungs);
-                let names = one_line(&agon_core::listed(rungs.map(|rung| &rung.name), 8));
-                bar.suspend(|| {
-                    eprintln!(
-                        "Grading against {names}, until each grade is certain to a few points. \
-                         With --standings-only, nobody is graded."
-                    );
-                });
-            }
-            bar.inc_length(matches);
-            bar.set_message(format!("{} to grade", counted(bots as u64, "bot", "bots")));
-        }
-        LadderProgress::Played => bar.inc(1),
-    });
-    bar.finish_and_clear();
-    if let played @ 1.. = played? {
-        eprintln!("{} played.", counted(played, "grading match", "grading matches"));
+    let (plan, mut progress) = (tournament.results().plan(), MatchProgress::default());
+    let played = tournament.run(jobs, |step| progress.standings(plan, step))?;
+    let graded = tournament.run_ladder(jobs, |step| progress.grading(plan, step))?;
+    drop(progress);
+    if graded > 0 {
+        eprintln!("{} played.", counted(graded, "grading match", "grading matches"));
     }
-    Ok(())
-}
-
-fn announcement(plan: &Plan, to_play: u64, stored: u64) -> String {
-    let opening = match plan.opening {
-        0 => String::new(),
-        steps => format!(", openings of {}", counted(steps.into(), "step", "steps")),
-    };
-    let stored =
-        if stored > 0 { format!(", {} already stored", grouped(stored)) } else { String::new() };
-    format!(
-        "{} with {}, {} a match: {}, {}{opening}, seed {}.\n{} to play{stored}.",
-        one_line(plan.source.name()),
-        counted(plan.bots.len() as u64, "bot", "bots"),
-        plan.seats,
-        plan.format,
-        counted(plan.rounds.into(), "round", "rounds"),
-        plan.seed,
-        counted(to_play, "match", "matches"),
-    )
-}
-
-fn forecast(plan: &Plan, Estimate { remaining, costliest }: &Estimate) -> String {
-    let shares = costliest
-        .iter()
-        .map(|(bot, share)| format!("{} {}%", one_line(&plan.bots[*bot].name), percent(*share)));
-    format!(
-        "This will take about {} more. The bots that think the longest: {}.\n\
-         Fewer --rounds, less --fuel or a --match-fuel would shorten it. If you stop it, the same \
-         command goes on from there.",
-        HumanDuration(*remaining),
-        shares.collect::<Vec<_>>().join(", "),
-    )
+    Ok(played)
 }

@@ -7,6 +7,7 @@ mod bots;
 mod careless;
 mod check;
 mod class;
+mod course;
 mod editors;
 mod forged_replays;
 mod game_bots;

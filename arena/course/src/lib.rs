@@ -7,6 +7,7 @@ pub mod roster;
 pub mod settings;
 mod sheet;
 mod spelling;
+pub mod term;
 pub mod tournament;
 
 pub use sheet::SheetError;

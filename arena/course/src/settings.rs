@@ -15,9 +15,9 @@ use crate::grades::Rubric;
 /// It is not hidden, so that it goes along when the folder is copied.
 const FILE: &str = "settings.json";
 /// A rubric's points belong together, so giving one of these replaces them all.
-const POINTS: [&str; 3] = ["works", "beats", "rank"];
+pub(crate) const POINTS: [&str; 3] = ["works", "beats", "rank"];
 /// These mean nothing in another game.
-const OF_ONE_GAME: [&str; 3] = ["set", "seats", "opening"];
+pub(crate) const OF_ONE_GAME: [&str; 3] = ["set", "seats", "opening"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum KeptSettingsError {

@@ -1,10 +1,11 @@
 //! A class's tournament from start to end: submissions in, and standings, site and grades out.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use agon_core::{Diagnostics, Ending, Game, Limits, RuleError, Seed, SourceFile};
-use agon_runner::bots::{self, BotError, NamedBot};
+use agon_runner::bots::{self, BotError, Hash, NamedBot};
 use agon_runner::rules::{self, RulesError};
 use agon_runner::rules_source::RulesSource;
 use agon_tournament::{
@@ -14,7 +15,7 @@ use agon_tournament::{
 
 use crate::grades::{Rubric, RubricError};
 use crate::intake::{self, Intake, IntakeError, SubmissionList};
-use crate::report::{Report, ReportError, ReportSettings, Reporter};
+use crate::report::{CourseAliases, Report, ReportError, ReportSettings, Reporter};
 use crate::roster::{Roster, RosterError};
 use crate::settings::{KeptSettings, KeptSettingsError, TournamentSettings};
 
@@ -74,6 +75,15 @@ pub struct TournamentOptions {
     pub standings_only: bool,
 }
 
+/// What a course decides for the tournament of one of its assignments.
+pub(crate) struct CourseContext {
+    /// With the number of seats that all of its matches have.
+    pub game: Arc<dyn Game>,
+    pub aliases: CourseAliases,
+    /// By the hash of a bot's files.
+    pub grading_seeds: BTreeMap<Hash, Seed>,
+}
+
 /// What is known before the first match, or before a mistake stops the tournament.
 pub enum SetupEvent<'a> {
     /// These options were left out, and stay as they were.
@@ -104,7 +114,7 @@ impl ClassTournament {
         options: &TournamentOptions,
         mut tell: impl FnMut(SetupEvent<'_>),
     ) -> Result<ClassTournament, ClassError> {
-        let TournamentOptions { game, sources, out, shard, .. } = options;
+        let TournamentOptions { game, sources, out, .. } = options;
         let earlier = Results::open(out).ok().map(|results| results.plan().clone());
         let name = RulesSource::locate(game, &[])?.name().to_owned();
         let mut settings = options.settings.clone();
@@ -116,18 +126,34 @@ impl ClassTournament {
             settings = all;
         }
         let rules = RulesSource::locate(game, &Vec::from_iter(settings.set.clone()))?;
-        let mut references = load_references(&mut settings.against, &name)?;
+        let references = load_references(&mut settings.against, &name)?;
         let ours: Vec<&Path> =
             settings.against.iter().chain([game]).map(Path::new).chain([&**out]).collect();
         let roster = settings.roster.as_deref().map(Roster::read).transpose()?;
-        let Intake { bots, submissions } =
-            intake::gather(sources, &name, &ours, &references, roster.as_ref())?;
-        tell(SetupEvent::Submissions(&submissions));
+        let intake = intake::gather(sources, &name, &ours, &references, roster.as_ref())?;
+        tell(SetupEvent::Submissions(&intake.submissions));
+        let options = TournamentOptions { settings, ..options.clone() };
+        ClassTournament::of_intake(&options, &rules, intake, references, earlier.as_ref(), None)
+    }
 
-        let ladder = settings.rubric.ladder(&rules, &references)?;
+    /// The same for submissions that were read already, with settings that leave nothing to keep.
+    pub(crate) fn of_intake(
+        options: &TournamentOptions,
+        rules: &RulesSource,
+        Intake { bots, submissions }: Intake,
+        mut references: Vec<NamedBot>,
+        earlier: Option<&Plan>,
+        course: Option<CourseContext>,
+    ) -> Result<ClassTournament, ClassError> {
+        let TournamentOptions { out, shard, .. } = options;
+        let (settings, name) = (options.settings.clone(), rules.name().to_owned());
+        let ladder = settings.rubric.ladder(rules, &references)?;
         let is_graded = !options.standings_only && bots.iter().any(|bot| !bot.is_bundled());
         // Grades do not depend on the class, so neither does the number of seats in their matches.
-        let grading_game = compile(&rules, settings.seats)?;
+        let grading_game = match &course {
+            Some(course) => Arc::clone(&course.game),
+            None => compile(rules, settings.seats)?,
+        };
         if let Some(leak) = grading_game.look_ahead_leak() {
             let files = grading_game.info().source.files.clone();
             return Err(ClassError::LeakyRules { leak, files });
@@ -136,16 +162,18 @@ impl ClassTournament {
         if is_alone && is_graded && !ladder.is_empty() && grading_game.info().seat_range.0 > 1 {
             references.extend(bots::bundled("random", &name));
         }
-        let game = match settings.seats {
-            Some(_) => Arc::clone(&grading_game),
-            None => {
+        let game = match settings.seats.is_some() || course.is_some() {
+            true => Arc::clone(&grading_game),
+            false => {
                 let field = if references.is_empty() { bots.len() } else { usize::MAX };
-                with_seats_for(&rules, &grading_game, field, earlier.as_ref())?
+                with_seats_for(rules, &grading_game, field, earlier)?
             }
         };
 
         let names = |bots: &[NamedBot]| bots.iter().map(|bot| bot.name.clone()).collect();
         let kept = KeptSettings { game: name.clone(), settings: settings.clone() };
+        let (aliases, grading_seeds) = course.map(|it| (it.aliases, it.grading_seeds)).unzip();
+        let is_in_course = aliases.is_some();
         let report_settings = ReportSettings {
             game: name,
             submissions,
@@ -157,6 +185,7 @@ impl ClassTournament {
             rubric: settings.rubric.clone(),
             standings_only: options.standings_only,
             kept: Some(kept.clone()),
+            course: aliases,
         };
         let reporter = Reporter::new(out, report_settings)?;
         let setup = settings.limits.setup(Limits::of(grading_game.info()));
@@ -169,19 +198,28 @@ impl ClassTournament {
             rounds: options.rounds,
             opening: settings.opening,
             ranks_are_graded: settings.rubric.rank.is_some_and(|points| points > 0.0),
+            rounds_follow_field: is_in_course,
         };
-        let field = Field { bots, references, ladder };
+        let field =
+            Field { bots, references, ladder, grading_seeds: grading_seeds.unwrap_or_default() };
         let tournament = Tournament::open(out, game, setup, field, plan_options, *shard)?;
-        reporter.settings().save(out)?;
-        // A shard's settings become the folder's when it is merged.
-        if shard.is_none() {
-            kept.save(out)?;
+        // With these files, `agon merge` would write over a course's released grades.
+        if !is_in_course {
+            reporter.settings().save(out)?;
+            // A shard's settings become the folder's when it is merged.
+            if shard.is_none() {
+                kept.save(out)?;
+            }
         }
         Ok(ClassTournament { tournament, reporter })
     }
 
     pub fn tournament(&self) -> &Tournament {
         &self.tournament
+    }
+
+    pub(crate) fn reporter(&self) -> &Reporter {
+        &self.reporter
     }
 
     /// Ranks the bots and writes the report. This run played `played_now` of the schedule's matches.

@@ -20,6 +20,10 @@ pub struct LimitOptions {
 }
 
 impl LimitOptions {
+    pub const MAX_FUEL: u64 = 1_000_000_000_000_000;
+    pub const MAX_MEMORY: u64 = 4096;
+    pub const MAX_STEPS: u32 = 10_000_000;
+
     /// The setup with `usual` for each limit that was not chosen.
     pub fn setup(&self, usual: Limits) -> Setup {
         let setup = Setup::new(Limits {

@@ -21,11 +21,12 @@ pub mod slurm;
 mod standings;
 mod store;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use agon_core::{Game, Seed, Stop};
-use agon_runner::bots::NamedBot;
+use agon_runner::bots::{Hash, NamedBot};
 use agon_runner::play::{RunError, Setup};
 use rayon::prelude::*;
 
@@ -61,6 +62,8 @@ pub struct Field {
     /// What the students' bots are graded on, with its seed if that is not the tournament's first
     /// [`grading_seed`].
     pub ladder: Option<(LadderOptions, Option<Seed>)>,
+    /// The files that are graded on a seed of their own, by their [`files_hash`].
+    pub grading_seeds: BTreeMap<Hash, Seed>,
 }
 
 /// A tournament whose folder, or whose shard of it, this process has to itself.
@@ -109,7 +112,8 @@ impl Tournament {
                 let hash = agon_runner::hash(&(entry.hash(), failure.is_some()));
                 let reference = at >= first_reference;
                 let files = (!reference && !entry.is_bundled()).then(|| files_hash(entry));
-                Competitor { name: entry.name.clone(), hash, reference, files }
+                let grading_seed = files.and_then(|files| field.grading_seeds.get(&files).copied());
+                Competitor { name: entry.name.clone(), hash, reference, files, grading_seed }
             });
         let competitors = competitors.collect();
         let mut plan = Plan::new(&*game, setup, competitors, options, previous.as_ref())?;

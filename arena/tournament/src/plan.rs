@@ -1,6 +1,6 @@
 //! Everything that decides which matches a tournament has, and how each of them goes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
@@ -101,6 +101,9 @@ pub struct Competitor {
     /// For a student's bot, its [`files_hash`](crate::ladder::files_hash).
     #[serde(default)]
     pub files: Option<Hash>,
+    /// The seed that those files are graded on, if it is not the ladder's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grading_seed: Option<Seed>,
 }
 
 /// What the user chose. The rest comes from the folder's last tournament, or from defaults.
@@ -113,6 +116,8 @@ pub struct PlanOptions {
     pub opening: Option<u8>,
     /// Whether the standings earn points, so that no deal may be known in advance.
     pub ranks_are_graded: bool,
+    /// Whether the rounds suit today's field, whatever the folder's last tournament had.
+    pub rounds_follow_field: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -182,12 +187,13 @@ impl Plan {
         let alike = previous.filter(|plan| (plan.seats, plan.format) == (seats, format));
         let per_bot = own_groups.saturating_add(references as u64).saturating_mul(seats as u64);
         let usual = MATCHES_PER_BOT.div_ceil(per_bot) as u32;
-        let rounds = options.rounds.unwrap_or(match alike {
-            // The rounds of a trial with three bots would keep a whole class busy for hours.
-            Some(plan) if bots.len() > 2 * plan.bots.len() => plan.rounds.min(usual),
-            Some(plan) => plan.rounds,
-            None => usual,
-        });
+        let rounds =
+            options.rounds.unwrap_or(match alike.filter(|_| !options.rounds_follow_field) {
+                // The rounds of a trial with three bots would keep a whole class busy for hours.
+                Some(plan) if bots.len() > 2 * plan.bots.len() => plan.rounds.min(usual),
+                Some(plan) => plan.rounds,
+                None => usual,
+            });
         let per_round = own_groups.saturating_add((references * seats) as u64);
         if per_round.saturating_mul(field as u64).saturating_mul(rounds.into()) > MAX_MATCHES {
             return Err(PlanError::TooManyMatches);
@@ -220,6 +226,16 @@ impl Plan {
     /// The different files of the students' bots, in order. Shards take them in turn.
     pub fn graded_files(&self) -> BTreeSet<Hash> {
         self.bots.iter().filter_map(|bot| bot.files).collect()
+    }
+
+    /// The ladder on each of its seeds, with the files that are graded on that seed.
+    pub fn ladders(&self) -> Vec<(Ladder, BTreeSet<Hash>)> {
+        let Some(ladder) = &self.ladder else { return Vec::new() };
+        let mut by_seed = BTreeMap::<u128, BTreeSet<Hash>>::new();
+        for bot in &self.bots {
+            by_seed.entry(bot.grading_seed.unwrap_or(ladder.seed).0).or_default().extend(bot.files);
+        }
+        by_seed.into_iter().map(|(seed, files)| (ladder.on_seed(Seed(seed)), files)).collect()
     }
 
     /// What makes `other` another tournament, if anything does.

@@ -5,7 +5,7 @@ use std::path::Path;
 use agon_core::{Record, Replay, Seed};
 
 use super::key::Key;
-use super::ladder::LadderReader;
+use super::ladder::{Ladder, LadderReader};
 use super::plan::Plan;
 use super::schedule::ScheduledMatch;
 use super::store::{Damage, MatchSummary, SeatOutcome, Store, StoreError, StoreProblem};
@@ -60,9 +60,9 @@ impl Results {
         self.store.take_damage()
     }
 
-    /// Reads what the students' bots are graded on, if the tournament has a ladder.
-    pub fn ladder(&self) -> Option<LadderReader<'_>> {
-        Some(LadderReader::new(self.plan.ladder.as_ref()?, vec![&self.store], self.plan.stall))
+    /// Reads the results on one of the plan's [`ladders`](Plan::ladders).
+    pub fn ladder<'a>(&'a self, ladder: &'a Ladder) -> LadderReader<'a> {
+        LadderReader::new(ladder, vec![&self.store], self.plan.stall)
     }
 
     /// Visits the matches in the schedule's order, and returns how many have not been played.

@@ -89,7 +89,7 @@ impl Tournament {
     pub fn run_ladder(
         &self,
         threads: usize,
-        report: impl FnMut(LadderProgress),
+        mut report: impl FnMut(LadderProgress),
     ) -> Result<u64, TournamentError> {
         let Some(ladder) = &self.ladder else { return Ok(0) };
         let plan = &self.results.plan;
@@ -100,10 +100,16 @@ impl Tournament {
         let ours =
             numbered.filter(|(_, at)| shard.is_none_or(|own| Shard::of(*at, own.count) == own));
         let ours: BTreeSet<_> = ours.map(|(files, _)| files).collect();
-        let is_ours = |files: Option<_>| files.is_some_and(|files| ours.contains(&files));
-        let bots = plan.bots.iter().zip(&self.entries).filter(|(bot, _)| is_ours(bot.files));
-        let bots: Vec<NamedBot> = bots.map(|(_, entry)| entry.clone()).collect();
-        Ok(ladder.play(&bots, &self.results.store, main.flatten(), threads, report)?)
+        let mut played = 0;
+        for (seeded, graded) in plan.ladders() {
+            let is_ours = |files| ours.contains(&files) && graded.contains(&files);
+            let bots = plan.bots.iter().zip(&self.entries);
+            let bots = bots.filter(|(bot, _)| bot.files.is_some_and(is_ours));
+            let bots: Vec<NamedBot> = bots.map(|(_, entry)| entry.clone()).collect();
+            let (runner, store) = (ladder.on_seed(seeded.seed), &self.results.store);
+            played += runner.play(&bots, store, main.flatten(), threads, &mut report)?;
+        }
+        Ok(played)
     }
 
     fn backlog(&self) -> Result<Backlog, StoreError> {

@@ -193,6 +193,7 @@ mod tests {
     /// A plan for bots named by the letters of `names`; capitals are references.
     fn plan(names: &str, seats: usize, format: Format) -> Plan {
         let competitor = |name: char| Competitor {
+            grading_seed: None,
             name: name.to_string(),
             hash: [0; 32],
             reference: name.is_uppercase(),

@@ -185,10 +185,10 @@ impl Results {
     /// How many matches are known to be missing, and which of `count` shards they belong to.
     pub fn gaps(&self, count: u32) -> Result<(u64, Vec<Shard>), StoreError> {
         let (mut matches, mut shards) = self.schedule_gaps(count)?;
-        if let Some(mut ladder) = self.ladder() {
-            let mut keys = BTreeSet::new();
+        for (ladder, own) in self.plan.ladders() {
+            let (mut ladder, mut keys) = (self.ladder(&ladder), BTreeSet::new());
             for (files, number) in self.plan.graded_files().into_iter().zip(1..) {
-                if ladder.result(files)?.is_none() {
+                if own.contains(&files) && ladder.result(files)?.is_none() {
                     shards.insert(Shard::of(number, count));
                     keys.extend(ladder.missing.drain(..).map(|wanted| wanted.key));
                 }

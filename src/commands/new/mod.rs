@@ -1,4 +1,5 @@
 mod bot;
+mod course;
 mod game;
 
 use std::path::Path;
@@ -11,7 +12,8 @@ use agon_runner::scaffold;
 Examples:
   agon new bot snake              A Lua bot that already plays, in snake-bot/
   agon new bot snake --lang cpp   The same in C++, with a header made from the rules
-  agon new game skaters           A small game to change into yours, in skaters/")]
+  agon new game skaters           A small game to change into yours, in skaters/
+  agon new course ai --game snake A course for a term, in ai/")]
 pub struct Args {
     #[command(subcommand)]
     what: What,
@@ -21,12 +23,14 @@ pub struct Args {
 enum What {
     Bot(bot::Args),
     Game(game::Args),
+    Course(course::Args),
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     match args.what {
         What::Bot(args) => bot::run(args),
         What::Game(args) => game::run(args),
+        What::Course(args) => course::run(args),
     }
 }
 

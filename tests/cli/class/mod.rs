@@ -21,7 +21,7 @@ use zip::write::SimpleFileOptions;
 use crate::support::{Folder, Run};
 
 /// Both name a number, and the higher wins. So every result is known in advance.
-const HIGHER: &str = "
+pub const HIGHER: &str = "
     (role a) (role b) (init open)
     (number 1) (number 2) (number 3) (number 4) (number 5)
     (succ 1 2) (succ 2 3) (succ 3 4) (succ 4 5)
@@ -36,13 +36,13 @@ const HIGHER: &str = "
 
 const BROKEN: &str = "function decide(game)\n  if then\nend";
 
-fn says(number: u8) -> String {
+pub fn says(number: u8) -> String {
     format!("function decide(game) return '(say {number})' end\n")
 }
 
-type File<'a> = (&'a str, &'a dyn AsRef<[u8]>);
+pub type File<'a> = (&'a str, &'a dyn AsRef<[u8]>);
 
-fn zip(files: &[File<'_>]) -> Vec<u8> {
+pub fn zip(files: &[File<'_>]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in files {
         zip.start_file(name, SimpleFileOptions::default()).unwrap();
@@ -106,7 +106,7 @@ fn names(rows: &Value) -> Vec<String> {
 }
 
 /// The text of every file under `path`, by its path from there.
-fn files_in(folder: &Folder, path: &str) -> BTreeMap<String, String> {
+pub fn files_in(folder: &Folder, path: &str) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     for entry in folder.path(path).read_dir().unwrap().map(Result::unwrap) {
         let name = entry.file_name().into_string().unwrap();

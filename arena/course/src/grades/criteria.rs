@@ -8,7 +8,7 @@ use agon_runner::play::Setup;
 use agon_tournament::ladder::{Band, LadderOptions, LadderResult, RungRecord, Scale};
 use agon_tournament::percent;
 use agon_tournament::ratings::Duels;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::rank::SharedPlace;
 use super::{Rubric, RubricError};
@@ -42,7 +42,7 @@ pub struct Performance<'a> {
 }
 
 /// One line of a grade.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Part {
     pub name: String,
     pub score: f64,

@@ -5,7 +5,7 @@ use csv::QuoteStyle;
 use serde::Serialize;
 
 use super::moodle::Worksheet;
-use super::{Grade, Grader, gradescope};
+use super::{BY_HAND, Grade, Grader, LATE, gradescope};
 use crate::intake::{IdKind, Lms, LmsAccount, SubmissionList, Submitter};
 use crate::roster::Student;
 use crate::sheet;
@@ -72,8 +72,9 @@ impl Grader {
                           and run this command again with `--worksheet FILE`.";
             exports.notes.push(advice.to_owned());
         }
-        let knows_late =
-            has(Lms::Canvas) || self.worksheet.as_ref().is_some_and(Worksheet::has_status);
+        let knows_late = grades.iter().any(|grade| grade.receipt.is_some())
+            || has(Lms::Canvas)
+            || self.worksheet.as_ref().is_some_and(Worksheet::has_status);
         if self.late_penalty() > 0 && !knows_late {
             let note = "--late-penalty did nothing: only Canvas's download and the status column \
                         of Moodle's worksheet say who was late.";
@@ -152,7 +153,15 @@ impl Grader {
 
     fn overview(&self, grades: &[Grade<'_>]) -> Vec<u8> {
         let mut criteria: Vec<String> = self.criteria.each().map(|(name, _)| name).collect();
-        criteria.extend((self.late_penalty() > 0).then(|| "late penalty".to_owned()));
+        // A released grade keeps its parts when the rubric changes, so they are found by name.
+        let mut parts: Vec<String> = self.public_criteria.each().map(|(name, _)| name).collect();
+        let is_used = |name| grades.iter().flat_map(|it| &it.parts).any(|part| part.name == name);
+        for (heading, name) in [("late penalty", LATE), (BY_HAND, BY_HAND)] {
+            if is_used(name) || name == LATE && self.late_penalty() > 0 {
+                criteria.push(heading.to_owned());
+                parts.push(name.to_owned());
+            }
+        }
         let fixed = ["bot", "name", "id", "late", "grade", "out of"].map(str::to_owned);
         let header = [&fixed[..], &criteria, &["problem".to_owned()]].concat();
         let row = |grade: &Grade<'_>| {
@@ -167,8 +176,9 @@ impl Grader {
                 None => (of_students(|it| &it.name), of_students(|it| &it.id)),
             };
             let who = [name.clone(), person, id, late.to_string()];
-            // Only a late submission has a part for the penalty.
-            let parts = grade.parts.iter().map(|part| part.score).chain([0.0]).take(criteria.len());
+            let score =
+                |name| grade.parts.iter().find(|it| it.name == name).map_or(0.0, |it| it.score);
+            let parts = parts.iter().map(|name| score(&name[..]));
             let points =
                 [grade.score, grade.max_score].into_iter().chain(parts).map(|p| p.to_string());
             who.into_iter().chain(points).chain([problem.clone().unwrap_or_default()]).collect()

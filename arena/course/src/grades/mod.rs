@@ -5,6 +5,7 @@ mod exports;
 mod gradescope;
 mod moodle;
 mod rank;
+mod receipt;
 mod rubric;
 mod single;
 
@@ -15,13 +16,18 @@ pub use exports::Exports;
 pub use moodle::WorksheetError;
 pub use rank::SharedPlace;
 pub(crate) use rank::shared_places;
+pub use receipt::{Receipt, Repetition};
 pub use rubric::{Rubric, RubricError};
 use serde::Serialize;
 pub use single::{BotGrade, BotGrader, GradingOptions};
 
-use self::criteria::{rounded, sum};
+pub(crate) use self::criteria::{rounded, sum};
 use self::moodle::Worksheet;
 use crate::intake::{SubmissionList, Submitter};
+
+/// The names of the parts of a grade that are no criteria.
+pub(crate) const LATE: &str = "late";
+pub(crate) const BY_HAND: &str = "set by hand";
 
 #[derive(Debug, thiserror::Error)]
 pub enum GradesError {
@@ -40,6 +46,11 @@ pub struct Grade<'a> {
     pub score: f64,
     pub max_score: f64,
     pub parts: Vec<Part>,
+    /// In a course: what was graded, and the files that go into the feedback to grade it again.
+    #[serde(skip)]
+    pub receipt: Option<Receipt>,
+    #[serde(skip)]
+    pub attachments: Vec<(String, Vec<u8>)>,
 }
 
 /// A rubric that was checked against the submissions, so that no mistake waits for the last match.
@@ -91,9 +102,10 @@ impl Grader {
         if submitter.late && penalty > 0.0 {
             let score = rounded(-sum(&parts) * penalty / 100.0);
             let reason = format!("a late submission loses {penalty}%");
-            parts.push(Part { name: "late".to_owned(), score, max_score: 0.0, reason });
+            parts.push(Part { name: LATE.to_owned(), score, max_score: 0.0, reason });
         }
-        Grade { submitter, rating, score: sum(&parts), max_score: self.criteria.total(), parts }
+        let (score, max_score) = (sum(&parts), self.criteria.total());
+        Grade { submitter, rating, score, max_score, parts, receipt: None, attachments: Vec::new() }
     }
 
     pub fn criteria(&self) -> &Criteria {

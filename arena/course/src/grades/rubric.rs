@@ -47,6 +47,9 @@ pub struct Rubric {
 }
 
 impl Rubric {
+    /// The most that one criterion may earn.
+    pub const MAX_POINTS: f64 = 1e6;
+
     pub fn is_usual(&self) -> bool {
         self.works.is_none() && self.rank.is_none() && self.beats.is_empty()
     }

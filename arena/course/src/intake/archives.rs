@@ -205,7 +205,7 @@ fn read_tar(unpacked: &mut impl Read) -> Result<Vec<ListedFile>, ReadError> {
 }
 
 /// The file that an archive calls `name`, unless it is junk.
-fn archived_file(
+pub fn archived_file(
     name: &str,
     content: FileContent,
     modified: Option<DateTime>,

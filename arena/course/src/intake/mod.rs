@@ -23,6 +23,8 @@ pub use lms::is_download_name;
 pub use names::looks_like_an_id;
 pub use owners::owner_of;
 use rayon::prelude::*;
+pub use sent_files::{SubmissionError, read_upload};
+pub(crate) use submission_list::one_line;
 pub use submission_list::{
     IdKind, IgnoredFile, Lms, LmsAccount, SentAt, SubmissionList, Submitter,
 };

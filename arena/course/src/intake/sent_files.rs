@@ -7,7 +7,7 @@ use agon_runner::bots::{self, BotError, NamedBot, defines_decide, is_code};
 use jiff::civil::DateTime;
 
 use super::archives::{self, MAX_INNER_BYTES};
-use super::listed_file::{ListedFile, ReadError};
+use super::listed_file::{FileContent, ListedFile, ReadError};
 use super::submission_list::Submitter;
 
 const MAX_CODE_BYTES: u64 = bots::MAX_BYTES as u64;
@@ -18,7 +18,7 @@ const MAX_NESTING: usize = 3;
 
 /// Why a student's files make no bot.
 #[derive(Debug, thiserror::Error)]
-enum SubmissionError {
+pub enum SubmissionError {
     #[error(transparent)]
     Bot(#[from] BotError),
     #[error("{path}: {cause}")]
@@ -83,6 +83,15 @@ impl SentFiles {
         submitter.problem = bot.as_ref().err().map(ToString::to_string);
         ReadSubmission { submitter, other_names, upload_number, modified, download, bot: bot.ok() }
     }
+}
+
+/// The bot in files that were sent on their own, each with its relative path.
+pub fn read_upload(files: Vec<(String, Vec<u8>)>) -> Result<NamedBot, SubmissionError> {
+    let listed = |(path, bytes): (String, Vec<u8>)| {
+        archives::archived_file(&path, FileContent::Memory(bytes.into()), None)
+    };
+    let code = read_code(files.into_iter().filter_map(listed).collect(), &mut Vec::new())?;
+    Ok(bots::from_files("bot", code)?)
 }
 
 fn read_code(

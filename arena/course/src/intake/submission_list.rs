@@ -90,6 +90,9 @@ pub struct Submitter {
     /// Why there is no bot to play.
     pub problem: Option<String>,
     pub notes: Vec<String>,
+    /// For a member of a team who is graded apart: the name under which the team's bot plays.
+    #[serde(skip)]
+    pub team_bot: Option<String>,
 }
 
 impl Submitter {

@@ -61,7 +61,12 @@ pub fn write(
             }
             let name = submitter.public_name().unwrap_or(&submitter.name);
             let style = Value::from_safe_string(STYLE.to_owned());
-            let values = context! { name, submitter => Serde(submitter), grade => Serde(grade), played, style };
+            let attached = grade.attachments.iter().any(|(path, _)| path.starts_with("bot"));
+            let receipt = Serde(&grade.receipt);
+            let values = context! { name, submitter => Serde(submitter), grade => Serde(grade), receipt, attached, played, style };
+            for (path, bytes) in &grade.attachments {
+                pages.output.write(&format!("feedback/{folder}/{path}"), bytes)?;
+            }
             pages.write(&format!("feedback/{folder}/index.html"), "feedback.html", values)?;
         }
         replays::write_all(pages, &files)?;

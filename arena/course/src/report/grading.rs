@@ -18,8 +18,9 @@ pub struct ClassResults {
 impl ClassResults {
     pub fn read(overview: &TournamentOverview<'_>) -> Result<ClassResults, ReportError> {
         let mut ladder = BTreeMap::new();
-        if let Some(mut reader) = overview.results.ladder() {
-            for files in overview.plan.graded_files() {
+        for (seeded, graded) in overview.plan.ladders() {
+            let mut reader = overview.results.ladder(&seeded);
+            for files in graded {
                 let result = reader.result(files)?.ok_or(ReportError::Ungraded)?;
                 let faults = reader.faults(&result)?;
                 ladder.insert(files, (result, faults));

@@ -29,10 +29,12 @@ use serde::Serialize;
 pub use self::aliases::{AliasError, AliasFailure, Aliases};
 use self::grading::ClassResults;
 pub use self::output::Output;
+pub(crate) use self::output::{BUILD, slugs};
 use self::overview::{BotOverview, TournamentOverview};
 use self::pages::Pages;
+pub(crate) use self::pages::{STYLE, templates};
 pub use self::public_names::{ALIASES_FILE, Naming, PublicNames, publishable_name};
-pub use self::settings::ReportSettings;
+pub use self::settings::{CourseAliases, ReportSettings};
 use crate::grades::{Criteria, Grade, Grader, GradesError};
 use crate::intake::Submitter;
 
@@ -75,6 +77,14 @@ pub struct Reporter {
     grader: Grader,
 }
 
+/// What the matches showed of each submitter, from which grades and pages are made.
+pub(crate) struct Assessment<'a> {
+    overview: TournamentOverview<'a>,
+    class: ClassResults,
+    /// With the problems that showed only in play.
+    submitters: Vec<Submitter>,
+}
+
 /// What the teacher should know, beside the standings.
 #[derive(Default, Serialize)]
 pub struct Report {
@@ -99,11 +109,15 @@ impl Reporter {
         let ReportSettings { rubric, game, submissions, references, ladder, .. } = &settings;
         let references: Vec<&str> = references.iter().map(String::as_str).collect();
         let naming = Naming::asked(settings.aliases, settings.real_names);
-        let (file, key) = (folder.join(ALIASES_FILE), |it: &Submitter| it.name.clone());
+        let course = settings.course.as_ref();
+        let file = course.map_or(folder.join(ALIASES_FILE), |course| course.file.clone());
+        let key = |it: &Submitter| course.map_or(&it.name, |course| &course.keys[&it.name]).clone();
         let names = PublicNames::new(&file, key, submissions, &references, naming)?;
         let grader =
             Grader::new(rubric, game, submissions, ladder, |bot| names.of(bot).to_owned())?;
-        grader.apply_worksheet(&mut settings.submissions);
+        if course.is_none() {
+            grader.apply_worksheet(&mut settings.submissions);
+        }
         Ok(Reporter { folder: folder.to_owned(), settings, names, grader })
     }
 
@@ -121,6 +135,16 @@ impl Reporter {
         results: &Results,
         standings: &Standings,
     ) -> Result<Report, ReportError> {
+        let assessment = self.assess(game, results, standings)?;
+        self.publish(&assessment, &self.grades(&assessment))
+    }
+
+    pub(crate) fn assess<'a>(
+        &'a self,
+        game: &'a dyn Game,
+        results: &'a Results,
+        standings: &'a Standings,
+    ) -> Result<Assessment<'a>, ReportError> {
         let overview = TournamentOverview::gather(
             game,
             results,
@@ -135,6 +159,24 @@ impl Reporter {
         };
         let submitters: Vec<Submitter> =
             self.settings.submissions.submitters.iter().map(with_problem).collect();
+        Ok(Assessment { overview, class, submitters })
+    }
+
+    /// The rubric's grade for each student, in the order of the submitters.
+    pub(crate) fn grades<'a>(&self, assessment: &'a Assessment<'_>) -> Vec<Grade<'a>> {
+        let Assessment { overview, class, submitters } = assessment;
+        let students = submitters.iter().filter(|it| !it.bundled && !self.settings.standings_only);
+        students.map(|student| class.grade(overview, &self.grader, student)).collect()
+    }
+
+    /// Writes the report with these grades, which a course may have adjusted or frozen.
+    pub(crate) fn publish(
+        &self,
+        assessment: &Assessment<'_>,
+        grades: &[Grade<'_>],
+    ) -> Result<Report, ReportError> {
+        let Assessment { overview, class, submitters } = assessment;
+        let results = overview.results;
         let unusable =
             |it: &Submitter| Some(Unusable { bot: it.name.clone(), why: it.problem.clone()? });
         let mut report = Report {
@@ -149,23 +191,20 @@ impl Reporter {
             return Ok(report);
         }
         self.names.save()?;
-        let students = submitters.iter().filter(|submitter| !submitter.bundled);
-        let grades: Vec<Grade<'_>> =
-            students.map(|student| class.grade(&overview, &self.grader, student)).collect();
-        let exports = self.grader.export(&grades);
+        let exports = self.grader.export(grades);
         for (name, bytes) in &exports.files {
             output.write(&format!("grades/{name}"), bytes)?;
         }
-        data::write(&overview, &submitters, &output)?;
+        data::write(overview, submitters, &output)?;
         let title = self.settings.title.clone();
         let pages = Pages::new(
-            &overview,
+            overview,
             &output,
             &title.unwrap_or(format!("{} tournament", self.settings.game)),
         );
         site::write(&pages)?;
-        feedback::write(&pages, &class, &grades)?;
-        let has_moodle_feedback = moodle_feedback::write(&output, &self.grader, &grades)?;
+        feedback::write(&pages, class, grades)?;
+        let has_moodle_feedback = moodle_feedback::write(&output, &self.grader, grades)?;
         let kept = output.finish(&SITE_PAGES)?;
 
         let at = |part: &str| self.folder.join(part).display().to_string();
@@ -187,7 +226,8 @@ impl Reporter {
             report.notes.push(format!("Feedback, to upload: {}", at(moodle_feedback::FILE)));
         }
         report.notes.push(format!("CSV and JSON:      {}", at("data")));
-        report.notes.extend(self.names.note().into_iter().chain(kept).chain(exports.notes));
+        let aliases = self.names.note().filter(|_| self.settings.course.is_none());
+        report.notes.extend(aliases.into_iter().chain(kept).chain(exports.notes));
         report.notes.extend(self.settings.rubric.rank.and_then(|_| class.note_on_ranks()));
         if results.plan().ladder.is_some() && results.plan().seed.0 < GUESSABLE_SEEDS {
             report.notes.push(

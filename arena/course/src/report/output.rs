@@ -24,7 +24,7 @@ const MANIFEST: &str = ".report-files";
 const KEPT: &str = "kept";
 
 /// Another build may make other files of the same inputs.
-static BUILD: LazyLock<String> = LazyLock::new(|| {
+pub static BUILD: LazyLock<String> = LazyLock::new(|| {
     let program = std::env::current_exe().and_then(fs::metadata).ok();
     format!("{:?}", (env!("CARGO_PKG_VERSION"), program.map(|it| (it.len(), it.modified().ok()))))
 });

@@ -115,7 +115,8 @@ impl<'a> TournamentOverview<'a> {
     }
 
     pub fn bot_of(&self, submitter: &Submitter) -> Option<&BotOverview<'a>> {
-        self.index_of(&submitter.name).map(|bot| &self.bots[bot])
+        self.index_of(submitter.team_bot.as_ref().unwrap_or(&submitter.name))
+            .map(|bot| &self.bots[bot])
     }
 
     /// Why the submitter's bot could not be entered, or does not play.

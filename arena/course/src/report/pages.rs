@@ -39,27 +39,30 @@ fn thousands(number: f64) -> String {
     format!("{}{}", if number <= -0.5 { "−" } else { "" }, groups.join(","))
 }
 
+/// What every page starts from: the filters, the title and `base.html`.
+pub fn templates(title: &str) -> Environment<'static> {
+    let mut templates = Environment::new();
+    templates.set_undefined_behavior(UndefinedBehavior::Strict);
+    let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
+    templates.set_syntax(syntax.expect("the delimiters are the usual ones"));
+    templates.add_filter("thousands", thousands);
+    templates.add_filter("whole", |number: f64| number.round_ties_even() as i64);
+    templates.add_filter("percent", |part: f64, whole: f64| percent(part / whole.max(1.0)));
+    templates.add_filter("points", |points: f64| points.to_string());
+    templates.add_global("title", title);
+    templates
+        .add_template("base.html", include_str!("templates/base.html"))
+        .expect("tests render it");
+    templates
+}
+
 impl<'a> Pages<'a> {
     pub fn new(overview: &'a TournamentOverview<'a>, output: &'a Output, title: &str) -> Pages<'a> {
-        let mut templates = Environment::new();
-        templates.set_undefined_behavior(UndefinedBehavior::Strict);
-        let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
-        templates.set_syntax(syntax.expect("the delimiters are the usual ones"));
-        templates.add_filter("thousands", thousands);
-        templates.add_filter("whole", |number: f64| number.round_ties_even() as i64);
-        templates.add_filter("percent", |part: f64, whole: f64| percent(part / whole.max(1.0)));
-        templates.add_filter("points", |points: f64| points.to_string());
+        let mut templates = templates(title);
         templates.add_global("solo", overview.plan.seats == 1);
-        templates.add_global("title", title);
         templates.add_global("field", overview.order.len());
-        let sources = templates![
-            "base.html",
-            "parts.html",
-            "index.html",
-            "map.html",
-            "bot.html",
-            "feedback.html"
-        ];
+        let sources =
+            templates!["parts.html", "index.html", "map.html", "bot.html", "feedback.html"];
         for (name, source) in sources {
             templates.add_template(name, source).expect("tests render every template");
         }

@@ -1,6 +1,7 @@
 //! What a report needs beyond the results. A shard leaves it in its folder for the merge.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use agon_runner::disk::write_whole;
 use agon_tournament::Plan;
@@ -35,6 +36,17 @@ pub struct ReportSettings {
     /// What the folder keeps for its next run. Agon 0.1 wrote none.
     #[serde(default)]
     pub kept: Option<KeptSettings>,
+    /// For an assignment of a course, which has decided already who is late.
+    #[serde(skip)]
+    pub course: Option<CourseAliases>,
+}
+
+/// The aliases that a course keeps for all of its assignments.
+#[derive(Clone, Debug)]
+pub struct CourseAliases {
+    pub file: PathBuf,
+    /// Each submitter's key in that file, by their name.
+    pub keys: BTreeMap<String, String>,
 }
 
 impl ReportSettings {

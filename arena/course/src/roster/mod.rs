@@ -9,7 +9,7 @@ use std::path::Path;
 pub use file::{RosterError, RosterMistake};
 pub use student::Student;
 
-use self::student::id_key;
+pub(crate) use self::student::id_key;
 use crate::spelling::{name_orders, simplified};
 
 #[derive(Clone, Debug, Default)]
@@ -56,7 +56,7 @@ impl Owner<'_> {
 }
 
 /// A team's name without what platforms change in it. `C++` and `C#` stay two teams.
-fn team_key(team: &str) -> String {
+pub(crate) fn team_key(team: &str) -> String {
     team.to_lowercase().replace(|c: char| c.is_whitespace() || "_-'\"&:/".contains(c), "")
 }
 

@@ -37,6 +37,12 @@ pub struct Ladder {
     random: Hash,
 }
 
+impl Ladder {
+    pub(crate) fn on_seed(&self, seed: Seed) -> Ladder {
+        Ladder { seed, ..self.clone() }
+    }
+}
+
 /// A reference bot, and the points for doing well against it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rung {

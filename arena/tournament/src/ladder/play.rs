@@ -52,6 +52,7 @@ pub enum LadderProgress {
 }
 
 /// A ladder with all that is needed to play its matches.
+#[derive(Clone)]
 pub struct LadderRunner {
     game: Arc<dyn Game>,
     setup: Setup,
@@ -107,6 +108,10 @@ impl LadderRunner {
 
     pub fn ladder(&self) -> &Ladder {
         &self.ladder
+    }
+
+    pub(crate) fn on_seed(&self, seed: Seed) -> LadderRunner {
+        LadderRunner { ladder: self.ladder.on_seed(seed), ..self.clone() }
     }
 
     /// Reads the results in `store`.
