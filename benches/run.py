@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import course
 import grades
 import scaling
 import targets
@@ -26,6 +27,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "look-ahead": targets.look_ahead,
     "scaling": scaling.run,
     "grades": grades.run,
+    "course": course.run,
 }
 
 
