@@ -1,6 +1,6 @@
 // node bundle.ts OUT
 //
-// Bundles each folder of `src` into OUT/dist: its `main.ts` into `main.js`, and its `style.css`.
+// Bundles each folder of `src` into OUT/dist: its `main.ts(x)` into `main.js`, and its `style.css`.
 // A folder's `page.html` gets both inside it, under a policy that allows those two alone.
 // Nothing is written outside OUT, since the sources may be read-only or shared by two builds.
 
@@ -43,13 +43,15 @@ async function bundle() {
   const esbuild: typeof import("esbuild") = createRequire(join(out, "package.json"))("esbuild");
   await esbuild.build({
     absWorkingDir: out,
-    entryPoints: globSync("src/*/{main.ts,style.css}", { cwd: out }),
+    entryPoints: globSync("src/*/{main.ts,main.tsx,style.css}", { cwd: out }),
     outbase: "src",
     outdir: "dist",
     bundle: true,
     minify: true,
     format: "esm",
     target: "es2023",
+    jsx: "automatic",
+    jsxImportSource: "preact",
     tsconfigRaw: {},
   });
 }

@@ -17,3 +17,18 @@ macro_rules! bundled {
 /// The page that shows one match.
 pub static VIEWER: StandalonePage =
     StandalonePage { html: bundled!("viewer/page.html"), policy: bundled!("viewer/policy.txt") };
+
+/// A page whose script and style a server sends beside it, as `app.js` and `app.css`.
+pub struct ServedPage {
+    /// It has `{{nonce}}` where the nonce of the policy's `style-src` goes.
+    pub html: &'static str,
+    pub script: &'static str,
+    pub style: &'static str,
+}
+
+/// The class server's page.
+pub static APP: ServedPage = ServedPage {
+    html: include_str!("src/app/index.html"),
+    script: bundled!("app/main.js"),
+    style: bundled!("app/style.css"),
+};

@@ -50,6 +50,9 @@ async function start() {
   const view = await namedView(viewsOf(summary));
   const viewer = new Viewer(summary, new StepStore(summary, chunks));
   connect(viewer);
+  document.body.classList.toggle("large", address().has("large"));
+  // The class server shows the page from a blob, whose address nobody else can open.
+  byId("copy-link").hidden = location.protocol === "blob:";
   addEventListener("hashchange", async () =>
     follow(viewer, address(), await namedView(viewer.views)),
   );
