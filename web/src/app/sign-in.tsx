@@ -45,7 +45,7 @@ export function Join({ token, onEnter }: { token: string; onEnter: (isNew: boole
       )}
       <p class="dim">Give the name by which your teacher knows you.</p>
       <Form action="Join" onSubmit={join}>
-        <Field label="Your name" name="name" />
+        <Field label="Your name" name="name" takesFocus />
       </Form>
     </main>
   );

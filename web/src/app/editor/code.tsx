@@ -65,6 +65,7 @@ export function Code(props: CodeProps) {
   latest.current = props;
   // Each file keeps its cursor and what can be undone.
   const states = useRef(new Map<string, EditorState>());
+  const marked = useRef(new Map<string, Fault[] | undefined>());
   const shown = useRef<TextFile>(null);
 
   const newState = () => {
@@ -98,7 +99,9 @@ export function Code(props: CodeProps) {
     shown.current = file;
   }, [file.path, file.text]);
   useLayoutEffect(() => {
-    if (!view.current) return;
+    // Marks move with the text, so setting the same ones again would put them on their old lines.
+    if (!view.current || marked.current.get(file.path) === faults) return;
+    marked.current.set(file.path, faults);
     const { state } = view.current;
     const here = distinctFaults(faults ?? []).filter((it) => it.file === file.path && it.line);
     view.current.dispatch(

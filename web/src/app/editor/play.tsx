@@ -24,6 +24,7 @@ function moveOfKey(moves: OfferedMove[], key: string) {
 function Position({ play, onMove }: { play: Play; onMove: (move: OfferedMove) => void }) {
   const [sought, setSought] = useState("");
   const [cell, setCell] = useState<string | null>(null);
+  const [shape, setShape] = useState(1);
   const cells = Map.groupBy(
     play.moves.filter(({ at }) => at),
     ({ at }) => `${at}`,
@@ -35,8 +36,9 @@ function Position({ play, onMove }: { play: Play; onMove: (move: OfferedMove) =>
   };
   return (
     <>
-      <div class="picture">
+      <div class="picture" style={{ "--shape": `${shape}` }}>
         <img
+          onLoad={({ currentTarget: it }) => setShape(it.naturalWidth / it.naturalHeight)}
           alt={`The board after step ${play.step}`}
           src={`data:image/svg+xml,${encodeURIComponent(play.svg)}`}
         />

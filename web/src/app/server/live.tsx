@@ -37,7 +37,7 @@ export function useResource<T>(path: string | null, refresh: Refresh = {}): Reso
     };
     const loadSoon = () => {
       if (timer) return;
- timer = window.setTimeout(load, lastTime + LEAST_PERIOD_MILLISECONDS - performance.now());
+      timer = window.setTimeout(load, lastTime + LEAST_PERIOD_MILLISECONDS - performance.now());
     };
     reload.current = load;
     load();

@@ -132,7 +132,9 @@ export function Adjustments({
               {adjustments.filter(isShown).map((it) => (
                 <li key={JSON.stringify(it)}>
                   <span>
-                    <b>{nameOf(it.student)}</b>: {describe(it, nameOf)}.{" "}
+                    <b>
+                      {nameOf(it.student)}: {describe(it, nameOf)}
+                    </b>{" "}
                     <span class="dim">{it.reason}</span>
                   </span>
                   <Button

@@ -45,7 +45,7 @@ function CommonFaults({ place, stuck }: { place: Place; stuck: Entrant[] }) {
           <li key={text}>
             <div>
               <code>{text}</code>
-              <p class="row">
+              <p class="row names">
                 {entrants.slice(0, NAMES_PER_FAULT).map((entrant) => (
                   <EntrantLink key={entrant.name} place={place} entrant={entrant} />
                 ))}

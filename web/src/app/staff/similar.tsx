@@ -5,7 +5,7 @@ import { VersionSource } from "../pages/versions.tsx";
 import type { Place } from "../place.ts";
 import { Live } from "../server/live.tsx";
 import type { SimilarGroup } from "../server/types.ts";
-import { Button } from "../ui/controls.tsx";
+import { Button, DownloadButton } from "../ui/controls.tsx";
 import { Card, Empty } from "../ui/parts.tsx";
 
 function Group({ group: { bots, why, versions } }: { group: SimilarGroup }) {
@@ -41,10 +41,15 @@ export function SimilarPage({ place }: { place: Place }) {
       {({ similar }) => (
         <main class="page stack">
           {similar.length ? (
-            <p class="dim">
-              These bots resemble each other. That is no proof of copying, and nobody loses points
-              for it.
-            </p>
+            <div class="row">
+              <p class="dim">
+                These bots resemble each other. That is no proof of copying, and nobody loses points
+                for it.
+              </p>
+              <DownloadButton path={`${place.api}/similar.html`}>
+                Report with the shared passages marked
+              </DownloadButton>
+            </div>
           ) : (
             <Empty title="No similar bots are known">
               <p>The bots are compared each time that the assignment is graded.</p>

@@ -136,9 +136,10 @@ type FieldProps = {
   name: string;
   type?: "number" | "datetime-local";
   initial?: string;
+  takesFocus?: boolean;
 };
 
-export const Field = ({ label, name, type, initial }: FieldProps) => (
+export const Field = ({ label, name, type, initial, takesFocus }: FieldProps) => (
   <label class="field">
     {label}
     <input
@@ -148,6 +149,7 @@ export const Field = ({ label, name, type, initial }: FieldProps) => (
       step={type === "number" ? "any" : undefined}
       defaultValue={initial}
       autocomplete="off"
+      autofocus={takesFocus}
     />
   </label>
 );
