@@ -32,6 +32,7 @@ use rayon::prelude::*;
 
 pub use self::estimate::Estimate;
 use self::ladder::{LadderError, LadderOptions, LadderRunner, files_hash, grading_seed};
+pub use self::opening::usual_steps as usual_opening_steps;
 pub use self::percent::percent;
 pub use self::plan::{Competitor, Format, MAX_MATCHES, Plan, PlanError, PlanOptions, Seeding};
 pub use self::results::{Outcome, Results, STORE_FILE};

@@ -30,6 +30,14 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The outcome of a match that is in no schedule. Its seats' `bot` is left to the caller, and
+    /// since a record does not tell who chose a move, every seat counts as having `moved`.
+    pub fn of(record: &Record) -> Outcome {
+        let MatchSummary { steps, void, seats, digest } =
+            MatchSummary::of(record, &vec![true; record.seats.len()]);
+        Outcome { number: 0, seed: record.seed, steps, void, seats, digest, key: Key::default() }
+    }
+
     /// The bot that ranked above every other bot. A game for one has no winner.
     pub fn winner(&self) -> Option<usize> {
         let mut firsts = self.seats.iter().filter(|seat| seat.rank == 1).map(|seat| seat.bot);

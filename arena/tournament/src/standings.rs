@@ -64,64 +64,106 @@ impl Standings {
         played_now: u64,
     ) -> Result<Standings, StoreError> {
         let plan = results.plan();
-        let mut rows = vec![Standing::default(); plan.bots.len()];
-        let mut finishes = ratings::MatchFinishes::new(plan.bots.len());
-        let (mut matches, mut decisions, mut void, mut stalled) = (0, 0, 0, 0);
-        let (mut first_void, mut traces) = (None, Vec::new());
-        let mut line_ups = FxHashMap::<Vec<usize>, usize>::default();
-        results.outcomes(|outcome| {
-            matches += 1;
-            decisions += outcome.seats.iter().map(|seat| seat.decisions).sum::<u64>();
-            stalled += u64::from(outcome.seats.iter().any(|seat| seat.stalled));
-            if outcome.void {
-                void += 1;
-                first_void.get_or_insert(outcome.number);
-                return;
-            }
-            tally(&outcome, &mut rows);
-            let seats = outcome.seats.iter();
-            let new = line_ups.len();
-            let line_up = *line_ups.entry(seats.clone().map(|s| s.bot).collect()).or_insert(new);
-            traces.push(MatchTrace { line_up, seed: outcome.seed, digest: outcome.digest });
-            // A bot that plays alone ranks first even if it forfeits.
-            let alone = seats.len() == 1;
-            finishes.add(
-                outcome.seed,
-                seats.map(|s| Finish {
-                    bot: s.bot,
-                    rank: s.rank + u32::from(alone && s.forfeit),
-                    score: s.score,
-                    repeat: false,
-                }),
-            );
-        })?;
-        let repeats = repeats::find(game, &traces);
-        finishes.mark_repeats(&repeats);
-        let fit = finishes.fit();
-        for (index, (row, rating)) in rows.iter_mut().zip(&fit.ratings).enumerate() {
-            let ratings::Rating { rank, rating, low, high } = *rating;
-            let bot = plan.bots[index].name.clone();
-            let score = (100.0 * row.score / row.matches.max(1) as f64).round() / 100.0 + 0.0;
-            *row = Standing { rank, bot, rating, low, high, score, index, ..*row };
+        let mut builder = StandingsBuilder::new(plan.bots.iter().map(|bot| &bot.name[..]));
+        results.outcomes(|outcome| builder.add(&outcome))?;
+        Ok(Standings { seed: plan.seed, played_now, ..builder.finish(game) })
+    }
+
+    /// The standings of matches that follow no plan, and so have no common seed. Each seat's `bot`
+    /// is a position among `names`.
+    pub fn of_outcomes<'a>(
+        game: &dyn Game,
+        names: &[&str],
+        outcomes: impl Iterator<Item = &'a Outcome>,
+    ) -> Standings {
+        let mut builder = StandingsBuilder::new(names.iter().copied());
+        outcomes.for_each(|outcome| builder.add(outcome));
+        builder.finish(game)
+    }
+}
+
+struct StandingsBuilder {
+    rows: Vec<Standing>,
+    finishes: ratings::MatchFinishes,
+    traces: Vec<MatchTrace>,
+    line_ups: FxHashMap<Vec<usize>, usize>,
+    decisions: u64,
+    void: u64,
+    stalled: u64,
+    first_void: Option<u64>,
+}
+
+impl StandingsBuilder {
+    fn new<'a>(names: impl Iterator<Item = &'a str>) -> StandingsBuilder {
+        let row = |(index, name): (_, &str)| Standing {
+            index,
+            bot: name.to_owned(),
+            ..Standing::default()
+        };
+        let rows = Vec::from_iter(names.enumerate().map(row));
+        StandingsBuilder {
+            finishes: ratings::MatchFinishes::new(rows.len()),
+            rows,
+            traces: Vec::new(),
+            line_ups: FxHashMap::default(),
+            decisions: 0,
+            void: 0,
+            stalled: 0,
+            first_void: None,
         }
-        rows.sort_by_key(|row| row.rank);
+    }
+
+    fn add(&mut self, outcome: &Outcome) {
+        let seats = outcome.seats.iter();
+        self.decisions += seats.clone().map(|seat| seat.decisions).sum::<u64>();
+        self.stalled += u64::from(seats.clone().any(|seat| seat.stalled));
+        if outcome.void {
+            self.void += 1;
+            self.first_void.get_or_insert(outcome.number);
+            return;
+        }
+        tally(outcome, &mut self.rows);
+        let new = self.line_ups.len();
+        let line_up = *self.line_ups.entry(seats.clone().map(|s| s.bot).collect()).or_insert(new);
+        self.traces.push(MatchTrace { line_up, seed: outcome.seed, digest: outcome.digest });
+        // A bot that plays alone ranks first even if it forfeits.
+        let alone = seats.len() == 1;
+        self.finishes.add(
+            outcome.seed,
+            seats.map(|s| Finish {
+                bot: s.bot,
+                rank: s.rank + u32::from(alone && s.forfeit),
+                score: s.score,
+                repeat: false,
+            }),
+        );
+    }
+
+    fn finish(mut self, game: &dyn Game) -> Standings {
+        let repeats = repeats::find(game, &self.traces);
+        self.finishes.mark_repeats(&repeats);
+        let fit = self.finishes.fit();
+        for (row, rating) in self.rows.iter_mut().zip(&fit.ratings) {
+            let ratings::Rating { rank, rating, low, high } = *rating;
+            let score = (100.0 * row.score / row.matches.max(1) as f64).round() / 100.0 + 0.0;
+            *row = Standing { rank, rating, low, high, score, ..std::mem::take(row) };
+        }
+        self.rows.sort_by_key(|row| row.rank);
         let seats = game.info().seats.iter().cloned().zip(fit.seat_wins.iter().copied());
-        let seats = seats.map(|(seat, wins)| SeatWins { seat, wins }).collect();
-        let (game, seed) = (plan.source.name().to_owned(), plan.seed);
-        Ok(Standings {
-            game,
-            seed,
-            matches,
-            played_now,
-            decisions,
-            void,
-            stalled,
+        Standings {
+            game: game.info().name().to_owned(),
+            seed: Seed(0),
+            matches: self.traces.len() as u64 + self.void,
+            played_now: 0,
+            decisions: self.decisions,
+            void: self.void,
+            stalled: self.stalled,
             repeated: repeats.iter().filter(|repeat| **repeat).count() as u64,
-            standings: rows,
-            seats,
-            first_void,
+            standings: self.rows,
+            seats: seats.map(|(seat, wins)| SeatWins { seat, wins }).collect(),
+            first_void: self.first_void,
             fit,
-        })
+        }
     }
 }
 

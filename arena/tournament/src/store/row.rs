@@ -44,7 +44,7 @@ pub struct SeatOutcome {
 }
 
 impl MatchSummary {
-    pub(super) fn of(record: &Record, moved: &[bool]) -> MatchSummary {
+    pub(crate) fn of(record: &Record, moved: &[bool]) -> MatchSummary {
         let seats = record.seats.iter().zip(moved).map(|(seat, moved)| SeatOutcome {
             bot: 0,
             score: seat.score,
