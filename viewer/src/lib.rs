@@ -12,4 +12,4 @@ pub use audience::Audience;
 pub use page::{EndExplanation, EndRule, Page, PageBuilder, last_step};
 pub use result::{ScoreDisplay, is_scored, result};
 pub use scene::{drawing_problems, mark_problems};
-pub use svg::svg;
+pub use svg::{LiveSvg, StateSvg, svg};

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::fmt::{self, Write};
 
-use agon_core::{Fact, Game, Playback, PlaybackError, Record, Seat, printable};
+use agon_core::{Fact, Game, Machine, Playback, PlaybackError, Record, Seat, Value, printable};
 
 use super::scene::{
     BoardLayout, Colour, Figure, Form, Part, PartRole, Picture, Point, SceneRenderer, fitting,
@@ -29,7 +29,7 @@ pub fn svg(
 ) -> Result<(String, Vec<String>), PlaybackError> {
     let mut machine = game.machine();
     let layout = BoardLayout::of_match(game, &mut *machine, record, viewer)?;
-    let mut renderer = SceneRenderer::new(game.info(), layout);
+    let renderer = SceneRenderer::new(game.info(), layout);
     let mut playback = Playback::new(game, &mut *machine, record)?;
     let step = step.min(record.steps);
     let mut before = None;
@@ -40,35 +40,111 @@ pub fn svg(
         playback.advance(None)?;
     }
     let machine = playback.machine();
-    let (facts, shapes) = (machine.facts(viewer)?, renderer.shapes(machine, viewer));
+    let facts = machine.facts(viewer)?;
+    let before = before.as_deref().unwrap_or(&facts);
+    let mut painter = StatePainter { renderer, scores: ScoreDisplay::of(game), viewer };
+    let drawn = painter.paint(machine, [before, &facts], record, step, is_scored(record, step));
+    Ok((drawn.svg, painter.renderer.builder.into_problem_texts()))
+}
 
-    let mut svg = SvgBody { body: String::new(), height: MARGIN };
-    match renderer.picture(&shapes, &facts) {
-        Some(picture) => svg.picture(&picture),
-        None => svg.facts(&facts, before.as_deref().unwrap_or(&facts)),
+/// Draws a match for one seat while it is being played.
+pub struct LiveSvg<'a> {
+    painter: StatePainter<'a>,
+    earlier_facts: Option<Vec<Fact>>,
+}
+
+/// One state as a picture.
+pub struct StateSvg {
+    pub svg: String,
+    height: f64,
+    board: Option<BoardPlacement>,
+}
+
+/// Where a flat board stands in a picture.
+struct BoardPlacement {
+    /// The board's middle in its own lengths, and in pixels.
+    middle: [f64; 2],
+    middle_pixel: [f64; 2],
+    pixels_per_length: f64,
+}
+
+impl<'a> LiveSvg<'a> {
+    pub fn new(game: &'a dyn Game, seat: Seat) -> LiveSvg<'a> {
+        let renderer = SceneRenderer::new(game.info(), BoardLayout::from_random_play(game));
+        let painter = StatePainter { renderer, scores: ScoreDisplay::of(game), viewer: Some(seat) };
+        LiveSvg { painter, earlier_facts: None }
     }
-    let (audience, is_last) = (Audience::of_view(viewer), is_scored(record, step));
-    let scores = ScoreDisplay::of(game).points(game.info(), machine, audience, is_last);
-    for (seat, (name, style)) in renderer.builder.seats.iter().enumerate() {
-        let score = scores.get(seat).map(|points| format!(": {points}")).unwrap_or_default();
-        let symbol = Part::new(PartRole::Badge, style.symbol.form(18), Some(style.colour));
-        let centre = [MARGIN + 10.0, -svg.height - LINE / 2.0];
-        svg.part(&symbol.edge(Colour::WHITE.faded(50), 1), centre, 0.0, 1.0);
-        svg.line(&format!("{name} ({}){score}", record.seats[seat].bot), 28.0, Colour::WHITE);
+
+    /// The machine's state, to which `record` has led.
+    pub fn draw(&mut self, machine: &mut dyn Machine, record: &Record) -> StateSvg {
+        let facts = machine.facts(self.painter.viewer).unwrap_or_default();
+        if !self.painter.renderer.info.draws {
+            self.painter.renderer.layout.observe(&facts);
+        }
+        let before = self.earlier_facts.as_deref().unwrap_or(&facts);
+        let drawn = self.painter.paint(machine, [before, &facts], record, record.steps, false);
+        self.earlier_facts = Some(facts);
+        drawn
     }
-    if is_last {
-        svg.line(&result(game.info(), record, None), 0.0, Colour::hex(0xffd43b));
+
+    /// The cell that a move names, in parts of the last picture's width and height.
+    pub fn place_of(&self, drawn: &StateSvg, mv: &Value) -> Option<[f64; 2]> {
+        let BoardPlacement { middle, middle_pixel, pixels_per_length } = drawn.board.as_ref()?;
+        let renderer = &self.painter.renderer;
+        let [east, north, _] = renderer.builder.place(renderer.layout.target(mv)?).map(f64::from);
+        let x = middle_pixel[0] + (east - middle[0]) * pixels_per_length;
+        let y = middle_pixel[1] - (north - middle[1]) * pixels_per_length;
+        Some([x / WIDTH, y / drawn.height]).filter(|at| at.iter().all(|it| (0.0..1.0).contains(it)))
     }
-    let (body, height) = (svg.body, (svg.height + MARGIN).ceil());
-    let title = format!("{}, step {step}", game.info().name());
-    let text = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" \
-         viewBox=\"0 0 {WIDTH} {height}\" font-family=\"system-ui, sans-serif\" font-weight=\"600\" \
-         stroke-linecap=\"round\" stroke-linejoin=\"round\" fill-rule=\"evenodd\">\n\
-         <title>{}</title>\n<rect width=\"100%\" height=\"100%\" rx=\"12\" fill=\"#0e131d\"/>\n{body}</svg>\n",
-        Escaped(&title)
-    );
-    Ok((text, renderer.builder.into_problem_texts()))
+}
+
+struct StatePainter<'a> {
+    renderer: SceneRenderer<'a>,
+    scores: ScoreDisplay,
+    viewer: Option<Seat>,
+}
+
+impl StatePainter<'_> {
+    /// Where there is no board, it lists the `facts`, and marks those that were not there `before`.
+    fn paint(
+        &mut self,
+        machine: &mut dyn Machine,
+        [before, facts]: [&[Fact]; 2],
+        record: &Record,
+        step: u32,
+        is_last: bool,
+    ) -> StateSvg {
+        let (info, shapes) = (self.renderer.info, self.renderer.shapes(machine, self.viewer));
+        let mut svg = SvgBody { body: String::new(), height: MARGIN };
+        let board = match self.renderer.picture(&shapes, facts) {
+            Some(picture) => svg.picture(&picture),
+            None => {
+                svg.facts(facts, before);
+                None
+            }
+        };
+        let scores = self.scores.points(info, machine, Audience::of_view(self.viewer), is_last);
+        for (seat, (name, style)) in self.renderer.builder.seats.iter().enumerate() {
+            let score = scores.get(seat).map(|points| format!(": {points}")).unwrap_or_default();
+            let symbol = Part::new(PartRole::Badge, style.symbol.form(18), Some(style.colour));
+            let centre = [MARGIN + 10.0, -svg.height - LINE / 2.0];
+            svg.part(&symbol.edge(Colour::WHITE.faded(50), 1), centre, 0.0, 1.0);
+            svg.line(&format!("{name} ({}){score}", record.seats[seat].bot), 28.0, Colour::WHITE);
+        }
+        if is_last {
+            svg.line(&result(info, record, None), 0.0, Colour::hex(0xffd43b));
+        }
+        let (body, height) = (svg.body, (svg.height + MARGIN).ceil());
+        let title = format!("{}, step {step}", info.name());
+        let svg = format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" \
+             viewBox=\"0 0 {WIDTH} {height}\" font-family=\"system-ui, sans-serif\" font-weight=\"600\" \
+             stroke-linecap=\"round\" stroke-linejoin=\"round\" fill-rule=\"evenodd\">\n\
+             <title>{}</title>\n<rect width=\"100%\" height=\"100%\" rx=\"12\" fill=\"#0e131d\"/>\n{body}</svg>\n",
+            Escaped(&title)
+        );
+        StateSvg { svg, height, board }
+    }
 }
 
 /// Elements so far. SVG's `y` grows downwards, so pictures' `y` is negated as it is written.
@@ -109,10 +185,12 @@ impl SvgBody {
         self.height += MARGIN;
     }
 
-    fn picture(&mut self, picture: &Picture) {
+    /// A solid picture is drawn in perspective, and so has no placement.
+    fn picture(&mut self, picture: &Picture) -> Option<BoardPlacement> {
         let [turn, tilt, _] = picture.settings.camera;
         if picture.settings.solid {
-            return self.picture(&flatten(picture, turn, tilt));
+            self.picture(&flatten(picture, turn, tilt));
+            return None;
         }
         let (low, high) = (picture.settings.low, picture.settings.high);
         let (left, top, across, down) = (low[0], -high[1], high[0] - low[0], high[1] - low[1]);
@@ -127,6 +205,11 @@ impl SvgBody {
         if !picture.settings.caption.is_empty() {
             self.line(&picture.settings.caption, 0.0, Colour::WHITE);
         }
+        Some(BoardPlacement {
+            middle: [0, 1].map(|axis| f64::midpoint(low[axis].into(), high[axis].into())),
+            middle_pixel: [WIDTH / 2.0, y + height / 2.0],
+            pixels_per_length: (width / f64::from(across)).min(height / f64::from(down)),
+        })
     }
 
     fn figure(&mut self, figure: &Figure) {
