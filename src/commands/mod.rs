@@ -32,6 +32,7 @@ mod play;
 mod replay;
 mod rerun;
 mod resume;
+mod serve;
 mod solve;
 mod test;
 mod tournament;
@@ -45,6 +46,7 @@ commands! {
     replay => Replay,
     rerun => Rerun,
     resume => Resume,
+    serve => Serve,
     tournament => Tournament,
     course => Course,
     merge => Merge,

@@ -27,6 +27,8 @@ mod released_replays;
 mod replay;
 mod scenarios;
 mod search;
+#[cfg(unix)]
+mod serve;
 mod snake;
 mod snake_model;
 mod store;

@@ -10,4 +10,4 @@ mod spelling;
 pub mod term;
 pub mod tournament;
 
-pub use sheet::SheetError;
+pub use sheet::{SheetError, to_bytes as sheet_bytes};
