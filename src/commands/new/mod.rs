@@ -10,10 +10,10 @@ use agon_runner::scaffold;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  agon new bot snake              A Lua bot that already plays, in snake-bot/
-  agon new bot snake --lang cpp   The same in C++, with a header made from the rules
-  agon new game skaters           A small game to change into yours, in skaters/
-  agon new course ai --game snake A course for a term, in ai/")]
+  agon new bot snake                A Lua bot that already plays, in snake-bot/
+  agon new bot snake --lang cpp     The same in C++, with a header made from the rules
+  agon new game skaters             A small game to change into yours, in skaters/
+  agon new course ai --game snake   A course for a term, in ai/")]
 pub struct Args {
     #[command(subcommand)]
     what: What,
