@@ -2,6 +2,7 @@
 
 mod class;
 mod commands;
+mod knockout;
 mod namesakes;
 mod options;
 mod pages;

@@ -1,7 +1,8 @@
 //! Tells on standard error how far a tournament's matches have come.
 
+use agon_tournament::knockout::KnockoutProgress;
 use agon_tournament::ladder::LadderProgress;
-use agon_tournament::{Estimate, Plan, Progress, percent};
+use agon_tournament::{Estimate, EstimateBasis, Plan, Progress, percent};
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::table::{counted, grouped, one_line};
@@ -37,7 +38,7 @@ impl MatchProgress {
                 self.start(to_play, "{eta} left");
             }
             Progress::Played => self.bar.iter().for_each(|bar| bar.inc(1)),
-            Progress::Estimate(estimate) => self.say(&forecast(plan, &estimate)),
+            Progress::Estimate(estimate) => self.say(&forecast_with_advice(plan, &estimate)),
         }
     }
 
@@ -63,7 +64,16 @@ impl MatchProgress {
                 bar.set_message(format!("{} to grade", counted(bots as u64, "bot", "bots")));
             }
             LadderProgress::Played => bar.inc(1),
+            LadderProgress::Estimate(estimate) => self.say(&forecast(&estimate)),
         }
+    }
+
+    pub fn knockout(&mut self, progress: KnockoutProgress) {
+        self.bar = None;
+        self.say(&match progress {
+            KnockoutProgress::Starting { bots } => format!("A knockout of {bots} bots, 2 a match."),
+            KnockoutProgress::Estimate(estimate) => forecast(&estimate),
+        });
     }
 
     fn start(&mut self, matches: u64, end: &str) {
@@ -93,15 +103,38 @@ fn announcement(plan: &Plan, to_play: u64, stored: u64) -> String {
     )
 }
 
-fn forecast(plan: &Plan, Estimate { remaining, costliest }: &Estimate) -> String {
-    let shares = costliest
-        .iter()
-        .map(|(bot, share)| format!("{} {}%", one_line(&plan.bots[*bot].name), percent(*share)));
+pub fn forecast(estimate: &Estimate) -> String {
+    let time = HumanDuration(estimate.remaining);
+    let own = match estimate.basis {
+        EstimateBasis::Sample => format!("This will take about {time} more."),
+        EstimateBasis::FirstMatches(waited) => format!(
+            "No match has ended after {}. If all are as slow, this will take at least {time} more.",
+            HumanDuration(waited)
+        ),
+        EstimateBasis::KnownMatches => format!(
+            "At least {} to go, or {time} at this speed. Their results may call for more.",
+            counted(estimate.matches, "match", "matches")
+        ),
+    };
+    let Some((matches, time)) = estimate.grading else { return own };
     format!(
-        "This will take about {} more. The bots that think the longest: {}.\n\
-         Fewer --rounds, less --fuel or a --match-fuel would shorten it. If you stop it, the same \
-         command goes on from there.",
-        HumanDuration(*remaining),
-        shares.collect::<Vec<_>>().join(", "),
+        "{own} Then come at least {}, or {} at the same speed, and often several times as many.",
+        counted(matches, "grading match", "grading matches"),
+        HumanDuration(time)
+    )
+}
+
+fn forecast_with_advice(plan: &Plan, estimate: &Estimate) -> String {
+    let share = |(bot, share): &(usize, f64)| {
+        format!("{} {}%", one_line(&plan.bots[*bot].name), percent(*share))
+    };
+    let costliest = match Vec::from_iter(estimate.costliest.iter().map(share)).join(", ") {
+        shares if shares.is_empty() => shares,
+        shares => format!(" The bots that think the longest: {shares}."),
+    };
+    format!(
+        "{}{costliest}\nFewer --rounds, less --fuel or a --match-fuel would shorten it. If you stop \
+         it, the same command goes on from there.",
+        forecast(estimate)
     )
 }

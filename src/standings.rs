@@ -6,10 +6,12 @@ use std::path::Path;
 use agon_core::{MAX_SEATS, listed, printable};
 use agon_course::report::{Report, Unusable};
 use agon_course::tournament::FinishedTournament;
+use agon_tournament::knockout::Bracket;
 use agon_tournament::{Shard, Standings};
 use anyhow::bail;
 use serde::Serialize;
 
+use crate::knockout;
 use crate::table::{self, counted, grouped, one_line};
 
 #[derive(Serialize)]
@@ -18,23 +20,35 @@ struct StandingsAndReport<'a> {
     standings: &'a Standings,
     #[serde(flatten)]
     report: &'a Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    knockout: Option<&'a Bracket>,
 }
 
 /// Prints the standings. It is an error, after that, if the rules failed in some match.
 pub fn write(finished: &FinishedTournament, folder: &Path, json: bool) -> anyhow::Result<()> {
     let FinishedTournament { standings, report, rule_fault, .. } = finished;
+    let knockout = finished.knockout.as_ref();
     let no_report = Report::default();
     let report = report.as_ref().unwrap_or(&no_report);
     let out = &mut std::io::stdout().lock();
     if json {
-        writeln!(out, "{}", serde_json::to_string(&StandingsAndReport { standings, report })?)?;
+        writeln!(
+            out,
+            "{}",
+            serde_json::to_string(&StandingsAndReport { standings, report, knockout })?
+        )?;
     } else {
         write_table(out, standings)?;
         write_unusable(out, &report.unusable)?;
+        if let Some(bracket) = knockout {
+            writeln!(out)?;
+            knockout::write_table(out, bracket)?;
+        }
     }
     if !report.notes.is_empty() {
         eprintln!("\n{}", printable(&report.notes.join("\n")));
     }
+    knockout.map_or(Ok(()), |bracket| knockout::conclude(bracket, folder))?;
     if standings.stalled > 0 {
         let matches = counted(standings.stalled, "match", "matches");
         eprintln!(
@@ -59,6 +73,16 @@ pub fn write(finished: &FinishedTournament, folder: &Path, json: bool) -> anyhow
         );
     }
     Ok(())
+}
+
+/// Prints a knockout that has no standings of its own.
+pub fn write_knockout(bracket: &Bracket, folder: &Path, json: bool) -> anyhow::Result<()> {
+    let out = &mut std::io::stdout().lock();
+    match json {
+        true => writeln!(out, "{}", serde_json::json!({"knockout": bracket}))?,
+        false => knockout::write_table(out, bracket)?,
+    }
+    knockout::conclude(bracket, folder)
 }
 
 pub fn write_shard(shard: Shard, played_now: u64, folder: &Path, json: bool) -> anyhow::Result<()> {

@@ -59,13 +59,15 @@ async function bundle() {
 function inline(folder: string) {
   const [script, style] = ["main.js", "style.css"].map((file) => read(out, "dist", folder, file));
   const hash = (text: string) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
-  const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; img-src data:; base-uri 'none'`;
+  const skeleton = read(out, "src", folder, "page.html");
+  // A page that is opened as a file has no origin for `'self'` to match.
+  const frames = skeleton.includes("<iframe") ? "; frame-src 'self' file:" : "";
+  const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; img-src data:; base-uri 'none'${frames}`;
   const parts: Record<string, string> = {
     policy: `<meta http-equiv="Content-Security-Policy" content="${policy}">`,
     style: `<style>${style}</style>`,
     script: `<script type="module">${script}</script>`,
   };
-  const skeleton = read(out, "src", folder, "page.html");
   const page = skeleton.replace(/<!-- (\w+) -->/g, (comment, name) => parts[name] ?? comment);
   writeFileSync(join(out, "dist", folder, "page.html"), page);
   writeFileSync(join(out, "dist", folder, "policy.txt"), policy);

@@ -32,3 +32,9 @@ pub static APP: ServedPage = ServedPage {
     script: bundled!("app/main.js"),
     style: bundled!("app/style.css"),
 };
+
+/// The page that reveals a knockout's bracket. It shows the matches' pages, which lie beside it.
+pub static KNOCKOUT: StandalonePage = StandalonePage {
+    html: bundled!("knockout/page.html"),
+    policy: bundled!("knockout/policy.txt"),
+};

@@ -107,6 +107,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         RunEvent::Download(submissions) => progress.say(submissions.to_string().trim_end()),
         RunEvent::Standings(plan, step) => progress.standings(plan, step),
         RunEvent::Grading(plan, step) => progress.grading(plan, step),
+        RunEvent::Knockout(step) => progress.knockout(step),
     });
     drop(progress);
     let report = report.map_err(plain)?;
@@ -122,7 +123,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             "the rules failed in {matches} of {name}, which count for nobody; `agon check` may find the cause"
         );
     }
-    Ok(())
+    report.knockouts.values().try_for_each(crate::knockout::check_rules)
 }
 
 fn adjust(course: &Course, args: &Args) -> anyhow::Result<()> {

@@ -1,12 +1,15 @@
 use std::path::PathBuf;
 
+use agon_course::knockout::{FormatChoice, KnockoutError, Ranks, ranks_of};
 use agon_course::settings::TournamentSettings;
 use agon_course::tournament::{ClassError, ClassTournament, SetupEvent, TournamentOptions};
-use agon_tournament::{Format, PlanError, Shard, Tournament, TournamentError};
+use agon_tournament::knockout::Bracket;
+use agon_tournament::{PlanError, Shard, Tournament, TournamentError};
 use clap::value_parser;
 
 use super::merge::warn_of_damage;
 use crate::class::{ReportOptions, SlurmOptions};
+use crate::knockout::KnockoutArgs;
 use crate::options::{MatchOptions, setting, wrong_usage};
 use crate::progress::MatchProgress;
 use crate::standings;
@@ -23,6 +26,7 @@ Examples:
   agon tournament snake submissions.zip --out week3
   agon tournament snake bots/ greedy --seats 2 --rounds 10 --out league
   agon tournament snake bots/ --against greedy --against hunter --out exam
+  agon tournament snake submissions.zip --format knockout --top 8 --out week3
   agon tournament snake bots/ --seed 7 --shard 1/4 --out week3
   agon tournament snake submissions.zip --slurm 50 --out week3
   agon tournament --settings week3.toml")]
@@ -48,10 +52,10 @@ pub struct Args {
     /// How often to play the whole format, each time on new seeds [default: enough for 200 matches a bot]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     rounds: Option<u32>,
-    /// round-robin, draw or gauntlet [default: gauntlet with --against; else round-robin, or draw if
+    /// round-robin, draw, gauntlet or knockout [default: gauntlet with --against; else round-robin, or draw if
     /// there are too many combinations]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<FormatChoice>,
     /// A reference bot, which every other bot plays on the same seeds, and is graded against
     #[arg(long, value_name = "BOT")]
     against: Vec<String>,
@@ -76,6 +80,8 @@ pub struct Args {
     #[command(flatten)]
     report: ReportOptions,
     #[command(flatten)]
+    knockout: KnockoutArgs,
+    #[command(flatten)]
     cluster: SlurmOptions,
 }
 
@@ -98,7 +104,8 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         settings: TournamentSettings {
             set: args.set.into_iter().collect(),
             seats: args.seats.map(usize::from),
-            format: args.format,
+            format: args.format.and_then(FormatChoice::of_standings),
+            knockout: args.knockout.settings(args.format)?,
             opening: args.opening,
             against: args.against,
             limits: args.matches.limits(),
@@ -125,6 +132,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let class = class.map_err(|error| match error {
         ClassError::Seats { .. }
         | ClassError::SeatsDisagree
+        | ClassError::Knockout(KnockoutError::Seats(_) | KnockoutError::SeatsParameter)
         | ClassError::Tournament(
             TournamentError::ShardWithoutSeed | TournamentError::Plan(PlanError::NoReferences),
         ) => wrong_usage(error),
@@ -138,15 +146,37 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         let reason = one_line(stop.message.lines().next().unwrap_or_default());
         eprintln!("warning: `{}` was not built, so it forfeits: {reason}", one_line(name));
     }
+    if let Some(ranks) = class.other_ranks().filter(|_| class.is_only_a_knockout())
+        && args.shard.is_none()
+        && let Some(bracket) = play_knockout(&class, ranks, jobs)?
+    {
+        return standings::write_knockout(&bracket, out, args.json);
+    }
     let played_now = match (args.cluster.slurm, args.shard) {
         (Some(tasks), None) => args.cluster.play(tournament, out, tasks, jobs)?,
         _ => play(tournament, jobs)?,
     };
     warn_of_damage(&tournament.results().take_damage());
-    match args.shard {
-        Some(shard) => standings::write_shard(shard, played_now, out, args.json),
-        None => standings::write(&class.finish(played_now)?, out, args.json),
+    if let Some(shard) = args.shard {
+        return standings::write_shard(shard, played_now, out, args.json);
     }
+    let mut finished = class.finish(played_now)?;
+    let own_ranks = ranks_of(&finished.standings);
+    finished.knockout = play_knockout(&class, class.other_ranks().unwrap_or(&own_ranks), jobs)?;
+    standings::write(&finished, out, args.json)
+}
+
+fn play_knockout(
+    class: &ClassTournament,
+    ranks: &Ranks,
+    jobs: usize,
+) -> anyhow::Result<Option<Bracket>> {
+    let mut progress = MatchProgress::default();
+    let (bracket, kept) = class.play_knockout(ranks, jobs, |step| progress.knockout(step))?.unzip();
+    if let Some(note) = kept.flatten() {
+        eprintln!("{}", one_line(&note));
+    }
+    Ok(bracket)
 }
 
 pub fn warn_of_sandbox() {

@@ -40,12 +40,11 @@ export function record(name: string, ...args: string[]) {
   return JSON.parse(result);
 }
 
-/** Opens a page for `use`, and fails if it logs an error, opens a dialog or asks for anything. `prepare` runs before the page has to show a step. */
-export async function visit(
+/** Opens a page for `use`, and fails if it logs an error, opens a dialog or asks for anything. */
+export async function openPage(
   address: string,
   use: (page: Page) => Promise<unknown>,
   viewport = { width: 1100, height: 700 },
-  prepare?: (page: Page) => Promise<unknown>,
 ) {
   const page = await browser.newPage({ viewport });
   page.setDefaultTimeout(20_000);
@@ -57,14 +56,27 @@ export async function visit(
   page.on("request", (request) => request.isNavigationRequest() || trouble.push(request.url()));
   await page.goto(url.href);
   try {
-    await prepare?.(page);
-    await page.getByText(/^Step \d+ of/).waitFor();
     await use(page);
     assert.doesNotMatch(await page.innerText("#news"), /damaged/);
   } finally {
     await page.close();
     assert.deepEqual(trouble, []);
   }
+}
+
+/** The same for a match's page. `prepare` runs before the page has to show a step. */
+export function visit(
+  address: string,
+  use: (page: Page) => Promise<unknown>,
+  viewport?: { width: number; height: number },
+  prepare?: (page: Page) => Promise<unknown>,
+) {
+  const useMatch = async (page: Page) => {
+    await prepare?.(page);
+    await page.getByText(/^Step \d+ of/).waitFor();
+    await use(page);
+  };
+  return openPage(address, useMatch, viewport);
 }
 
 export const reaches = (page: Page, step: number): Promise<void> =>

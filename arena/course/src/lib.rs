@@ -2,6 +2,7 @@
 
 pub mod grades;
 pub mod intake;
+pub mod knockout;
 pub mod report;
 pub mod roster;
 pub mod settings;

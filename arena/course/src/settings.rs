@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::grades::Rubric;
+use crate::knockout::KnockoutSettings;
 
 /// It is not hidden, so that it goes along when the folder is copied.
 const FILE: &str = "settings.json";
@@ -40,6 +41,8 @@ pub struct TournamentSettings {
     pub set: BTreeMap<String, String>,
     pub seats: Option<usize>,
     pub format: Option<Format>,
+    #[serde(flatten)]
+    pub knockout: KnockoutSettings,
     pub opening: Option<u8>,
     /// The reference bots, by name or path.
     pub against: Vec<String>,
@@ -105,6 +108,9 @@ impl KeptSettings {
             earlier.set.remove("seats");
             earlier.seats = None;
         }
+        if new.format.is_some() {
+            earlier.knockout = KnockoutSettings::default();
+        }
         earlier.set.retain(|name, _| !new.set.contains_key(name));
         let (mut all, mut kept) = (given(new)?, given(&earlier)?);
         let has_points = POINTS.iter().any(|name| all.contains_key(*name));
@@ -113,7 +119,11 @@ impl KeptSettings {
                 || has_points && POINTS.contains(&&name[..]);
             !is_replaced && (game == self.game || !OF_ONE_GAME.contains(&&name[..]))
         });
-        let options = kept.keys().map(|name| format!("--{}", name.replace('_', "-"))).collect();
+        let option = |name: &String| match &name[..] {
+            "knockout" => "--format knockout".to_owned(),
+            _ => format!("--{}", name.replace('_', "-")),
+        };
+        let options = kept.keys().map(option).collect();
         all.extend(kept);
         let mut settings: TournamentSettings = serde_json::from_value(all.into())?;
         settings.set.extend(new.set.clone());

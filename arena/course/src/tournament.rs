@@ -8,13 +8,15 @@ use agon_core::{Diagnostics, Ending, Game, Limits, RuleError, Seed, SourceFile};
 use agon_runner::bots::{self, BotError, Hash, NamedBot};
 use agon_runner::rules::{self, RulesError};
 use agon_runner::rules_source::RulesSource;
+use agon_tournament::knockout::{Bracket, KnockoutOptions, KnockoutProgress};
 use agon_tournament::{
-    Damage, Field, MergeError, Plan, PlanOptions, Results, Shard, Standings, StoreError,
+    Damage, Field, MergeError, Plan, PlanError, PlanOptions, Results, Shard, Standings, StoreError,
     Tournament, TournamentError,
 };
 
 use crate::grades::{Rubric, RubricError};
 use crate::intake::{self, Intake, IntakeError, SubmissionList};
+use crate::knockout::{self, KnockoutError, Ranks};
 use crate::report::{CourseAliases, Report, ReportError, ReportSettings, Reporter};
 use crate::roster::{Roster, RosterError};
 use crate::settings::{KeptSettings, KeptSettingsError, TournamentSettings};
@@ -46,6 +48,8 @@ pub enum ClassError {
     /// Every match in which a bot looked ahead would be void.
     #[error("{}", leak.render(files).trim_start_matches("error: "))]
     LeakyRules { leak: RuleError, files: Vec<SourceFile> },
+    #[error(transparent)]
+    Knockout(#[from] KnockoutError),
     #[error("--seats and `--set seats=` disagree")]
     SeatsDisagree,
     #[error("{allowed}, not {asked}")]
@@ -100,12 +104,16 @@ pub struct FinishedTournament {
     pub rule_fault: Option<String>,
     /// What was found damaged in the stores, and has not been taken from the results yet.
     pub damage: Vec<Damage>,
+    pub knockout: Option<Bracket>,
 }
 
 /// Open it, play its [`Tournament`]'s schedule and ladder here or on a cluster, and finish it.
 pub struct ClassTournament {
     tournament: Tournament,
     reporter: Reporter,
+    knockout: Option<KnockoutOptions>,
+    /// The ranks of another folder, if they seed the knockout.
+    other_ranks: Option<Ranks>,
 }
 
 impl ClassTournament {
@@ -157,6 +165,18 @@ impl ClassTournament {
         if let Some(leak) = grading_game.look_ahead_leak() {
             let files = grading_game.info().source.files.clone();
             return Err(ClassError::LeakyRules { leak, files });
+        }
+        let knockout = settings.knockout_options(rules)?;
+        let mut other_ranks = None;
+        if let (Some(other), None) = (&settings.knockout.seeded_from, &course) {
+            let ranks = other_ranks.insert(knockout::ranks_in(Path::new(other))?);
+            if !bots.iter().any(|bot| ranks.contains_key(&bot.name)) {
+                return Err(KnockoutError::NobodyRanked(other.clone()).into());
+            }
+            knockout::inherit_aliases(Path::new(other), out)?;
+        }
+        if knockout.is_some() && bots.len() < 2 && course.is_none() {
+            return Err(TournamentError::from(PlanError::TooFewForKnockout).into());
         }
         let is_alone = bots.len() == 1 && references.is_empty() && settings.format.is_none();
         if is_alone && is_graded && !ladder.is_empty() && grading_game.info().seat_range.0 > 1 {
@@ -211,7 +231,7 @@ impl ClassTournament {
                 kept.save(out)?;
             }
         }
-        Ok(ClassTournament { tournament, reporter })
+        Ok(ClassTournament { tournament, reporter, knockout, other_ranks })
     }
 
     pub fn tournament(&self) -> &Tournament {
@@ -227,6 +247,38 @@ impl ClassTournament {
         let (game, results) = (&**self.tournament.game(), self.tournament.results());
         finish(game, results, Some(&self.reporter), played_now)
     }
+
+    /// The ranks that seed the knockout, if they are another folder's.
+    pub fn other_ranks(&self) -> Option<&Ranks> {
+        self.other_ranks.as_ref()
+    }
+
+    /// Whether a knockout is all that there is to play: another folder seeds it, and this one has no
+    /// report to keep up to date.
+    pub fn is_only_a_knockout(&self) -> bool {
+        self.other_ranks.is_some() && !self.reporter.folder().join("site/index.html").exists()
+    }
+
+    /// Plays the knockout if one is asked for, and brings its pages up to date. With the bracket
+    /// comes a note if files that somebody had edited were moved.
+    pub fn play_knockout(
+        &self,
+        ranks: &Ranks,
+        threads: usize,
+        report: impl FnMut(KnockoutProgress),
+    ) -> Result<Option<(Bracket, Option<String>)>, ClassError> {
+        let ClassTournament { tournament, reporter, .. } = self;
+        let Some(options) = &self.knockout else {
+            knockout::remove_pages(reporter.folder())?;
+            return Ok(None);
+        };
+        let bracket = tournament.run_knockout(options, ranks, threads, report)?;
+        let kept = match reporter.settings().standings_only {
+            true => knockout::remove_pages(reporter.folder())?,
+            false => reporter.write_knockout(&*options.game, tournament.results(), &bracket)?,
+        };
+        Ok(Some((bracket, kept)))
+    }
 }
 
 /// Merges the shards in `out` and those named by `shards` into `out`, and writes the report.
@@ -239,6 +291,7 @@ pub fn merge(out: &Path, shards: &[PathBuf]) -> Result<FinishedTournament, Class
     if let Some(kept) = settings.as_ref().and_then(|settings| settings.kept.as_ref()) {
         kept.save(out)?;
     }
+    knockout::remove_pages(out)?;
     let reporter = settings.map(|settings| Reporter::new(out, settings)).transpose()?;
     finish(&*game, &results, reporter.as_ref(), 0)
 }
@@ -256,7 +309,13 @@ fn finish(
         Some(Ending::RuleFault(message)) => Some(message),
         _ => None,
     };
-    Ok(FinishedTournament { standings, report, rule_fault, damage: results.take_damage() })
+    Ok(FinishedTournament {
+        standings,
+        report,
+        rule_fault,
+        damage: results.take_damage(),
+        knockout: None,
+    })
 }
 
 /// The settings of the last run in the folder, whose plan is `earlier`.

@@ -1,10 +1,12 @@
 //! Tournaments: a plan gives a schedule, and a run plays those of its matches that the store lacks.
 //! Resuming, playing only a changed bot, and sharding are all that one mechanism.
 
+mod batch;
 pub mod compare;
 mod compile_order;
 mod estimate;
 mod key;
+pub mod knockout;
 pub mod ladder;
 mod opening;
 mod percent;
@@ -30,11 +32,13 @@ use agon_runner::bots::{Hash, NamedBot};
 use agon_runner::play::{RunError, Setup};
 use rayon::prelude::*;
 
-pub use self::estimate::Estimate;
+pub use self::estimate::{Estimate, EstimateBasis};
 use self::ladder::{LadderError, LadderOptions, LadderRunner, files_hash, grading_seed};
 pub use self::opening::usual_steps as usual_opening_steps;
 pub use self::percent::percent;
-pub use self::plan::{Competitor, Format, MAX_MATCHES, Plan, PlanError, PlanOptions, Seeding};
+pub use self::plan::{
+    Competitor, Format, MAX_MATCHES, Plan, PlanError, PlanOptions, Seeding, UnknownFormat,
+};
 pub use self::results::{Outcome, Results, STORE_FILE};
 pub use self::run::Progress;
 pub use self::shards::{MergeError, ParseShardError, Shard, StoreLock, merge};

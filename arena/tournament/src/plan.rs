@@ -31,6 +31,8 @@ pub enum PlanError {
          as `random`, or play them `--against random`"
     )]
     TooFewBots { needed: usize, found: usize },
+    #[error("a knockout needs at least two bots that are not reference bots")]
+    TooFewForKnockout,
     #[error("a gauntlet needs reference bots; name them with --against")]
     NoReferences,
     #[error(
@@ -42,7 +44,7 @@ pub enum PlanError {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the formats are round-robin, draw and gauntlet")]
+#[error("the formats are round-robin, draw, gauntlet and knockout")]
 pub struct UnknownFormat;
 
 /// What the seed of a match follows from, besides the tournament's seed.

@@ -20,10 +20,12 @@ impl RowWriter<'_> {
         RowWriter { store, rows: Vec::new(), committed: Instant::now(), written: Ok(()) }
     }
 
+    /// Without a row, it only stores those that have waited long enough.
+    ///
     /// Breaks if the store failed. [`RowWriter::finish`] then says how.
-    pub fn push(&mut self, row: Row) -> ControlFlow<()> {
-        self.rows.push(row);
-        if self.committed.elapsed() >= COMMIT_EVERY {
+    pub fn push(&mut self, row: Option<Row>) -> ControlFlow<()> {
+        self.rows.extend(row);
+        if !self.rows.is_empty() && self.committed.elapsed() >= COMMIT_EVERY {
             self.written = self.store.add(&std::mem::take(&mut self.rows));
             self.committed = Instant::now();
         }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use agon_runner::bots::NamedBot;
-use agon_runner::play::{MatchJob, Played, play_many};
+use agon_runner::play::{MatchJob, Played, play_many_watched};
 use agon_runner::worker::{LOADED_BYTES, compiled_bytes};
 
 use super::compile_order::CompileOrder;
 use super::estimate::{Estimate, Estimator};
-use super::ladder::LadderProgress;
+use super::ladder::{LadderProgress, LadderRunner};
 use super::row_writer::RowWriter;
 use super::schedule::ScheduledMatch;
 use super::store::{Row, Store, StoreError};
@@ -48,7 +48,8 @@ impl Tournament {
     ) -> Result<u64, TournamentError> {
         let Backlog { sample, later, seats, to_play, stored } = self.backlog()?;
         report(Progress::Starting { to_play, stored });
-        let mut estimator = Estimator::new(to_play, sample.len() as u64, &seats);
+        let grading = if to_play > 0 { self.fewest_grading_matches()? } else { 0 };
+        let sampled = sample.len() as u64;
         let rest = self.results.plan.matches().zip(later).filter(|(_, later)| *later);
         let (entries, stall) = (&self.entries, self.setup.stall);
         let size = |bot: &NamedBot| {
@@ -70,16 +71,20 @@ impl Tournament {
             (row, times.collect::<Vec<_>>())
         };
 
+        let mut estimator = Estimator::new(to_play, sampled, &seats, grading, threads);
         let mut writer = RowWriter::new(&self.results.store);
-        let sink = |(row, times): (Row, Vec<_>)| {
-            report(Progress::Played);
-            if let Some(estimate) = estimator.count(&times) {
+        let sink = |ended: Option<(Row, Vec<_>)>| {
+            let (row, times) = ended.unzip();
+            if row.is_some() {
+                report(Progress::Played);
+            }
+            if let Some(estimate) = estimator.count(times.as_deref()) {
                 report(Progress::Estimate(estimate));
             }
             writer.push(row)
         };
         let threads = threads.min(to_play as usize);
-        let played = play_many(&self.game, self.setup, threads, jobs, digest, sink);
+        let played = play_many_watched(&self.game, self.setup, threads, jobs, digest, sink);
         writer.finish()?;
         played?;
         Ok(to_play)
@@ -91,30 +96,49 @@ impl Tournament {
         threads: usize,
         mut report: impl FnMut(LadderProgress),
     ) -> Result<u64, TournamentError> {
-        let Some(ladder) = &self.ladder else { return Ok(0) };
-        let plan = &self.results.plan;
-        let (shard, main) =
-            self.shard.as_ref().map(|(shard, main)| (*shard, main.as_ref())).unzip();
+        let (store, mut played) = (&self.results.store, 0);
+        for (runner, bots) in self.ladders() {
+            played += runner.play(&bots, store, self.main_store(), threads, &mut report)?;
+        }
+        Ok(played)
+    }
+
+    fn fewest_grading_matches(&self) -> Result<u64, StoreError> {
+        let stores = Vec::from_iter([&self.results.store].into_iter().chain(self.main_store()));
+        let fewest = |(runner, bots): (LadderRunner, Vec<NamedBot>)| {
+            runner.fewest_matches(&bots, stores.clone())
+        };
+        self.ladders().into_iter().map(fewest).sum()
+    }
+
+    /// For a shard, the folder's main store.
+    fn main_store(&self) -> Option<&Store> {
+        self.shard.as_ref().and_then(|(_, main)| main.as_ref())
+    }
+
+    /// The ladder on each of its seeds, with the bots that this process grades on it.
+    fn ladders(&self) -> Vec<(LadderRunner, Vec<NamedBot>)> {
+        let Some(ladder) = &self.ladder else { return Vec::new() };
+        let (plan, shard) = (&self.results.plan, self.shard.as_ref().map(|(shard, _)| *shard));
         // A bot's next matches depend on its results so far, so one shard plays them all.
         let numbered = plan.graded_files().into_iter().zip(1..);
         let ours =
             numbered.filter(|(_, at)| shard.is_none_or(|own| Shard::of(*at, own.count) == own));
         let ours: BTreeSet<_> = ours.map(|(files, _)| files).collect();
-        let mut played = 0;
+        let mut ladders = Vec::new();
         for (seeded, graded) in plan.ladders() {
             let is_ours = |files| ours.contains(&files) && graded.contains(&files);
             let bots = plan.bots.iter().zip(&self.entries);
             let bots = bots.filter(|(bot, _)| bot.files.is_some_and(is_ours));
-            let bots: Vec<NamedBot> = bots.map(|(_, entry)| entry.clone()).collect();
-            let (runner, store) = (ladder.on_seed(seeded.seed), &self.results.store);
-            played += runner.play(&bots, store, main.flatten(), threads, &mut report)?;
+            let bots = bots.map(|(_, entry)| entry.clone()).collect();
+            ladders.push((ladder.on_seed(seeded.seed), bots));
         }
-        Ok(played)
+        ladders
     }
 
     fn backlog(&self) -> Result<Backlog, StoreError> {
         let (store, plan) = (&self.results.store, &self.results.plan);
-        let main = self.shard.as_ref().and_then(|(_, main)| main.as_ref());
+        let main = self.main_store();
         let is_ours = |scheduled: &ScheduledMatch| {
             self.shard
                 .as_ref()

@@ -5,6 +5,7 @@ mod cluster;
 mod compare;
 mod folders;
 mod grades;
+mod knockout;
 mod ladder;
 mod moodle;
 mod platforms;

@@ -1,6 +1,7 @@
 //! A course, from `agon new course` to the term's grades.
 
 mod downloads;
+mod knockout;
 mod reruns;
 mod term;
 

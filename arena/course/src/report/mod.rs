@@ -125,6 +125,14 @@ impl Reporter {
         &self.settings
     }
 
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub(crate) fn names(&self) -> &PublicNames {
+        &self.names
+    }
+
     pub fn criteria(&self) -> &Criteria {
         self.grader.criteria()
     }
@@ -202,6 +210,8 @@ impl Reporter {
             &output,
             &title.unwrap_or(format!("{} tournament", self.settings.game)),
         );
+        let kept = self.settings.kept.as_ref();
+        let pages = pages.with_knockout(kept.is_some_and(|it| it.settings.knockout.is_asked_for()));
         site::write(&pages)?;
         feedback::write(&pages, class, grades)?;
         let has_moodle_feedback = moodle_feedback::write(&output, &self.grader, grades)?;

@@ -38,6 +38,7 @@ struct FileVersion {
 
 pub struct Output {
     folder: PathBuf,
+    manifest_path: PathBuf,
     /// The manifest as it was found, and what it says that each file may hold.
     earlier_text: String,
     earlier: BTreeMap<String, Vec<FileVersion>>,
@@ -65,7 +66,13 @@ fn manifest_line(name: &str, FileVersion { hash, inputs }: &FileVersion) -> Stri
 
 impl Output {
     pub fn open(folder: &Path) -> Output {
-        let earlier_text = fs::read(folder.join(MANIFEST)).unwrap_or_default();
+        Output::with_manifest(folder, MANIFEST)
+    }
+
+    /// For files that are written apart from the report, and listed in the file called `manifest`.
+    pub fn with_manifest(folder: &Path, manifest: &str) -> Output {
+        let manifest_path = folder.join(manifest);
+        let earlier_text = fs::read(&manifest_path).unwrap_or_default();
         let earlier_text = String::from_utf8_lossy(&earlier_text).into_owned();
         let mut earlier = BTreeMap::<_, Vec<_>>::new();
         // A last line without its end was cut short.
@@ -79,7 +86,15 @@ impl Output {
             }
         }
         let (manifest, current, kept) = Default::default();
-        Output { folder: folder.to_owned(), earlier_text, earlier, manifest, current, kept }
+        Output {
+            folder: folder.to_owned(),
+            manifest_path,
+            earlier_text,
+            earlier,
+            manifest,
+            current,
+            kept,
+        }
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<(), ReportError> {
@@ -157,8 +172,8 @@ impl Output {
         }
         let text: String = current.iter().map(|(name, it)| manifest_line(name, it)).collect();
         if self.manifest.lock().take().is_some() || text != self.earlier_text {
-            let path = self.folder.join(MANIFEST);
-            write_whole(&path, text.as_bytes()).map_err(failure_at(&path))?;
+            let path = &self.manifest_path;
+            write_whole(path, text.as_bytes()).map_err(failure_at(path))?;
         }
         let kept = self.kept.lock();
         let places = listed(kept.iter().map(|place| place.display()), 5);
@@ -225,8 +240,7 @@ impl Output {
             Some(file) => file,
             None => {
                 let mut options = File::options();
-                let path = self.folder.join(MANIFEST);
-                let mut file = options.create(true).append(true).open(path)?;
+                let mut file = options.create(true).append(true).open(&self.manifest_path)?;
                 // This makes a line that was cut short into the name of no file.
                 if !self.earlier_text.is_empty() && !self.earlier_text.ends_with('\n') {
                     file.write_all(b"?\n")?;

@@ -89,6 +89,12 @@ impl<'a> Pages<'a> {
         Pages { overview, output, slugs: by_bot, templates, opponents, scale }
     }
 
+    /// Whether the site's pages link to a knockout.
+    pub fn with_knockout(mut self, has_knockout: bool) -> Pages<'a> {
+        self.templates.add_global("has_knockout", has_knockout);
+        self
+    }
+
     pub fn write(&self, path: &str, template: &str, values: Value) -> Result<(), ReportError> {
         self.output.write(path, self.templates.get_template(template)?.render(values)?)
     }

@@ -15,6 +15,7 @@ use jiff::tz::TimeZone;
 
 use super::toml_file::{Mistake, MistakeKind, TomlKeys};
 use crate::grades::{Criteria, Rubric};
+use crate::knockout::{FormatChoice, KnockoutSettings};
 use crate::settings::TournamentSettings;
 use crate::tournament::{ClassError, compile};
 
@@ -37,6 +38,7 @@ pub const SHARED_KEYS: [&str; 15] = [
     "max_steps",
     "stall",
 ];
+pub const KNOCKOUT_KEYS: [&str; 4] = ["elimination", "best_of", "top", "seeded_from"];
 pub const RUBRIC_KEYS: [&str; 7] =
     ["works", "beats", "rank", "needed", "all_or_nothing", "late_penalty", "grade_drafts"];
 pub const GRADEBOOK_KEYS: [&str; 3] = ["assignment", "worksheet", "grade_column"];
@@ -99,6 +101,7 @@ impl Assignment {
         let parameters = Vec::from_iter(settings.set.clone());
         let rules = RulesSource::locate(&game_argument, &parameters).map_err(keys.blame("game"))?;
         let game = games.get(&game_argument, &rules, &settings, keys)?;
+        settings.knockout_options(&rules).map_err(keys.blame("format"))?;
         let resolve_bot =
             |bot: &str| resolve(bot, bots::is_bundled_name(bot, Some(rules.name())), folder);
         let load = |bot: &String| bots::load(bot, rules.name());
@@ -228,11 +231,19 @@ fn read_times(
 
 fn read_settings(keys: &TomlKeys<'_>, folder: &Path) -> Result<TournamentSettings, Mistake> {
     let format = keys.text("format")?.map(|format| format.parse());
+    let format: Option<FormatChoice> = format.transpose().map_err(keys.blame("format"))?;
     let stall = keys.number("stall", 0.001..=1e9)?;
     Ok(TournamentSettings {
         set: keys.pairs("set", "{ width = 30 }")?.into_iter().collect(),
         seats: keys.number("seats", 1..=agon_core::MAX_SEATS)?,
-        format: format.transpose().map_err(keys.blame("format"))?,
+        format: format.and_then(FormatChoice::of_standings),
+        knockout: KnockoutSettings {
+            is_format: format == Some(FormatChoice::Knockout),
+            elimination: keys.parsed("elimination", "\"single\" or \"double\"")?,
+            best_of: keys.number("best_of", KnockoutSettings::BEST_OF)?,
+            top: keys.number("top", 2..=u32::MAX)?,
+            seeded_from: keys.text("seeded_from")?,
+        },
         opening: keys.number("opening", 0..=u8::MAX)?,
         limits: LimitOptions {
             fuel: keys.number("fuel", 1..=LimitOptions::MAX_FUEL)?,

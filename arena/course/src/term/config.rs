@@ -109,10 +109,19 @@ fn read_assignments(
         let known = [
             &assignment::OWN_KEYS[..],
             &assignment::SHARED_KEYS,
+            &assignment::KNOCKOUT_KEYS,
             &assignment::RUBRIC_KEYS,
             &assignment::GRADEBOOK_KEYS,
         ];
         keys.allow(&known.concat())?;
+        if let Some(other) = keys.text("seeded_from")?
+            && other != TERM
+            && !all.entries.iter().any(|entry| entry.key == other)
+        {
+            let hint = suggestion(&other, all.entries.iter().map(|it| &it.key[..]).chain([TERM]));
+            let wanted = format!("an assignment's name or \"{TERM}\"; {hint}");
+            return Err(keys.wrong("seeded_from", wanted).into());
+        }
         inherit(&mut keys, top)?;
         assignments.push(Assignment::read(name, &keys, folder, zone, &mut games)?);
     }

@@ -12,6 +12,7 @@ mod config;
 mod downloads;
 mod entrants;
 mod error;
+mod knockout;
 mod people;
 mod receipt;
 mod release;

@@ -1,9 +1,11 @@
 //! Brings a course up to date: takes in what is new, plays what is missing, and writes the results.
 
+use std::collections::BTreeMap;
 use std::fs::TryLockError;
 
 use agon_core::listed;
 use agon_runner::bots::{Hash, NamedBot};
+use agon_tournament::knockout::{Bracket, KnockoutProgress};
 use agon_tournament::ladder::LadderProgress;
 use agon_tournament::{Plan, Progress};
 use jiff::Timestamp;
@@ -40,12 +42,15 @@ pub enum RunEvent<'a> {
     Download(&'a SubmissionList),
     Standings(&'a Plan, Progress),
     Grading(&'a Plan, LadderProgress),
+    Knockout(KnockoutProgress),
 }
 
 #[derive(Debug, Default, Serialize)]
 pub struct CourseReport {
     pub assignments: Vec<AssignmentReport>,
     pub term: Vec<TermGrade>,
+    /// By assignment, under the entrants' real names.
+    pub knockouts: BTreeMap<String, Bracket>,
     pub notes: Vec<String>,
 }
 
@@ -113,6 +118,13 @@ impl Course {
             report.assignments.push(run.bring_up_to_date(options.release.as_ref(), now, tell)?);
         }
         self.reload()?;
+        let state = self.state();
+        for AssignmentReport { name, notes, .. } in &mut report.assignments {
+            let assignment = state.assignment(name)?;
+            let run = AssignmentRun { course: self, state: &state, assignment, accounts, threads };
+            let bracket = run.play_knockout(now, notes, tell)?;
+            report.knockouts.extend(bracket.map(|bracket| (name.clone(), bracket)));
+        }
         report.term = self.write_term(accounts, now, &mut report.notes)?;
         self.note_unused_work(&state, &mut report.notes)?;
         Ok(report)
@@ -220,7 +232,7 @@ impl AssignmentRun<'_> {
     }
 
     /// The hash of all that the assignment's results are made from, and of the files that hold them.
-    fn stamp(&self, work: &[GradedWork], released: Option<&[StudentGrade]>) -> Hash {
+    pub(super) fn stamp(&self, work: &[GradedWork], released: Option<&[StudentGrade]>) -> Hash {
         let AssignmentRun { course, state, assignment, accounts, .. } = *self;
         let Assignment { name, title, settings, game, references, bundled, rounds, .. } =
             assignment;

@@ -18,9 +18,9 @@ use crate::sheet;
 
 /// A line of the term's public table.
 #[derive(Default, Serialize)]
-struct TermStanding {
-    rank: usize,
-    bot: String,
+pub(super) struct TermStanding {
+    pub rank: usize,
+    pub bot: String,
     /// The weighted mean share of the other entrants that it ranked above, in percent.
     ahead_of: f64,
     /// In each assignment.
@@ -61,7 +61,7 @@ impl Course {
     }
 
     /// It is made from the public standings alone, so it tells nothing of anybody's grade.
-    fn term_standings(
+    pub(super) fn term_standings(
         &self,
         state: &CourseState,
         counted: &[CountedAssignment<'_>],

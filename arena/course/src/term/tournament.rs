@@ -99,6 +99,12 @@ impl AssignmentRun<'_> {
         Ok(PlayedAssignment { played_now, standings, written, notes })
     }
 
+    /// The tournament of `work`, whose report is written already.
+    pub fn open_again(&self, work: &[GradedWork]) -> Result<ClassTournament> {
+        let bots: Vec<_> = work.iter().map(|work| self.bot(work)).collect::<Result<_>>()?;
+        self.open(work, &bots, &self.grading_seeds(work, &bots)?)
+    }
+
     /// Why there is no bot to play, if that is known before it plays.
     fn problem(&self, work: &GradedWork) -> Option<String> {
         let Some(version) = &work.version else { return Some("nothing was handed in".to_owned()) };

@@ -18,7 +18,7 @@ use agon_scripting::CompilerError;
 
 use self::blame::FailureHistory;
 pub use self::live::{Live, Player, play_live};
-pub use self::pool::play_many;
+pub use self::pool::{play_many, play_many_watched};
 pub use self::rerun::{Choice, Rerun, UnclearSeat, rerun, seat_for_rerun};
 use crate::bots::NamedBot;
 use crate::host;

@@ -3,8 +3,10 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::thread;
+use std::time::Duration;
 
 use agon_core::Game;
+use crossbeam_channel::RecvTimeoutError;
 
 use super::queue::Queue;
 use super::{MatchJob, Played, RunError, Runner, Setup};
@@ -24,9 +26,22 @@ pub fn play_many<T: Send, U: Send>(
     digest: impl Fn(T, Played) -> U + Sync,
     mut sink: impl FnMut(U) -> ControlFlow<()>,
 ) -> Result<(), RunError> {
+    let sink = |done: Option<U>| done.map_or(ControlFlow::Continue(()), &mut sink);
+    play_many_watched(game, setup, threads, jobs, digest, sink)
+}
+
+/// Like [`play_many`], but `sink` also gets `None` for each second in which no match ends.
+pub fn play_many_watched<T: Send, U: Send>(
+    game: &Arc<dyn Game>,
+    setup: Setup,
+    threads: usize,
+    jobs: impl Iterator<Item = (T, MatchJob)> + Send,
+    digest: impl Fn(T, Played) -> U + Sync,
+    mut sink: impl FnMut(Option<U>) -> ControlFlow<()>,
+) -> Result<(), RunError> {
     let jobs = Queue::new(jobs);
-    let (sender, batches) = crossbeam_channel::bounded(16);
     thread::scope(|scope| {
+        let (sender, batches) = crossbeam_channel::bounded(16);
         for _ in 0..threads.max(1) {
             let (sender, jobs, digest) = (sender.clone(), &jobs, &digest);
             thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, move || {
@@ -49,11 +64,15 @@ pub fn play_many<T: Send, U: Send>(
         }
         drop(sender);
         // Leaving this loop drops the receiver, which ends each thread at its next batch.
-        for batch in batches {
-            if batch?.into_iter().try_for_each(&mut sink).is_break() {
-                break;
+        loop {
+            let flow = match batches.recv_timeout(Duration::from_secs(1)) {
+                Ok(batch) => batch?.into_iter().map(Some).try_for_each(&mut sink),
+                Err(RecvTimeoutError::Timeout) => sink(None),
+                Err(RecvTimeoutError::Disconnected) => ControlFlow::Break(()),
+            };
+            if flow.is_break() {
+                return Ok(());
             }
         }
-        Ok(())
     })
 }

@@ -84,6 +84,24 @@ impl<'a> LadderReader<'a> {
         })
     }
 
+    /// The matches in the first batches of those `bots` that have not begun a rung.
+    pub(super) fn first_batches(
+        &mut self,
+        bots: impl Iterator<Item = Hash>,
+    ) -> Result<u64, StoreError> {
+        let ladder = self.ladder;
+        self.reading(|this| {
+            let mut unbegun = 0;
+            for files in bots {
+                for rung in 0..ladder.rungs.len() {
+                    let first = ladder.deal(files, rung, 0).swap_remove(0);
+                    unbegun += u64::from(this.summary(&first.key)?.is_none());
+                }
+            }
+            Ok(unbegun * u64::from(ladder.first_deals()) * ladder.seats as u64)
+        })
+    }
+
     fn reading<T>(
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<T, StoreError>,

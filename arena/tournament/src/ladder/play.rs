@@ -5,15 +5,20 @@ use std::sync::Arc;
 
 use agon_core::{Game, Seed};
 use agon_runner::bots::{self, Hash, NamedBot};
-use agon_runner::play::{MatchJob, Played, RunError, Setup, play_many};
+use agon_runner::play::{MatchJob, RunError, Setup};
 use agon_scripting::{Submission, TARIFF_VERSION};
 
 use super::matches::LadderMatch;
 use super::{Ladder, LadderReader, Rung, Scale};
+use crate::batch::play_batch;
+use crate::estimate::{Estimate, Pace};
 use crate::key::{parameters, rules_hash};
 use crate::opening;
-use crate::row_writer::RowWriter;
-use crate::store::{Row, Store, StoreError};
+use crate::store::{Store, StoreError};
+
+/// A batch is shuffled in parts of this many matches. So its first seconds meet every reference bot,
+/// which an estimate needs, and yet few bots are in use at a time.
+const SHUFFLED_TOGETHER: usize = 512;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LadderError {
@@ -49,6 +54,7 @@ pub enum LadderProgress {
         bots: usize,
     },
     Played,
+    Estimate(Estimate),
 }
 
 /// A ladder with all that is needed to play its matches.
@@ -119,6 +125,16 @@ impl LadderRunner {
         LadderReader::new(&self.ladder, vec![store], self.setup.stall)
     }
 
+    /// How many matches `bots` are sure to need beyond those in `stores`.
+    pub(crate) fn fewest_matches(
+        &self,
+        bots: &[NamedBot],
+        stores: Vec<&Store>,
+    ) -> Result<u64, StoreError> {
+        LadderReader::new(&self.ladder, stores, self.setup.stall)
+            .first_batches(by_files(bots).into_keys())
+    }
+
     /// Plays into `store` what the results of `bots` still need, and returns how many matches that
     /// was. It plays no match that is in `other` already.
     pub fn play(
@@ -135,8 +151,14 @@ impl LadderRunner {
         let stores = [store].into_iter().chain(other).collect();
         let (mut reader, mut played) =
             (LadderReader::new(&self.ladder, stores, self.setup.stall), 0);
+        let mut pace = Pace::new(threads);
         while !open.is_empty() {
-            if let Some(baseline) = reader.baseline()? {
+            let baseline = reader.baseline()?;
+            let later = match baseline {
+                Some(_) => 0,
+                None => reader.first_batches(open.iter().copied())?,
+            };
+            if let Some(baseline) = baseline {
                 self.check_references(baseline.iter())?;
                 for files in std::mem::take(&mut open) {
                     match reader.result(files)? {
@@ -154,7 +176,23 @@ impl LadderRunner {
             if !batch.is_empty() {
                 played += batch.len() as u64;
                 report(LadderProgress::Batch { matches: batch.len() as u64, bots: open.len() });
-                self.play_batch(batch, &players, store, threads, &mut report)?;
+                for part in batch.chunks_mut(SHUFFLED_TOGETHER) {
+                    part.sort_by_key(|wanted| wanted.key);
+                }
+                let job = |LadderMatch { seed, bots, key }| {
+                    let bots = bots.iter().map(|files| players[files].clone());
+                    (key, MatchJob::new(seed, bots.collect()))
+                };
+                let jobs = batch.into_iter().map(job).collect();
+                let watch = |has_ended| {
+                    if has_ended {
+                        report(LadderProgress::Played);
+                    }
+                    if let Some(estimate) = pace.count(has_ended, played + later) {
+                        report(LadderProgress::Estimate(estimate));
+                    }
+                };
+                play_batch::<LadderError>(&self.game, self.setup, threads, jobs, store, watch)?;
             }
         }
         Ok(played)
@@ -168,29 +206,6 @@ impl LadderRunner {
             Some((_, rung)) => Err(LadderError::BrokenReference(rung.name.clone())),
             None => Ok(()),
         }
-    }
-
-    fn play_batch(
-        &self,
-        batch: Vec<LadderMatch>,
-        players: &BTreeMap<Hash, NamedBot>,
-        store: &Store,
-        threads: usize,
-        report: &mut impl FnMut(LadderProgress),
-    ) -> Result<(), LadderError> {
-        let threads = threads.min(batch.len());
-        let jobs = batch.into_iter().map(|LadderMatch { seed, bots, key }| {
-            (key, MatchJob::new(seed, bots.iter().map(|files| players[files].clone()).collect()))
-        });
-        let stall = self.setup.stall;
-        let digest = |key, played: Played| Row::new(key, &played, stall);
-        let mut writer = RowWriter::new(store);
-        let played = play_many(&self.game, self.setup, threads, jobs, digest, |row| {
-            report(LadderProgress::Played);
-            writer.push(row)
-        });
-        writer.finish()?;
-        Ok(played?)
     }
 }
 

@@ -123,6 +123,11 @@ impl Ladder {
         Ok(records.map(|records| LadderResult { rungs: with_bands(records) }))
     }
 
+    /// The deals of a bot's first batch, at each rung.
+    pub(super) fn first_deals(&self) -> u32 {
+        FIRST_MATCHES.div_ceil(self.seats as u32).max(FIRST_DEALS)
+    }
+
     /// `points` as a part of all.
     fn weight(&self, points: u32) -> f64 {
         let of_rungs: f64 = self.rungs.iter().map(|rung| f64::from(rung.points)).sum();
@@ -138,7 +143,7 @@ impl Ladder {
         errors: impl Fn(&[RungRecord]) -> Vec<f64>,
         mut add_deal: impl AddDeal<E>,
     ) -> Result<Option<Vec<RungRecord>>, E> {
-        let first = FIRST_MATCHES.div_ceil(self.seats as u32).max(FIRST_DEALS);
+        let first = self.first_deals();
         let mut records = vec![RungRecord::default(); self.rungs.len()];
         let mut wanted: Vec<u32> =
             (0..records.len()).map(|rung| if is_played(rung) { first } else { 0 }).collect();
