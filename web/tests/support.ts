@@ -1,37 +1,19 @@
-// Runs `agon`, which $AGON names, and opens its pages in the Chromium that $CHROMIUM or PATH has.
+// Opens the viewer's pages in the Chromium that $CHROMIUM or PATH has.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { after } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
 import { chromium } from "playwright-core";
+import { agon, folder, programPath } from "./command.ts";
 
-const binary =
-  process.env.AGON ?? fileURLToPath(new URL("../../target/debug/agon", import.meta.url));
-export const folder = mkdtempSync(join(tmpdir(), "agon-page-"));
+export { agon, folder, write } from "./command.ts";
+
 const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"]).toString().trim(),
+  executablePath: process.env.CHROMIUM ?? programPath("chromium"),
   args: ["--enable-unsafe-swiftshader"],
 });
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
-export function agon(...args: string[]) {
-  return execFileSync(binary, args, {
-    cwd: folder,
-    encoding: "utf8",
-    stdio: "pipe",
-    maxBuffer: 2 ** 28,
-  });
-}
-
-export const write = (name: string, text: string): void => writeFileSync(join(folder, name), text);
+after(() => browser.close());
 
 /** Plays a match into NAME.replay and NAME.html, and returns its result. */
 export function record(name: string, ...args: string[]) {

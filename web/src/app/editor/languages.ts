@@ -72,7 +72,10 @@ export const highlightStyle = HighlightStyle.define([
 
 /** Offers what the reference lists, after `game.`. */
 export function gameCompletion({ moves, functions, builtins }: Reference): CompletionSource {
-  const entries = [...moves, ...functions, ...builtins];
+  // The moves of a GDL game are listed as examples, which are no members of `game`.
+  const entries = [...moves, ...functions, ...builtins].filter(({ form }) =>
+    form.startsWith("game."),
+  );
   const options = entries.map(({ name, form, doc }): Completion => {
     const detail = form.replace(`game.${name}`, "");
     return {

@@ -61,7 +61,7 @@ function Workspace({ place, game, draft }: { place: Place; game: GameDetails; dr
   const [panel, setPanel] = useState<keyof typeof PANELS>("match");
   const [lineUp, setLineUp] = useState(() => defaultLineUp(game));
   const [outcome, setOutcome] = useState<{ match?: Match; failure?: string }>({});
-  const [fault, setFault] = useState<Fault>();
+  const [target, setTarget] = useState<Pick<Fault, "step" | "line">>();
   const [receipt, setReceipt] = useState<Version | null>(null);
   const [isRunning, act] = useAction((failure) => setOutcome({ failure }));
   const file = draft.files.find((it) => it.path === path) ?? draft.files[0];
@@ -70,11 +70,11 @@ function Workspace({ place, game, draft }: { place: Place; game: GameDetails; dr
   const openFault = (opened: Fault) => {
     const isInDraft = draft.files.some((it) => it.path === opened.file);
     if (isInDraft) setPath(opened.file ?? "");
-    setFault({ ...opened, line: isInDraft ? opened.line : null });
+    setTarget({ step: opened.step, line: isInDraft ? opened.line : null });
   };
   const showMatch = (played: Match) => {
     setOutcome({ match: played });
-    setFault(undefined);
+    setTarget(played.kind === "play" ? { step: played.steps, line: null } : undefined);
     setPanel("match");
   };
   const run = () =>
@@ -118,7 +118,7 @@ function Workspace({ place, game, draft }: { place: Place; game: GameDetails; dr
         <Code
           file={file}
           faults={match?.faults}
-          target={fault}
+          target={target}
           editing={{ reference: game.reference, onEdit: edit }}
         />
         <FaultList faults={match?.faults ?? []} onOpen={openFault} />
@@ -136,7 +136,7 @@ function Workspace({ place, game, draft }: { place: Place; game: GameDetails; dr
         <div class="panel" hidden={panel !== "match"}>
           <LineUpBar place={place} game={game} lineUp={lineUp} onChange={setLineUp} />
           {failure && <Failure error={failure} />}
-          {match && <MatchFrame key={match.id} id={match.id} target={fault} />}
+          {match && <MatchFrame key={match.id} id={match.id} target={target} />}
           {match && (
             <p class="status dim" role="status">
               <span>{resultOf(match)}</span>
