@@ -27,6 +27,8 @@ struct AssignmentDetails<'a> {
     reference: Reference,
     languages: Vec<&'static str>,
     bundled: Vec<BundledBot>,
+    /// The bundled bots that a run has in the other seats, unless it names its own.
+    default_opponents: Vec<String>,
     seats: &'a [String],
     rules: Vec<TextFile>,
 }
@@ -46,6 +48,7 @@ pub fn assignment(call: Call) -> Answer {
         BotLanguage::ENDINGS.into_iter().filter(|(_, it)| starter_files(assignment, *it).is_some());
     let bundled = agon_bots::for_game(info.name())
         .map(|bot| BundledBot { name: bot.name(), summary: bot.summary() });
+    let opponents = agon_runner::bots::fill_ins(&assignment.rules).take(info.seats.len() - 1);
     let rules = info
         .source
         .files
@@ -56,6 +59,7 @@ pub fn assignment(call: Call) -> Answer {
         reference: Reference { fuel: assignment.setup.limits.fuel, ..reference },
         languages: languages.map(|(ending, _)| ending).collect(),
         bundled: bundled.collect(),
+        default_opponents: opponents.map(|bot| bot.name).collect(),
         seats: &info.seats,
         rules: rules.collect(),
     })

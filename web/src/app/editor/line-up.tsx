@@ -7,10 +7,8 @@ import type { GameDetails, Ladder, Opponent, Version } from "../server/types.ts"
 /** `opponents` has one for each other seat, in order. */
 export type LineUp = { seat: number; opponents: Opponent[]; seed?: string };
 
-export function defaultLineUp({ seats, bundled }: GameDetails): LineUp {
-  const names = bundled.map(({ name }) => name);
-  const opponents = seats.slice(1).map((_, at) => ({ bundled: names[at % names.length] }));
-  return { seat: 0, opponents: names.length ? opponents : [] };
+export function defaultLineUp(game: GameDetails): LineUp {
+  return { seat: 0, opponents: game.default_opponents.map((bundled) => ({ bundled })) };
 }
 
 type LineUpProps = {

@@ -36,6 +36,7 @@ export type GameDetails = {
   reference: Reference;
   languages: string[];
   bundled: { name: string; summary: string }[];
+  default_opponents: string[];
   seats: string[];
   rules: TextFile[];
 };

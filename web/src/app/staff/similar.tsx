@@ -5,7 +5,7 @@ import { VersionSource } from "../pages/versions.tsx";
 import type { Place } from "../place.ts";
 import { Live } from "../server/live.tsx";
 import type { SimilarGroup } from "../server/types.ts";
-import { Button, DownloadButton } from "../ui/controls.tsx";
+import { Button } from "../ui/controls.tsx";
 import { Card, Empty } from "../ui/parts.tsx";
 
 function Group({ group: { bots, why, versions } }: { group: SimilarGroup }) {
@@ -41,15 +41,10 @@ export function SimilarPage({ place }: { place: Place }) {
       {({ similar }) => (
         <main class="page stack">
           {similar.length ? (
-            <div class="row">
-              <p class="dim">
-                These bots resemble each other. That is no proof of copying, and nobody loses points
-                for it.
-              </p>
-              <DownloadButton path={`${place.api}/similar.html`}>
-                Report with the shared passages marked
-              </DownloadButton>
-            </div>
+            <p class="dim">
+              These bots resemble each other. That is no proof of copying, and nobody loses points
+              for it.
+            </p>
           ) : (
             <Empty title="No similar bots are known">
               <p>The bots are compared each time that the assignment is graded.</p>
