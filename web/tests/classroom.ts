@@ -22,6 +22,8 @@ beats = { random = 80 }
 [assignments.week1]
 title = "Week 1"
 game = "tictactoe"
+format = "knockout"
+best_of = 2
 
 [assignments.week2]
 title = "Week 2"
@@ -104,12 +106,15 @@ export async function sees(page: Page, text: string, selector = "body") {
   });
 }
 
-export const seesInViewer = (page: Page, text: string) =>
-  page.waitForFunction(
-    (text) => document.querySelector("iframe")?.contentDocument?.body?.innerText.includes(text),
-    { polling: 100 },
-    text,
-  );
+/** Waits for the text in the page's frame, or in a frame inside that. */
+export function seesInViewer(page: Page, text: string) {
+  const has = (text: string) => {
+    const framed = (outer?: Document | null) => outer?.querySelector("iframe")?.contentDocument;
+    const frames = [framed(document), framed(framed(document))];
+    return frames.some((frame) => frame?.body?.innerText.includes(text));
+  };
+  return page.waitForFunction(has, { polling: 100 }, text);
+}
 
 /** Clicks the link or button whose name starts so, inside what the XPath `within` finds. */
 export function press(page: Page, name: string, within = "") {

@@ -142,6 +142,10 @@ inEachBrowser("a teacher finds who is stuck, grades, releases and projects", asy
   await sees(page, "Likely range");
   await press(page, "Featured matches");
   await seesInViewer(page, "Step");
+  await press(page, "Knockout");
+  await seesInViewer(page, "Play the next match");
+  await page.keyboard.press("Space");
+  await seesInViewer(page, "Step");
   await press(page, "Leave");
 
   await press(page, "People");

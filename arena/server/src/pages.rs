@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use agon_web::{APP, VIEWER};
+use agon_web::{APP, KNOCKOUT, VIEWER};
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, ETAG, IF_NONE_MATCH,
 };
@@ -15,13 +15,10 @@ const HTML: &str = "text/html; charset=utf-8";
 
 pub fn index(_: &HeaderMap) -> Result<Response, ApiError> {
     let nonce = format!("{:032x}", agon_runner::random_seed().map_err(HostError::from)?.0);
-    // A match's page is shown in a frame from a blob, where this policy holds as well as its own.
+    // These pages are shown in frames from blobs, where this policy holds as well as their own.
     let [script, style] = ["script-src ", "style-src "].map(|name| {
-        VIEWER
-            .policy
-            .split("; ")
-            .find_map(|directive| directive.strip_prefix(name))
-            .unwrap_or_default()
+        let directives = [&VIEWER, &KNOCKOUT].into_iter().flat_map(|page| page.policy.split("; "));
+        Vec::from_iter(directives.filter_map(|directive| directive.strip_prefix(name))).join(" ")
     });
     let policy = format!(
         "default-src 'none'; script-src 'self' {script}; style-src 'self' 'nonce-{nonce}' {style}; \

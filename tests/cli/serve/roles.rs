@@ -66,6 +66,7 @@ const TABLE: &[(&str, &str, Statuses)] = &[
     ("GET", "A/grades", staff(200)),
     ("GET", "A/files/grades.csv", staff(200)),
     ("GET", "A/similar", staff(200)),
+    ("GET", "A/knockout/index.html", staff(404)),
     ("GET", "/api/term", staff(200)),
     ("GET", "/api/term/files/grades.csv", staff(200)),
     ("GET", "/api/adjustments", staff(200)),

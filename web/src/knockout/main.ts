@@ -2,7 +2,7 @@
 
 import { byId, control } from "../shared/dom.ts";
 import { drawBracket, winsOf } from "./bracket.ts";
-import type { Knockout, Tie } from "./types.ts";
+import type { Knockout, MatchRequest, Tie } from "./types.ts";
 
 const knockout: Knockout = JSON.parse(byId("data").textContent);
 const matches = knockout.ties.flatMap((tie) => tie.matches.map((_, index) => ({ tie, index })));
@@ -37,13 +37,19 @@ function lastResult(): string {
   return `${tie.winner} ${prize}, ${wins.toSorted((a, b) => b - a).join("–")}${why}.`;
 }
 
+/** The class server has no files beside this page, so it takes the event and fills the frame. */
+function load(detail: MatchRequest) {
+  const event = new CustomEvent("matchrequest", { detail, cancelable: true });
+  if (dispatchEvent(event)) detail.frame.src = detail.file;
+}
+
 function watch(at: number | null) {
   watched = at;
   // A new frame stops the last match, and adds nothing to the browser's history.
   const frame = byId("match").cloneNode() as HTMLIFrameElement;
   frame.hidden = at === null;
-  if (at === null) frame.removeAttribute("src");
-  else frame.src = `${matches[at].tie.number}-${matches[at].index + 1}.html`;
+  frame.removeAttribute("src");
+  if (at !== null) load({ frame, file: `${matches[at].tie.number}-${matches[at].index + 1}.html` });
   byId("match").replaceWith(frame);
   draw();
 }

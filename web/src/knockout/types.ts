@@ -29,3 +29,6 @@ export interface Match {
   bots: string[];
   winner: string | null;
 }
+
+/** A frame that is to show a match, and the name of that match's page. */
+export type MatchRequest = { frame: HTMLIFrameElement; file: string };

@@ -133,7 +133,7 @@ fn grades_folder(call: &Call, assignment: &str) -> PathBuf {
 }
 
 /// None before the first grading run.
-fn file_names(folder: &Path) -> Vec<String> {
+pub fn file_names(folder: &Path) -> Vec<String> {
     let files = folder.read_dir().into_iter().flatten().flatten().filter(|it| it.path().is_file());
     let mut names = Vec::from_iter(files.filter_map(|file| file.file_name().into_string().ok()));
     names.retain(|name| !name.starts_with('.'));

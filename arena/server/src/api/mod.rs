@@ -2,6 +2,7 @@
 
 mod editor;
 mod grades;
+mod knockout;
 mod ladder;
 mod matches;
 mod people;
@@ -97,6 +98,7 @@ pub static ROUTES: &[Route] = &[
     api(Teacher, "POST /api/assignments/{assignment}/release", grades::release),
     api(Staff, "GET /api/assignments/{assignment}/files/{file}", grades::file),
     api(Staff, "GET /api/assignments/{assignment}/similar", similar::list),
+    api(Staff, "GET /api/assignments/{assignment}/knockout/{file}", knockout::page),
     api(Staff, "GET /api/term", grades::of_term),
     api(Staff, "GET /api/term/files/{file}", grades::term_file),
     api(Staff, "GET /api/adjustments", grades::adjustments),

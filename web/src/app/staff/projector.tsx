@@ -8,6 +8,7 @@ import type { Ladder, Match } from "../server/types.ts";
 import { Button } from "../ui/controls.tsx";
 import { MatchFrame } from "../ui/match-frame.tsx";
 import { Empty } from "../ui/parts.tsx";
+import { ProjectedKnockout } from "./knockout.tsx";
 
 const PROJECTED_ROWS = 12;
 
@@ -63,6 +64,7 @@ function FeaturedMatches({ place }: { place: Place }) {
 const SHOWS = [
   { name: "ladder", title: "Ladder", Show: ProjectedLadder },
   { name: "featured", title: "Featured matches", Show: FeaturedMatches },
+  { name: "knockout", title: "Knockout", Show: ProjectedKnockout },
 ];
 
 export function ProjectorPage({ place }: { place: Place }) {
