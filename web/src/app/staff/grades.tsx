@@ -8,7 +8,7 @@ import { Live } from "../server/live.tsx";
 import type { ClassGrades, Grade, Overview, TermGrades } from "../server/types.ts";
 import { Button, Choice, DownloadButton, Search } from "../ui/controls.tsx";
 import { contains, count, points } from "../ui/format.ts";
-import { Card, type Column, Empty, Prose, Table, Tag, Waiting } from "../ui/parts.tsx";
+import { Card, type Column, Empty, Table, Tag, Waiting } from "../ui/parts.tsx";
 import { Adjustments } from "./adjustments.tsx";
 
 type GradesProps = { place: Place; report: ClassGrades; reload: () => unknown };
@@ -67,11 +67,7 @@ function Grading({ place, report, reload }: GradesProps) {
           {grading.error}
         </pre>
       )}
-      {notes.map((note) => (
-        <p key={note} class="notice">
-          <Prose text={note} />
-        </p>
-      ))}
+      {notes.length > 0 && <pre class="notice">{notes.join("\n")}</pre>}
       {pending.length > 0 && (
         <>
           <div class="row">
