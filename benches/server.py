@@ -114,7 +114,7 @@ class Receipt:
 
 @dataclass
 class Rush:
-    """Every student submits once, at an even pace, while others look at pages and run their bots."""
+    """Every student submits once, at an even pace, while others open pages and run their bots."""
 
     server: Server
     seconds: float
