@@ -83,3 +83,19 @@ fn a_killed_run_loses_nothing() {
         report(&whole, "week1 --release")["grades"]
     );
 }
+
+#[test]
+fn a_store_of_format_1_keeps_its_work_and_its_released_grades() {
+    let folder = Folder::new();
+    for name in ["course.toml", "roster.csv", "aliases.csv", "higher.kif", "results/course.sqlite"]
+    {
+        let path = crate::support::repository(&format!("tests/fixtures/course-1/{name}"));
+        folder.write(&format!("ai/{name}"), std::fs::read(path).unwrap());
+    }
+    let week1 = report(&folder, "");
+    let scores = ["5001", "5002", "5003", "5004", "5005"].map(|id| score(&week1["grades"], id));
+    assert_eq!(scores, [58.67, 100.0, 100.0, 50.0, 0.0]);
+    assert_eq!(row(&week1["pending"], "5005")["why"], "work was handed in");
+    assert_eq!(folder.read("ai/results/week1/feedback/ada-lovelace/bot.lua"), says(2));
+    assert_mentions(&folder.read("ai/results/week1/grades/canvas.csv"), &[",5004,,50"]);
+}
