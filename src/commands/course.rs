@@ -172,6 +172,7 @@ fn write(out: &mut impl Write, report: &CourseReport, args: &Args) -> std::io::R
         };
         list("Late", |grade| grade.late)?;
         list("No usable bot", |grade| grade.version.is_some() && grade.problem.is_some())?;
+        list("Above the full points", |grade| grade.score > grade.max_score)?;
         list("Nothing handed in", |grade| grade.version.is_none())?;
         writeln!(out, "{}", printable(&notes.join("\n")))?;
         write_changes(out, "Changed now:", changed)?;

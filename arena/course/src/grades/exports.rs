@@ -69,7 +69,8 @@ impl Grader {
             exports.notes.extend(notes);
         } else if has(Lms::Moodle) {
             let advice = "To upload grades and feedback to Moodle, download its grading worksheet \
-                          and run this command again with `--worksheet FILE`.";
+                          and run this command again with `--worksheet FILE`. In a course, name \
+                          the file in the setting `worksheet`.";
             exports.notes.push(advice.to_owned());
         }
         let knows_late = grades.iter().any(|grade| grade.receipt.is_some())

@@ -150,6 +150,7 @@ fn a_mistake_gets_its_line_and_a_suggestion_and_changes_nothing() {
         ("\"game.kif\"", "\"snak\"", 3, "did you mean `snake`?"),
         ("\"game.kif\"", "“snake”", 3, "straight quotes"),
         ("\"2027-01-11 12:00\"", "\"11/01/2027\"", 8, "the year first"),
+        ("works =", "works\u{a0}=", 4, "a no-break space"),
         ("01-12", "01-10", 9, "no earlier than `deadline`"),
         ("assignments.week2", "assignment.week2", 10, "did you mean `assignments`?"),
         ("week2", "term", 10, "another name"),

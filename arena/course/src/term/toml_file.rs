@@ -111,6 +111,10 @@ impl TomlFile {
                 _ if text.contains(['“', '”', '‘', '’']) => {
                     "Use straight quotes: \"like these\"."
                 }
+                _ if text.contains('\u{a0}') => {
+                    "Type its spaces again, since one is a no-break space."
+                }
+                _ if text.starts_with("```") => "Remove this line, which belongs to a web page.",
                 _ if error.message().contains("duplicate") => "Remove one of the two.",
                 _ if text.trim_start().starts_with('[') => {
                     "A heading looks like [assignments.week1]."
