@@ -67,6 +67,15 @@ fn a_term_from_the_first_download_to_the_last_grade() {
             |text: &String| ["Grace Hopper", "hoppergrace"].iter().any(|it| text.contains(it));
         assert!(!site.values().any(has_a_name), "{name}");
     }
+
+    // The last lecture has a knockout of the second week's bots, which changes no grade.
+    let settings = folder.read("ai/course.toml");
+    let knockout = "[assignments.week2]\nelimination = 'single'\nseeded_from = 'term'\n";
+    folder.write("ai/course.toml", settings.replace("[assignments.week2]\n", knockout));
+    let last = run(&folder, "--json").json();
+    assert_eq!(last["knockouts"]["week2"]["champion"], "Ada Lovelace");
+    assert_eq!((&last["term"], &last["assignments"][1]["pending"]), (&all["term"], &json!([])));
+    assert!(folder.path("ai/results/week2/site/knockout/index.html").is_file());
 }
 
 fn the_first_week_is_graded_released_and_regraded(folder: &Folder) -> Value {
