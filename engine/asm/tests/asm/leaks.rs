@@ -48,6 +48,10 @@ fn a_private_value_that_a_seat_cannot_work_out_is_a_leak() {
         (chance, "keep(v) := x := v", "if shown = 1 then choose n in 1..9 do keep(n) end end"),
         (chance, "", "choose n in 1..1000000000 do if n = 77 then x := 1 end end"),
         (moved, "", "if shown = 1 then x := pick(self) end"),
+        // It gets only to their harmless updates.
+        (chance, "", "if shown = 1 then choose n in 1..9 do x := n end else x := round end"),
+        (moved, "", "if shown = 1 then x := pick(self) else x := round end"),
+        ("hidden state", &guessed, "if shown = 1 then x := card else x := round end"),
         (moved, "", "if round = 0 then x := pick(self) else shown := pick(self) end"),
         (moved, "", "if pick(self) > 4 then x := x + 1 end"),
         (moved, "", "x := pick(self), shown := pick(self) / 5"),
@@ -80,6 +84,9 @@ fn a_private_value_that_follows_from_what_a_seat_sees_is_none() {
         (&format!("{DRAW} legal(s, n) = n <= x"), "skip"),
         (&guessed, "if round = 4 then x := card, shown := card end"),
         (&redrawn, "skip"),
+        ("", "choose n in round..round do x := n end"),
+        (&guessed, "if round = 7 then x := card else x := round end"),
+        ("", "if round = 7 then choose n in 1..6 do x := n end else x := round end"),
         // Without a guess there is no look-ahead.
         (CARD, "x := card"),
     ] {

@@ -13,6 +13,8 @@ use crate::hir::{Binders, Body, Expr, ExprKind, Program, RoutineId, Rule, RuleKi
 pub(super) struct UnknownWrite {
     pub span: Span,
     pub cause: Unknown,
+    /// A step puts the unknown into the update itself, and not only into a test around it.
+    pub is_direct: bool,
 }
 
 /// The functions that a step or `init` may leave with an unknown value.
@@ -22,7 +24,9 @@ pub(super) fn unknown_writes(program: &Program) -> BTreeMap<StoredId, UnknownWri
         let writes = actions.iter().map(|action| flow.action(*action, Vec::new(), false));
         writes.fold(Writes::default(), Writes::then)
     };
-    in_sequence(&program.init).beside(in_sequence(&[program.fire, program.after_step])).unknown
+    let mut start = in_sequence(&program.init);
+    start.unknown.values_mut().for_each(|write| write.is_direct = false);
+    start.beside(in_sequence(&[program.fire, program.after_step])).unknown
 }
 
 /// The functions that bots can learn about without looking ahead.
@@ -30,6 +34,11 @@ pub(super) fn shown_functions(program: &Program) -> BTreeSet<StoredId> {
     let offered = program.offered.iter().map(|offered| offered.routine);
     let shown = offered.chain([program.acting, program.terminal]);
     program.definitions.effects(shown).reads.into_iter().map(|(id, _)| id).collect()
+}
+
+fn is_constant(expr: &Expr) -> bool {
+    !matches!(expr.kind, ExprKind::Variable(_) | ExprKind::Read(..) | ExprKind::Call(..))
+        && expr.parts().into_iter().all(|part| crate::with_stack(|| is_constant(part)))
 }
 
 /// What a rule updates.
@@ -41,7 +50,12 @@ struct Writes {
 
 impl Writes {
     fn beside(mut self, other: Writes) -> Writes {
-        self.unknown.extend(other.unknown);
+        for (id, write) in other.unknown {
+            let weight = |write: &UnknownWrite| (write.is_direct, write.cause);
+            if self.unknown.get(&id).is_none_or(|known| weight(known) <= weight(&write)) {
+                self.unknown.insert(id, write);
+            }
+        }
         self.known.extend(other.known);
         self
     }
@@ -88,10 +102,11 @@ impl Flow<'_> {
         match &rule.kind {
             RuleKind::Update(_, id, ..) => {
                 let mut writes = Writes::default();
-                match input.max(by_chance.then_some(Unknown::Chance)) {
-                    Some(cause) => {
-                        writes.unknown.extend([(*id, UnknownWrite { span: rule.span, cause })])
-                    }
+                match input.or(by_chance.then_some(Unknown::Chance)) {
+                    Some(cause) => writes.unknown.extend([(
+                        *id,
+                        UnknownWrite { span: rule.span, cause, is_direct: input.is_some() },
+                    )]),
                     None => writes.known.extend([*id]),
                 }
                 return writes;
@@ -108,7 +123,14 @@ impl Flow<'_> {
         let writes = inner
             .into_iter()
             .map(|rule| crate::with_stack(|| self.rule(rule, variables, by_chance)));
-        writes.fold(Writes::default(), join)
+        let mut writes = writes.fold(Writes::default(), join);
+        // Candidates that depend on the state may always be just one, which leaves nothing to chance.
+        if matches!(rule.kind, RuleKind::Choose(..)) && !expressions.iter().all(|e| is_constant(e))
+        {
+            let drawn = writes.unknown.values_mut().filter(|write| write.cause == Unknown::Chance);
+            drawn.for_each(|write| write.is_direct = false);
+        }
+        writes
     }
 
     fn expression(&mut self, expr: &Expr, variables: &Variables) -> Option<Unknown> {

@@ -3,7 +3,7 @@
 //! A fork hides only what is `hidden`. That is right for a private function which follows from
 //! what a seat has seen, and wrong for any other. The text alone cannot tell the two apart: a
 //! private `winner` depends on the moves just as a sealed bid does. So `search` plays the rules, and
-//! `flow` reads their text for the functions that this play never changed.
+//! `flow` reads their text for the updates that this play never made.
 
 mod flow;
 mod search;
@@ -43,10 +43,13 @@ pub fn find(game: &Arc<CompiledGame>) -> Option<RuleError> {
         return None;
     }
     let writes = flow::unknown_writes(program);
-    let leak = search::run(game, &private).map_or_else(Some, |unchanged| {
-        let shown = flow::shown_functions(program);
-        let mut doubtful = unchanged.into_iter().filter(|id| !shown.contains(id));
-        doubtful.find_map(|function| Some(Leak { function, cause: writes.get(&function)?.cause }))
+    let shown = flow::shown_functions(program);
+    let doubtful = writes.iter().filter(|(id, _)| private.contains(id) && !shown.contains(id));
+    let direct = doubtful.clone().filter(|(_, write)| write.is_direct);
+    let direct = direct.map(|(id, write)| (*id, write.cause)).collect();
+    let leak = search::run(game, &private, direct).map_or_else(Some, |untried| {
+        let (function, write) = doubtful.clone().find(|(id, _)| untried.contains(id))?;
+        Some(Leak { function: *function, cause: write.cause })
     })?;
     let write = writes.get(&leak.function).map(|write| write.span);
     Some(explain(game, &leak, write).into())

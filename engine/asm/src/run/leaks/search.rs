@@ -4,7 +4,7 @@
 //! Random matches are played. A step that changes a private function is made again with one thing
 //! altered that the seat does not see: a draw, another seat's move, or the hidden state.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use agon_core::{Chance, Machine, Move, Seat, Seats, Seed, Stream};
@@ -22,6 +22,8 @@ const STEPS: (u64, u64) = (500, 10_000);
 const STARTS: usize = 24;
 /// A function's n-th change is examined with a chance of `EXAMINED / n`.
 const EXAMINED: u64 = 16;
+/// So many changes are all examined, while none has shown what the text says that it depends on.
+const EXAMINED_IN_DOUBT: u64 = 500;
 /// How many alterations are tried on one step.
 const ALTERATIONS: usize = 12;
 /// How many steps a pair of states is followed for.
@@ -64,12 +66,19 @@ struct LeakSearch<'a> {
     /// The functions that matter to the course of a match, and not only to its picture.
     read: BTreeSet<StoredId>,
     set_by_guess: BTreeSet<StoredId>,
+    /// The functions that the text sets from an unknown, and that no alteration has changed yet.
+    unconfirmed: BTreeMap<StoredId, Unknown>,
     pair: StatePair<'a>,
     stream: Stream,
 }
 
-/// A leak of one of the `private` functions, or else those of them that never changed.
-pub(super) fn run(game: &Arc<CompiledGame>, private: &[StoredId]) -> Result<Vec<StoredId>, Leak> {
+/// A leak of one of the `private` functions, or else those that the matches say too little about:
+/// they never changed, or never by the unknown that the text sets them from.
+pub(super) fn run(
+    game: &Arc<CompiledGame>,
+    private: &[StoredId],
+    set_from: BTreeMap<StoredId, Unknown>,
+) -> Result<Vec<StoredId>, Leak> {
     let (program, definitions) = (&game.program, &game.program.definitions);
     let roots = [
         program.fire,
@@ -91,6 +100,7 @@ pub(super) fn run(game: &Arc<CompiledGame>, private: &[StoredId]) -> Result<Vec<
             .iter()
             .map(|(id, _)| *id)
             .collect(),
+        unconfirmed: set_from,
         pair: StatePair::new(game),
         stream: Seed(0).stream("leaks", 0),
     };
@@ -104,7 +114,8 @@ pub(super) fn run(game: &Arc<CompiledGame>, private: &[StoredId]) -> Result<Vec<
         // A game that never ends still gets a second match.
         left -= search.examine_match(&mut machine, left.min(steps / 2), &mut changes)?.max(1);
     }
-    Ok(private.iter().zip(changes).filter(|(_, count)| *count == 0).map(|(id, _)| *id).collect())
+    let unchanged = private.iter().zip(changes).filter(|(_, count)| *count == 0).map(|(id, _)| *id);
+    Ok(unchanged.chain(search.unconfirmed.into_keys()).collect())
 }
 
 impl LeakSearch<'_> {
@@ -125,7 +136,8 @@ impl LeakSearch<'_> {
             let bytes = bytes_of(self.game, *id);
             if before[bytes.clone()] != after[bytes] {
                 *count += 1;
-                is_due |= self.stream.below(*count) < EXAMINED;
+                is_due |= self.stream.below(*count) < EXAMINED
+                    || *count <= EXAMINED_IN_DOUBT && self.unconfirmed.contains_key(id);
             }
         }
         is_due
@@ -167,7 +179,7 @@ impl LeakSearch<'_> {
                 .before
                 .as_ref()
                 .is_some_and(|before| self.count_changes(before, &state, changes));
-            if is_due && !machine.is_terminal() {
+            if is_due && !(machine.is_terminal() && self.unconfirmed.is_empty()) {
                 self.examine(&step)?;
             }
         }
@@ -237,6 +249,7 @@ impl LeakSearch<'_> {
         let forks_now = step.before.is_none() && self.game.info.has_secrets;
         for _ in 0..HORIZON {
             let differences = self.pair.differences();
+            self.unconfirmed.retain(|id, _| !differences.contains(id));
             let mut suspects = differences.clone();
             suspects.retain(|id| {
                 self.private.contains(id)
