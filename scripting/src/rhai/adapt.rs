@@ -15,6 +15,7 @@ use rustc_hash::FxHashSet;
 
 use super::direct_call::DirectCall;
 use super::faults;
+use super::meter::{LONG_TEXT, TextPricing};
 use super::runtime::Hook;
 use super::script::CompileError;
 use crate::api::Api;
@@ -35,6 +36,7 @@ pub struct DecideFunction {
 
 pub struct Adapter<'a> {
     api: &'a Api,
+    text_pricing: TextPricing,
     /// The names of the script's functions, and of those that a method call may mean.
     functions: Names,
     methods: Names,
@@ -51,7 +53,11 @@ pub struct Adapter<'a> {
 }
 
 impl<'a> Adapter<'a> {
-    pub fn new<'f>(api: &'a Api, files: impl Iterator<Item = &'f AST>) -> Adapter<'a> {
+    pub fn new<'f>(
+        api: &'a Api,
+        text_pricing: TextPricing,
+        files: impl Iterator<Item = &'f AST>,
+    ) -> Adapter<'a> {
         let (mut functions, mut methods, mut reassigned) = <(Names, Names, Names)>::default();
         for ast in files {
             for function in ast.iter_fn_def() {
@@ -75,6 +81,7 @@ impl<'a> Adapter<'a> {
         let (constants, compile_error, assignments) = Default::default();
         Adapter {
             api,
+            text_pricing,
             functions,
             methods,
             reassigned,
@@ -234,11 +241,23 @@ impl<'a> Adapter<'a> {
     /// Adapts the parts of `a.b[c].d`, whose links look like expressions but are none.
     fn chain(&mut self, node: &mut Expr) {
         let ends = node.options().contains(ASTFlags::BREAK);
+        let is_watched = self.text_pricing == TextPricing::ByUse && matches!(node, Expr::Index(..));
         let (Expr::Dot(link, ..) | Expr::Index(link, ..)) = node else {
             return self.expression(node);
         };
         self.expression(&mut link.lhs);
-        if ends { self.expression(&mut link.rhs) } else { self.chain(&mut link.rhs) }
+        if ends {
+            self.expression(&mut link.rhs)
+        } else {
+            self.chain(&mut link.rhs)
+        }
+        match &mut link.rhs {
+            _ if !is_watched => {}
+            Expr::Dot(next, ..) | Expr::Index(next, ..) if !ends => {
+                watch(Hook::Index, &mut next.lhs)
+            }
+            index => watch(Hook::Index, index),
+        }
     }
 
     fn expression(&mut self, node: &mut Expr) {
@@ -282,8 +301,14 @@ impl<'a> Adapter<'a> {
             }
             Expr::FnCall(call, _) => {
                 self.call(call, self.functions.contains(&call.name));
-                if let (Some(operator), [_, right]) = (&call.op_token, &mut call.args[..]) {
+                if let (Some(operator), [left, right]) = (&call.op_token, &mut call.args[..]) {
                     guard_operand(operator, right);
+                    if self.text_pricing == TextPricing::ByUse
+                        && compares(operator)
+                        && !is_short_constant(left)
+                    {
+                        watch(Hook::Compared, right);
+                    }
                 }
             }
             _ => {}
@@ -308,6 +333,37 @@ fn guard_operand(operator: &Token, right: &mut Expr) {
     };
     let position = right.position();
     *right = hook(guard, right.take(), position);
+}
+
+fn compares(operator: &Token) -> bool {
+    use Token::*;
+    matches!(
+        operator,
+        EqualsTo | NotEqualsTo | LessThan | LessThanEqualsTo | GreaterThan | GreaterThanEqualsTo
+    )
+}
+
+/// Whether comparing with it, or indexing by it, takes little time in any string.
+fn is_short_constant(value: &Expr) -> bool {
+    match value {
+        Expr::IntegerConstant(number, _) => (0..LONG_TEXT as i64).contains(number),
+        Expr::StringConstant(text, _) => text.len() < LONG_TEXT,
+        _ => matches!(
+            value,
+            Expr::FloatConstant(..)
+                | Expr::CharConstant(..)
+                | Expr::BoolConstant(..)
+                | Expr::Unit(_)
+        ),
+    }
+}
+
+/// Puts a hook around an operand that may make Rhai read a long string.
+fn watch(watcher: Hook, operand: &mut Expr) {
+    if !is_short_constant(operand) {
+        let position = operand.position();
+        *operand = hook(watcher, operand.take(), position);
+    }
 }
 
 fn models() -> (FnCallExpr, Namespace) {

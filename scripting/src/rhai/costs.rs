@@ -21,6 +21,7 @@ const WALKED_PER_OPERATION: u64 = 2;
 const CALL: u64 = ITEMS_PER_OPERATION;
 /// The deepest value that is turned into text. Each level measures all that it holds.
 const DEEPEST_TEXT: u32 = 100;
+const LONG_TEXT: u64 = meter::LONG_TEXT as u64;
 const SLOT: u64 = super::blocks::VALUE_BYTES as u64;
 
 /// How a function's work depends on its arguments.
@@ -30,6 +31,8 @@ pub enum CostModel {
     Moves,
     /// It goes through its arguments once.
     Linear,
+    /// The same, and it compares the values in them.
+    Compares,
     Sorts,
     /// It closes the gap after each item that it removes.
     Removes,
@@ -68,6 +71,9 @@ impl CostModel {
             "+" | "+=" | "append" if has(&[text]) && has(&[any]) => CostModel::Formats,
             "+" | "+=" | "append" if first != map => return None,
             "split" | "split_rev" | "to_chars" | "to_array" if first != array => CostModel::Splits,
+            "==" | "!=" | "contains" | "index_of" | "dedup" if first == array || first == map => {
+                CostModel::Compares
+            }
             "replace" => CostModel::Replaces,
             "drain" | "retain" if first == array && !has(&positions) => CostModel::Removes,
             _ if name.starts_with("sort") || name.starts_with("order") => CostModel::Sorts,
@@ -83,7 +89,7 @@ impl CostModel {
             CostModel::Formats => {
                 return arguments.iter().try_for_each(|value| pay_for_text(value));
             }
-            CostModel::Linear => {
+            CostModel::Linear | CostModel::Compares => {
                 (arguments.iter().map(|value| length(value)).fold(CALL, u64::add), 0)
             }
             CostModel::Sorts => (first * u64::from((first | 1).ilog2()) * 4, 0),
@@ -96,9 +102,15 @@ impl CostModel {
                 (bytes, bytes.saturating_mul(2))
             }
         };
-        // Each comparison of a sort may be between long strings.
-        let pay = if self == CostModel::Sorts { meter::pay } else { meter::pay_measured };
-        settle(meter::reserve(bytes).and_then(|()| pay(work / ITEMS_PER_OPERATION)))
+        let reading = match self {
+            CostModel::Compares => price_of_long_texts(arguments[0]),
+            CostModel::Sorts => price_of_long_texts(arguments[0]) * u64::from((first | 1).ilog2()),
+            _ => 0,
+        };
+        settle(
+            meter::reserve(bytes)
+                .and_then(|()| meter::pay_measured(work / ITEMS_PER_OPERATION + reading)),
+        )
     }
 
     /// Pays for what a call gave.
@@ -110,12 +122,37 @@ impl CostModel {
 /// Pays for subtracting `value`. A string or a character is removed all through another string.
 pub fn pay_for_subtracting(value: &Dynamic) -> RhaiResult<()> {
     let is_text = value.is_string() || value.is_char();
-    if is_text { settle(meter::pay(meter::LONG_TEXT as u64 / 8)) } else { Ok(()) }
+    let price = || (1 + meter::longest_text()) * LONG_TEXT / 8;
+    if is_text { settle(meter::pay_measured(price())) } else { Ok(()) }
+}
+
+/// Pays for the text that Rhai may read to compare with `value`, or to index by it.
+pub fn pay_for_operand(value: &Dynamic, is_index: bool) -> RhaiResult<()> {
+    let price = match (inner::<ImmutableString>(value), value.as_int()) {
+        (Some(text), _) => text.len() as u64 / LONG_TEXT,
+        _ if !is_index => 0,
+        (_, Ok(index @ 0..)) => (index as u64 / LONG_TEXT).min(meter::longest_text()),
+        // To count from the end, Rhai goes through the whole string.
+        _ => meter::longest_text(),
+    };
+    if price == 0 { Ok(()) } else { settle(meter::pay_measured(price)) }
+}
+
+/// The operations that it takes to find and read the long strings in `value`.
+fn price_of_long_texts(value: &Dynamic) -> u64 {
+    fn work(value: &Dynamic) -> u64 {
+        match inner::<ImmutableString>(value) {
+            Some(text) => 1 + text.len() as u64 / LONG_TEXT * ITEMS_PER_OPERATION,
+            None if value.is_shared() || value.is_variant() => 1,
+            None => 1 + contents(value).map(work).sum::<u64>(),
+        }
+    }
+    if meter::longest_text() == 0 { 0 } else { work(value) / ITEMS_PER_OPERATION }
 }
 
 /// Pays for a `switch` on `value`, which reads all the text in it.
 pub fn pay_for_hashing(value: &Dynamic) -> RhaiResult<()> {
-    settle(meter::pay(measure(value, &|_| 0) / SLOT - 1))
+    settle(meter::pay_measured(measure(value, &|_| 0) / SLOT - 1 + price_of_long_texts(value)))
 }
 
 /// Pays for finding a function of the library, for which Rhai may try each subset of the

@@ -20,8 +20,8 @@ const SMALL_BLOCKS: u64 = 8;
 const LARGE_BYTES: u64 = 64;
 const LARGEST_SMALL_BLOCK: usize = 128;
 
-/// Comparing or indexing a string is one operation however long it is. So while a bot holds a
-/// long one, every operation costs one more for each time that this fits in it.
+/// Comparing or indexing a string is one operation however long it is, so it costs one more for
+/// each time that this fits in the string.
 pub const LONG_TEXT: usize = 4 << 10;
 
 /// Rhai's strings are the only blocks with this alignment.
@@ -48,6 +48,17 @@ impl From<LimitReached> for Refusal {
     }
 }
 
+/// Which operations pay for a long string.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TextPricing {
+    /// Any of them might read it, so all pay for the longest that the bot holds.
+    #[default]
+    EveryOperation,
+    /// Only those that read it. Watching them slows a script, so it is kept for those that collect
+    /// text.
+    ByUse,
+}
+
 /// What a bot holds from one decision to the next.
 #[derive(Clone, Copy, Default)]
 pub struct MemoryUse {
@@ -56,12 +67,13 @@ pub struct MemoryUse {
     credit: i64,
     /// How many long strings it has, by the logarithm of their size in units of [`LONG_TEXT`].
     long_texts: [u32; 16],
+    text_pricing: TextPricing,
 }
 
 impl MemoryUse {
     /// That of a bot whose source has a string or a name of this many bytes.
-    pub fn with_text(bytes: usize) -> MemoryUse {
-        let mut memory_use = MemoryUse::default();
+    pub fn with_text(bytes: usize, text_pricing: TextPricing) -> MemoryUse {
+        let mut memory_use = MemoryUse { text_pricing, ..MemoryUse::default() };
         memory_use.note_text(bytes, 1);
         memory_use
     }
@@ -73,9 +85,15 @@ impl MemoryUse {
         }
     }
 
+    fn longest_text(&self) -> u64 {
+        self.long_texts.iter().rposition(|count| *count > 0).map_or(0, |class| 1 << class)
+    }
+
     fn ticks_per_operation(&self) -> u64 {
-        let longest = self.long_texts.iter().rposition(|count| *count > 0);
-        TICKS_PER_OPERATION * (1 + longest.map_or(0, |class| 1 << class))
+        match self.text_pricing {
+            TextPricing::EveryOperation => TICKS_PER_OPERATION * (1 + self.longest_text()),
+            TextPricing::ByUse => TICKS_PER_OPERATION,
+        }
     }
 }
 
@@ -108,7 +126,7 @@ thread_local! {
             ticks_at_credit: Cell::new(0),
             memory_limit: Cell::new(i64::MAX),
             room: Cell::new(i64::MAX),
-            memory_use: Cell::new(MemoryUse { bytes: 0, credit: 0, long_texts: [0; 16] }),
+            memory_use: Cell::new(MemoryUse { bytes: 0, credit: 0, long_texts: [0; 16], text_pricing: TextPricing::EveryOperation }),
             small_blocks: Cell::new(0),
             large_bytes: Cell::new(0),
             limit: Cell::new(None),
@@ -272,6 +290,18 @@ pub fn pay_measured(operations: u64) -> Result<(), LimitReached> {
     let price = operations.saturating_mul(TICKS_PER_OPERATION);
     METER.with(|meter| meter.ticks.update(|ticks| ticks.saturating_sub_unsigned(price)));
     pay(0)
+}
+
+/// About how often [`LONG_TEXT`] fits in the longest string that the bot holds.
+pub fn longest_text() -> u64 {
+    METER.with(|meter| meter.memory_use.get().longest_text())
+}
+
+/// Gives back the price of an operation that the bot's source does not have.
+pub fn refund_one() {
+    METER.with(|meter| {
+        meter.ticks.update(|ticks| ticks.saturating_add_unsigned(TICKS_PER_OPERATION))
+    });
 }
 
 /// Checks that so many more bytes would fit, before a library function allocates them at once.

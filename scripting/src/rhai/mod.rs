@@ -49,7 +49,7 @@ pub(crate) fn compile(
     Ok(Box::new(move || {
         Box::new(RhaiBot {
             session: BotSession::new(runtime.api.clone()),
-            memory_use: MemoryUse::with_text(script.longest_text),
+            memory_use: MemoryUse::with_text(script.longest_text, script.text_pricing),
             runtime: runtime.clone(),
             script: script.clone(),
             modules: ImportedModules::default(),

@@ -41,17 +41,24 @@ pub enum Hook {
     Subtrahend,
     Switch,
     Try,
+    /// The right side of a comparison, where long strings are priced by use.
+    Compared,
+    /// An index, likewise.
+    Index,
 }
 
 impl Hook {
-    const ALL: [Hook; 10] = {
+    const ALL: [Hook; 12] = {
         use Hook::*;
-        [DirectCall, Function, Loop, Capture, Share, Constant, Exponent, Subtrahend, Switch, Try]
+        [
+            DirectCall, Function, Loop, Capture, Share, Constant, Exponent, Subtrahend, Switch,
+            Try, Compared, Index,
+        ]
     };
 
     /// Rhai goes through the keys in order, so the most frequent hook has the first.
     pub fn key(self) -> &'static str {
-        ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"][self as usize]
+        ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"][self as usize]
     }
 
     #[inline]
@@ -92,6 +99,11 @@ impl Hook {
             Hook::Subtrahend => {
                 let value = context.eval_expression_tree(input)?.flatten();
                 costs::pay_for_subtracting(&value).map(|()| value)
+            }
+            Hook::Compared | Hook::Index => {
+                meter::refund_one();
+                let value = context.eval_expression_tree(input)?.flatten();
+                costs::pay_for_operand(&value, matches!(self, Hook::Index)).map(|()| value)
             }
             Hook::Switch => {
                 let value = context.eval_expression_tree(input)?.flatten();

@@ -15,6 +15,7 @@ use rustc_hash::FxHashSet;
 
 use super::adapt::{Adapter, DecideFunction};
 use super::faults;
+use super::meter::{LONG_TEXT, TextPricing};
 use super::runtime::{MOST_VARIABLES, RhaiRuntime};
 use crate::{BotLanguage, Submission};
 
@@ -55,6 +56,7 @@ pub struct Script {
     pub top_level: Expr,
     pub decide: DecideFunction,
     pub longest_text: usize,
+    pub text_pricing: TextPricing,
     assignments: FxHashSet<Position>,
 }
 
@@ -64,8 +66,20 @@ struct TokenNotes {
     /// The positions of each `}` that follows a `;`.
     closed_by_semicolon: FxHashSet<Position>,
     longest_text: usize,
-    after_semicolon: bool,
-    after_dot: bool,
+    has_long_name: bool,
+    /// It starts with an empty string, adds text to something, or spells out a long string.
+    collects_text: bool,
+    previous: Option<Token>,
+}
+
+impl TokenNotes {
+    fn text_pricing(&self) -> TextPricing {
+        // Rhai compares names in operations that no hook can watch.
+        match self.collects_text && !self.has_long_name {
+            true => TextPricing::ByUse,
+            false => TextPricing::EveryOperation,
+        }
+    }
 }
 
 impl Script {
@@ -95,9 +109,18 @@ impl Script {
             files.push(ScriptFile { path: path.clone(), lines_before, ast });
             lines_before += lines;
         }
+        let text_pricing = notes.borrow().text_pricing();
         let TokenNotes { closed_by_semicolon, longest_text, .. } = notes.take();
         let (top_level, decide, assignments) = Default::default();
-        let mut script = Script { submission, files, top_level, decide, longest_text, assignments };
+        let mut script = Script {
+            submission,
+            files,
+            top_level,
+            decide,
+            longest_text,
+            text_pricing,
+            assignments,
+        };
         match script.adapt(runtime, &closed_by_semicolon) {
             Ok(()) => Ok(script),
             Err(error) => {
@@ -112,7 +135,7 @@ impl Script {
         closed_by_semicolon: &FxHashSet<Position>,
     ) -> Result<(), CompileError> {
         let parsed = self.files.iter().filter_map(|file| file.ast.as_ref().ok());
-        let mut adapter = Adapter::new(&runtime.api, parsed);
+        let mut adapter = Adapter::new(&runtime.api, self.text_pricing, parsed);
         let entry = self.files[0].ast.clone()?;
         self.decide = adapter.decide(decide_of(&entry)?, closed_by_semicolon)?;
         for file in &mut self.files {
@@ -181,16 +204,21 @@ fn parser(runtime: &RhaiRuntime, notes: Rc<RefCell<TokenNotes>>) -> Engine {
     let names = runtime.names.clone();
     parser.on_parse_token(move |token, position, _| {
         let notes = &mut *notes.borrow_mut();
-        let after_dot =
-            std::mem::replace(&mut notes.after_dot, matches!(token, Token::Period | Token::Elvis));
-        let after_semicolon =
-            std::mem::replace(&mut notes.after_semicolon, token == Token::SemiColon);
+        let previous = notes.previous.replace(token.clone());
+        let after_dot = matches!(previous, Some(Token::Period | Token::Elvis));
+        let after_semicolon = previous == Some(Token::SemiColon);
         match &token {
             Token::RightBrace if after_semicolon => _ = notes.closed_by_semicolon.insert(position),
-            Token::StringConstant(text)
-            | Token::InterpolatedString(text)
-            | Token::Identifier(text) => {
+            Token::StringConstant(text) | Token::InterpolatedString(text) => {
                 notes.longest_text = notes.longest_text.max(text.len());
+                let is_empty = text.is_empty() && matches!(token, Token::StringConstant(_));
+                notes.collects_text |= text.len() >= LONG_TEXT
+                    || previous == Some(Token::PlusAssign)
+                    || is_empty && matches!(previous, Some(Token::Equals | Token::Colon));
+            }
+            Token::Identifier(name) => {
+                notes.longest_text = notes.longest_text.max(name.len());
+                notes.has_long_name |= name.len() >= LONG_TEXT;
             }
             // The rules may use a name that Rhai reserves, as in `game.go`.
             _ if after_dot && names.contains(&token.to_string()) => {

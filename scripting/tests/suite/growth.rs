@@ -110,6 +110,16 @@ fn rhai_containers_grow_until_memory_is_full() {
 }
 
 #[test]
+fn a_rhai_bot_may_add_to_one_string_all_match() {
+    let bot =
+        r#"let log = ""; fn decide(game) { for i in 0..40 { log += "one more line of text"; } }"#;
+    let seat = play("bot.rhai", bot);
+    assert_eq!((&seat.faults[..], seat.decisions.len()), (&[][..], 400));
+    let [early, late] = [10, 300].map(|from| seat.decisions[from..][..100].iter().sum::<u64>());
+    assert!(late < 2 * early, "{:?}", seat.decisions);
+}
+
+#[test]
 #[ignore = "needs clang"]
 fn c_containers_grow_until_memory_is_full() {
     let realloc =

@@ -123,6 +123,20 @@ fn a_long_string_makes_comparing_and_indexing_dear() {
 }
 
 #[test]
+fn a_bot_that_collects_text_pays_only_where_it_reads_it() {
+    let numbers = "let a = [[1, 2], [3, 4]]; let m = #{ k: a }; let k = `k`";
+    let holding = |length| format!(r#"{numbers}; let s = ""; s.pad({length}, 'x'); let t = s"#);
+    let work = "for i in 0..100 { if a[i % 2][i % 2] < i { m[k][i % 2][0] = a[i % 2].len(); } }";
+    assert!(price(&holding(1 << 20), work).abs_diff(price(&holding(10), work)) <= 1);
+    assert!(price(&holding(10), work).abs_diff(price(numbers, work)) < price(numbers, work) / 10);
+    for read in ["s < t", "s[999999]", "m[s]", "[s] == [t]", "t in [s]", "switch s { 1 => 1 }"] {
+        assert!(price(&holding(1 << 20), read) > 90, "{read}");
+    }
+    // This source gives no sign that it collects text.
+    assert!(price("let s = `x`; for i in 0..20 { s += s; }", "s == s") > 90);
+}
+
+#[test]
 fn nothing_allocates_far_past_the_limit_at_once() {
     for body in [
         "let a = []; a.pad(1000000000, 0);",
