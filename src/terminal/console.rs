@@ -113,12 +113,12 @@ fn restore() {
 #[cfg(unix)]
 fn restore_on_signals() -> io::Result<()> {
     let mut signals = signal_hook::iterator::Signals::new(signal_hook::consts::TERM_SIGNALS)?;
-    std::thread::spawn(move || {
+    std::thread::Builder::new().spawn(move || {
         for signal in signals.forever() {
             let _no_more_drawing = io::stderr().lock();
             restore();
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
-    });
+    })?;
     Ok(())
 }
