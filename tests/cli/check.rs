@@ -367,6 +367,11 @@ fn a_secret_in_a_private_function_is_a_fault_that_no_bot_can_use() {
     let refusal = folder.agon(&["tournament", "guess.asm", "peek.lua", "--out", "out"]).fails();
     assert_mentions(&refusal, &cure);
     assert!(!folder.path("out").exists());
+    folder.write("blind.lua", "function decide(game) return game.randomMove() end");
+    let class = ["tournament", "guess.asm", "blind.lua", "random", "--rounds=2", "--out=out"];
+    assert_mentions(&folder.agon(&class).fails(), &cure);
+    folder.agon(&[&class[..], &["--works=1"]].concat()).ok();
+    assert_mentions(&folder.agon(&["compare", "guess.asm", "peek.lua", "random"]).fails(), &cure);
     // A match without look-ahead is played and opens again, like one that was recorded earlier.
     folder.agon(&["play", "guess.asm", "random", "--replay", "fair.replay"]).ok();
     folder.agon(&["replay", "fair.replay"]).ok();

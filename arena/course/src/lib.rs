@@ -3,6 +3,7 @@
 pub mod grades;
 pub mod intake;
 pub mod knockout;
+pub mod leaks;
 pub mod report;
 pub mod roster;
 pub mod settings;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use agon_core::{Diagnostics, Ending, Game, Limits, RuleError, Seed, SourceFile};
+use agon_core::{Diagnostics, Ending, Game, Limits, Seed};
 use agon_runner::bots::{self, BotError, Hash, NamedBot};
 use agon_runner::rules::{self, RulesError};
 use agon_runner::rules_source::RulesSource;
@@ -17,6 +17,7 @@ use agon_tournament::{
 use crate::grades::{Rubric, RubricError};
 use crate::intake::{self, Intake, IntakeError, SubmissionList};
 use crate::knockout::{self, KnockoutError, Ranks};
+use crate::leaks::{self, LeakError};
 use crate::report::{CourseAliases, Report, ReportError, ReportSettings, Reporter};
 use crate::roster::{Roster, RosterError};
 use crate::settings::{KeptSettings, KeptSettingsError, TournamentSettings};
@@ -45,9 +46,8 @@ pub enum ClassError {
     Merge(#[from] MergeError),
     #[error(transparent)]
     Report(#[from] ReportError),
-    /// Every match in which a bot looked ahead would be void.
-    #[error("{}", leak.render(files).trim_start_matches("error: "))]
-    LeakyRules { leak: RuleError, files: Vec<SourceFile> },
+    #[error(transparent)]
+    Leak(#[from] LeakError),
     #[error(transparent)]
     Knockout(#[from] KnockoutError),
     #[error("--seats and `--set seats=` disagree")]
@@ -162,10 +162,9 @@ impl ClassTournament {
             Some(course) => Arc::clone(&course.game),
             None => compile(rules, settings.seats)?,
         };
-        if let Some(leak) = grading_game.look_ahead_leak() {
-            let files = grading_game.info().source.files.clone();
-            return Err(ClassError::LeakyRules { leak, files });
-        }
+        let setup = settings.limits.setup(Limits::of(grading_game.info()));
+        let graders = ladder.iter().filter(|_| is_graded);
+        leaks::try_bots(&grading_game, setup, graders.chain(&references).chain(&bots))?;
         let knockout = settings.knockout_options(rules)?;
         let mut other_ranks = None;
         if let (Some(other), None) = (&settings.knockout.seeded_from, &course) {
@@ -208,7 +207,6 @@ impl ClassTournament {
             course: aliases,
         };
         let reporter = Reporter::new(out, report_settings)?;
-        let setup = settings.limits.setup(Limits::of(grading_game.info()));
         let ladder =
             reporter.criteria().ladder_options(ladder, grading_game, setup, settings.opening);
         let ladder = ladder.filter(|_| is_graded).map(|ladder| (ladder, options.grading_seed));
@@ -303,12 +301,15 @@ fn finish(
     played_now: u64,
 ) -> Result<FinishedTournament, ClassError> {
     let standings = Standings::of(game, results, played_now)?;
-    let report = reporter.map(|reporter| reporter.write(game, results, &standings)).transpose()?;
     let void = standings.first_void.map(|number| results.record(&results.outcome(number)?));
     let rule_fault = match void.transpose()?.map(|record| record.ending) {
         Some(Ending::RuleFault(message)) => Some(message),
         _ => None,
     };
+    if let Some(message) = &rule_fault {
+        leaks::check_fault(game, message)?;
+    }
+    let report = reporter.map(|reporter| reporter.write(game, results, &standings)).transpose()?;
     Ok(FinishedTournament {
         standings,
         report,
