@@ -1,5 +1,6 @@
 //! Plays matches among bots, in workers, and trusts no record before it has checked it.
 
+mod ask;
 mod blame;
 mod live;
 mod pool;
@@ -23,11 +24,11 @@ pub use self::rerun::{Choice, Rerun, UnclearSeat, rerun, seat_for_rerun};
 use crate::bots::NamedBot;
 use crate::host;
 use crate::rules_source::RulesSource;
-pub use crate::worker::Played;
 use crate::worker::{
     FailureCause, FalseResult, ForcedForfeit, MatchRequest, Reply, Request, WorkerConnection,
     WorkerFailure,
 };
+pub use crate::worker::{Played, Questions};
 
 /// Why a match was not played. No bot is charged for any of these.
 #[derive(Debug, thiserror::Error)]
@@ -187,18 +188,24 @@ impl Runner {
         }
     }
 
+    /// The worker that was kept, if it will do, or else a new one.
+    fn take_worker(&mut self, isolated: bool) -> io::Result<WorkerConnection> {
+        let mut worker = match self.worker.take().filter(|worker| worker.is_process() || !isolated)
+        {
+            Some(worker) => worker,
+            None => self.setup.worker(&self.game, isolated, self.game.info().seats.len())?,
+        };
+        worker.make_room();
+        Ok(worker)
+    }
+
     fn attempt<T>(
         &mut self,
         jobs: &[(T, MatchJob)],
         forced_forfeits: &[Option<ForcedForfeit>],
     ) -> Result<Result<Vec<Played>, WorkerFailure>, RunError> {
         let isolated = self.setup.isolates(jobs.iter().flat_map(|(_, job)| &job.bots));
-        let mut worker = match self.worker.take().filter(|worker| worker.is_process() || !isolated)
-        {
-            Some(worker) => worker,
-            None => self.setup.worker(&self.game, isolated, forced_forfeits.len())?,
-        };
-        worker.make_room();
+        let mut worker = self.take_worker(isolated)?;
         let mut orders = Vec::with_capacity(jobs.len());
         for (_, MatchJob { seed, bots, timed }) in jobs {
             let hashes = bots.iter().map(|bot| worker.load(bot, self.game.info()));

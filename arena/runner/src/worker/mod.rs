@@ -3,6 +3,7 @@
 //! A worker is this same executable. It compiles the rules, gives up its access to the system,
 //! and then answers requests on its standard input until that closes.
 
+mod answers;
 mod batch;
 mod confine;
 mod connection;
@@ -27,8 +28,8 @@ pub use self::connection::{LOADED_BYTES, compiled_bytes};
 pub(crate) use self::failure::WorkerFailure;
 pub use self::failure::{FailureCause, FalseResult};
 use self::loaded_bots::LoadedBots;
-pub use self::protocol::Played;
 pub(crate) use self::protocol::{ForcedForfeit, MatchRequest, Reply, Request, SeatRequest};
+pub use self::protocol::{Played, Questions};
 use self::protocol::{read_frame, write_frame};
 pub(crate) use self::status::Activity;
 use self::status::SharedStatus;
@@ -129,6 +130,9 @@ fn spawn_server(
                 Request::Load(hash, submission) => programs.add(hash, submission),
                 Request::Forget => programs.clear(),
                 Request::Play(orders) => send_reply(Reply::Played(handler.play(orders))),
+                Request::Ask(bot, limits, questions) => {
+                    send_reply(Reply::Answers(handler.answer(bot, limits, &questions)));
+                }
                 Request::PlaySeat(order) => {
                     return handler.play_seat(order, &requests, &send_reply);
                 }

@@ -2,6 +2,7 @@
 //! needs no version: a message is its length and then postcard's encoding.
 
 use std::io::{self, Read, Write};
+use std::sync::Arc;
 use std::time::Duration;
 
 use agon_core::{Decision, Limits, Record, Seat, Seed, Stop};
@@ -26,6 +27,8 @@ pub enum Request {
     Forget,
     /// Play at least the first of these matches.
     Play(Vec<MatchRequest>),
+    /// Tell what the bot would do in these positions.
+    Ask(Hash, Limits, Arc<[Questions]>),
     /// Play one seat of a match that the parent referees. Only `Step` and `Decide` follow.
     PlaySeat(SeatRequest),
     /// The match made a step with these moves of the acting seats, and these seats' bits forfeiting.
@@ -40,6 +43,7 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Played(Vec<Played>),
+    Answers(Vec<Option<String>>),
     /// The bot set a move while deciding this step, and goes on thinking.
     Moved {
         step: u32,
@@ -73,6 +77,15 @@ pub struct SeatRequest {
     pub bot: Hash,
     /// Whether to send each move as soon as it is set.
     pub eager: bool,
+}
+
+/// Some positions of a recorded match, in which a bot is asked for its move.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Questions {
+    pub record: Record,
+    pub seat: Seat,
+    /// Steps in which the seat acts, in ascending order.
+    pub steps: Vec<u32>,
 }
 
 /// A finished match.
