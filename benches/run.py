@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import copies
 import course
 import grades
 import scaling
@@ -28,6 +29,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "scaling": scaling.run,
     "grades": grades.run,
     "course": course.run,
+    "copies": copies.run,
 }
 
 

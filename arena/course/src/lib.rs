@@ -8,6 +8,7 @@ pub mod report;
 pub mod roster;
 pub mod settings;
 mod sheet;
+pub mod similar;
 mod spelling;
 pub mod term;
 pub mod tournament;

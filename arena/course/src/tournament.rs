@@ -21,6 +21,7 @@ use crate::leaks::{self, LeakError};
 use crate::report::{CourseAliases, Report, ReportError, ReportSettings, Reporter};
 use crate::roster::{Roster, RosterError};
 use crate::settings::{KeptSettings, KeptSettingsError, TournamentSettings};
+use crate::similar::ClassBots;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClassError {
@@ -210,6 +211,12 @@ impl ClassTournament {
         let ladder =
             reporter.criteria().ladder_options(ladder, grading_game, setup, settings.opening);
         let ladder = ladder.filter(|_| is_graded).map(|ladder| (ladder, options.grading_seed));
+        let reporter = reporter.with_bots(ClassBots {
+            game: Arc::clone(&game),
+            setup,
+            students: bots.clone(),
+            references: references.clone(),
+        });
         let plan_options = PlanOptions {
             seed: options.seed,
             format: settings.format,

@@ -10,6 +10,7 @@ mod ladder;
 mod moodle;
 mod platforms;
 mod senders;
+mod similar;
 mod site;
 
 use std::collections::BTreeMap;

@@ -16,6 +16,7 @@ mod pages;
 mod public_names;
 mod replays;
 mod settings;
+mod similar;
 mod site;
 mod tally;
 
@@ -23,6 +24,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use agon_core::{Game, PlaybackError};
+use agon_runner::play::RunError;
 use agon_tournament::{Results, Standings, StoreError};
 use serde::Serialize;
 
@@ -37,6 +39,7 @@ pub use self::public_names::{ALIASES_FILE, Naming, PublicNames, publishable_name
 pub use self::settings::{CourseAliases, ReportSettings};
 use crate::grades::{Criteria, Grade, Grader, GradesError};
 use crate::intake::Submitter;
+use crate::similar::ClassBots;
 
 /// Seeds below this could be found by trying them all against the seeds of published replays.
 const GUESSABLE_SEEDS: u128 = 1 << 64;
@@ -53,6 +56,8 @@ pub enum ReportError {
     Aliases(#[from] AliasError),
     #[error("cannot write {}: {cause}; no result is lost, so run the command again", path.display())]
     Write { path: PathBuf, cause: io::Error },
+    #[error("cannot look for copies: {0}; no result is lost, so run the command again")]
+    Similar(#[from] RunError),
     #[error("some grading matches are missing; run the tournament's command again to play them")]
     Ungraded,
     #[error("a page's template is wrong: {0:#}")]
@@ -75,6 +80,8 @@ pub struct Reporter {
     settings: ReportSettings,
     names: PublicNames,
     grader: Grader,
+    /// `None` after a merge, which has only the results.
+    bots: Option<ClassBots>,
 }
 
 /// What the matches showed of each submitter, from which grades and pages are made.
@@ -118,7 +125,12 @@ impl Reporter {
         if course.is_none() {
             grader.apply_worksheet(&mut settings.submissions);
         }
-        Ok(Reporter { folder: folder.to_owned(), settings, names, grader })
+        Ok(Reporter { folder: folder.to_owned(), settings, names, grader, bots: None })
+    }
+
+    /// Makes the report look for copies among these bots.
+    pub fn with_bots(self, bots: ClassBots) -> Reporter {
+        Reporter { bots: Some(bots), ..self }
     }
 
     pub fn settings(&self) -> &ReportSettings {
@@ -212,7 +224,9 @@ impl Reporter {
         );
         let kept = self.settings.kept.as_ref();
         let pages = pages.with_knockout(kept.is_some_and(|it| it.settings.knockout.is_asked_for()));
-        site::write(&pages)?;
+        let similar = self.bots.as_ref().map(|bots| bots.find_similar(&self.folder)).transpose()?;
+        let similar_note = similar::write(similar.as_ref(), &output, &self.folder)?;
+        site::write(&pages, similar.as_ref())?;
         feedback::write(&pages, class, grades)?;
         let has_moodle_feedback = moodle_feedback::write(&output, &self.grader, grades)?;
         let kept = output.finish(&SITE_PAGES)?;
@@ -236,6 +250,7 @@ impl Reporter {
             report.notes.push(format!("Feedback, to upload: {}", at(moodle_feedback::FILE)));
         }
         report.notes.push(format!("CSV and JSON:      {}", at("data")));
+        report.notes.push(similar_note);
         let aliases = self.names.note().filter(|_| self.settings.course.is_none());
         report.notes.extend(aliases.into_iter().chain(kept).chain(exports.notes));
         report.notes.extend(self.settings.rubric.rank.and_then(|_| class.note_on_ranks()));

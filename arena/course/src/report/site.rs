@@ -8,7 +8,8 @@ use minijinja::{Value, context};
 
 use super::pages::{Pages, STYLE};
 use super::replays::{self, ReplayFile};
-use super::{ReportError, data, map};
+use super::{BotOverview, ReportError, data, map};
+use crate::similar::SimilarBots;
 
 /// The best bots get a replay each, up to this many.
 const MAX_REPLAYS: usize = 80;
@@ -16,7 +17,7 @@ const FEATURED: usize = 6;
 /// Equals share a medal, but a podium for more than this many says nothing.
 const MAX_MEDALS: usize = 6;
 
-pub fn write(pages: &Pages<'_>) -> Result<(), ReportError> {
+pub fn write(pages: &Pages<'_>, similar: Option<&SimilarBots>) -> Result<(), ReportError> {
     let Pages { overview, output, .. } = pages;
     let best = |bot: &usize| {
         let highlights = &overview.bots[*bot].highlights;
@@ -71,7 +72,7 @@ pub fn write(pages: &Pages<'_>) -> Result<(), ReportError> {
         repeated => overview.standings.repeated,
         average => pages.position(ratings::AVERAGE),
         standings => Vec::from_iter(overview.order.iter().map(|bot| pages.card(*bot))),
-        podium => podium(pages),
+        podium => podium(pages, similar),
         seats => Serde(&overview.standings.seats),
         replays => Vec::from_iter(shown.iter().take(FEATURED).map(|it| replay_link(it, ""))),
     };
@@ -83,12 +84,18 @@ pub fn write(pages: &Pages<'_>) -> Result<(), ReportError> {
     output.write("site/style.css", STYLE)
 }
 
-/// The students in the first three places, if some are not.
-fn podium(pages: &Pages<'_>) -> Vec<Value> {
+/// The students in the first three places, if some are not. A copy of a bundled bot has no place.
+fn podium(pages: &Pages<'_>, similar: Option<&SimilarBots>) -> Vec<Value> {
+    let is_copy = |bot: &BotOverview<'_>| {
+        similar.is_some_and(|similar| similar.is_copy_of_bundled(&bot.standing.bot))
+    };
+    let copies = pages.overview.bots.iter().filter(|bot| is_copy(bot));
+    let copies: Vec<usize> = copies.filter_map(|bot| bot.place).collect();
     let medal = |bot: &usize| {
         let profile = &pages.overview.bots[*bot];
-        let place = profile.place.filter(|place| *place <= 3 && profile.problem().is_none())?;
-        Some(context! { place, ..pages.card(*bot) })
+        let place = profile.place.filter(|_| !is_copy(profile) && profile.problem().is_none())?;
+        let place = place - copies.iter().filter(|copy| **copy < place).count();
+        (place <= 3).then(|| context! { place, ..pages.card(*bot) })
     };
     let medals: Vec<Value> = pages.overview.order.iter().filter_map(medal).collect();
     if medals.len() <= MAX_MEDALS && medals.len() < pages.overview.graded {
