@@ -22,11 +22,13 @@ pub const GAMES: &[(&str, &str)] = files![
 
 const SCENARIOS: &[(&str, &str)] = files![
     "snake.test.asm",
+    "snake.positions.asm",
     "snake3d.test.asm",
     "soccer.test.asm",
     "leduc.test.asm",
     "tictactoe.test.asm",
     "connect4.test.asm",
+    "connect4.positions.asm",
     "tron.test.asm",
     "breakthrough.test.asm",
     "reversi.test.asm",
@@ -41,7 +43,13 @@ pub fn scenario_file(file: &str) -> String {
     format!("{stem}.test{ending}")
 }
 
-/// The name and text of the bundled file of scenarios called `file`.
+/// The name of the file that holds the test positions of the rule file called `file`.
+pub fn position_file(file: &str) -> String {
+    let (stem, ending) = file.split_at(stem(file).len());
+    format!("{stem}.positions{ending}")
+}
+
+/// The name and text of the bundled file of scenarios or positions called `file`.
 pub fn scenarios(file: &str) -> Option<(&'static str, &'static str)> {
     SCENARIOS.iter().copied().find(|(name, _)| *name == file)
 }

@@ -3,8 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use agon_asm::{BotFailure, BotHost};
+use agon_core::{Bot, Entrant, Limits, Match, Position, Stop, Turn, Value, Word};
 use agon_core::{Chance, Diagnostics, Game, Language, Seed, Shape, Source, SourceFile, Span};
-use agon_core::{Value, Word};
 use agon_gdl::Evaluation;
 use agon_runner::reference::Reference;
 use agon_runner::rules;
@@ -35,11 +35,48 @@ fn explained<T>(compiled: Result<T, Diagnostics>) -> Option<T> {
     compiled.inspect_err(check).ok()
 }
 
+/// A match from each of the first positions can be judged.
+fn try_positions(
+    source: &Source,
+    file: &SourceFile,
+    count: Result<usize, Diagnostics>,
+    compile: impl Fn(Source) -> Result<Position, Diagnostics>,
+) {
+    for index in 0..explained(count).unwrap_or(0).min(3) {
+        let Some(position) = explained(compile(source.clone().at_position(file.clone(), index)))
+        else {
+            continue;
+        };
+        let (game, limits) = (&*position.game, Limits { steps: 5, ..Limits::DEFAULT });
+        let idle = |name: &String| Entrant { name: name.clone(), bot: Box::new(IdleBot) };
+        let entrants = game.info().seats.iter().map(idle).collect();
+        let record = Match::new(game, &mut *game.machine(), entrants, Seed(0), limits).finish();
+        position.judge(&record).expect("a match agrees with its own rules");
+    }
+}
+
+/// It sets no move, so the referee picks one.
+struct IdleBot;
+
+impl Bot for IdleBot {
+    fn start(&mut self, _: &mut Turn<'_>) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    fn decide(&mut self, _: &mut Turn<'_>) -> Result<(), Stop> {
+        Ok(())
+    }
+}
+
 pub fn asm(bytes: &[u8]) {
     let (mut source, scenarios) = split(bytes, Language::Asm, "asm");
     let Some(game) = explained(agon_asm::compile(source.clone(), &mut bundled)) else { return };
-    if scenarios.is_some() {
-        source.files.extend(scenarios);
+    if let Some(scenarios) = scenarios {
+        let count = agon_asm::count_positions(&scenarios);
+        try_positions(&source, &scenarios, count, |source| {
+            agon_asm::compile_position(source, &mut bundled)
+        });
+        source.files.push(scenarios);
         explained(agon_asm::run_scenarios(source, &mut bundled));
     } else if let Some(plain) = explained(agon_asm::compile_unoptimised(source, &mut bundled)) {
         let _ = Reference::of(&game);
@@ -54,6 +91,8 @@ pub fn kif(bytes: &[u8]) {
     agon_gdl::warnings(&source).iter().for_each(|item| assert_is_the_users(item, &source.files));
     if let Some(scenarios) = scenarios {
         let _ = agon_gdl::why(&source, &[], None, &scenarios.text);
+        let count = agon_gdl::count_positions(&scenarios);
+        try_positions(&source, &scenarios, count, agon_gdl::compile_position);
         explained(agon_gdl::run_scenarios(source, &scenarios));
     } else {
         assert_agree(&*game, &*compile(Evaluation::Network).unwrap_or_else(|| game.clone()));

@@ -167,6 +167,13 @@ pub struct Scenario {
 pub enum ScenarioPart {
     Given(RoutineId),
     Move(Span, Vec<RoutineId>),
+    Play(agon_core::Play),
+    /// An `allow` or a `forbid`.
+    Restrict {
+        span: Span,
+        allows: bool,
+        moves: Vec<RoutineId>,
+    },
     /// A condition, and for a comparison its left side, to show when it fails.
     Expect(RoutineId, Vec<RoutineId>),
 }
@@ -272,7 +279,8 @@ impl ScenarioPart {
     pub fn routines(&self) -> Vec<RoutineId> {
         match self {
             ScenarioPart::Given(rule) => vec![*rule],
-            ScenarioPart::Move(_, moves) => moves.clone(),
+            ScenarioPart::Move(_, moves) | ScenarioPart::Restrict { moves, .. } => moves.clone(),
+            ScenarioPart::Play(_) => Vec::new(),
             ScenarioPart::Expect(condition, sides) => [&[*condition], &sides[..]].concat(),
         }
     }

@@ -49,6 +49,17 @@ pub fn load(
     find: Finder<'_>,
     errors: &mut Vec<Diagnostic>,
 ) -> Modules {
+    load_with_tests(files, None, schedule, find, errors)
+}
+
+/// Like [`load`], and the file called `tests` also counts as one of scenarios.
+pub fn load_with_tests(
+    files: &mut Vec<SourceFile>,
+    tests: Option<&str>,
+    schedule: bool,
+    find: Finder<'_>,
+    errors: &mut Vec<Diagnostic>,
+) -> Modules {
     let mut given = std::mem::take(files);
     let modules = Modules { list: Vec::new(), order: Vec::new(), incomplete: false };
     let main = given.remove(0);
@@ -56,7 +67,9 @@ pub fn load(
     loader.add(main);
     for tests in loader
         .given
-        .extract_if(.., |file| file.name.to_lowercase().ends_with(".test.asm"))
+        .extract_if(.., |file| {
+            tests == Some(&file.name) || file.name.to_lowercase().ends_with(".test.asm")
+        })
         .collect::<Vec<_>>()
     {
         let tests = loader.add(tests);

@@ -55,6 +55,10 @@ impl Diagnostic {
             .hint("end the game in this state, or allow a move that passes")
     }
 
+    pub fn no_such_position() -> Diagnostic {
+        Diagnostic::error("these rules name a test position that they do not hold")
+    }
+
     pub fn at(self, span: Span) -> Diagnostic {
         self.label(span, "")
     }

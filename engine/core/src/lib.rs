@@ -13,6 +13,7 @@ mod matches;
 mod opening;
 mod output;
 mod playback;
+mod position;
 mod record;
 mod referee;
 mod replay;
@@ -34,6 +35,9 @@ pub use info::{Function, GameInfo, Parameter, Setting};
 pub use limits::Limits;
 pub use matches::{Entrant, Match};
 pub use playback::{Playback, PlaybackError};
+pub use position::{
+    Expectations, Play, PlayedStep, Position, PositionFailure, PositionFailureCause, wrong_move,
+};
 pub use record::{Arrival, Ending, Fault, FaultKind, LogLine, Mark, Realtime, Record, SeatRecord};
 pub use referee::{Bot, Place, Stop, Turn};
 pub use replay::{FORMAT_VERSION, Replay, ReplayError};

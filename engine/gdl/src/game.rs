@@ -13,6 +13,8 @@ use crate::weight::weight;
 pub struct GdlGame {
     sheet: Arc<Sheet>,
     pub network: Arc<LazyNetwork>,
+    /// The joint moves that lead to the test position that its matches start from.
+    pub set_up: Arc<[Vec<Move>]>,
 }
 
 impl GdlGame {
@@ -20,7 +22,11 @@ impl GdlGame {
         let mut sheet = Arc::new(sheet);
         let weight = weight(&sheet);
         Arc::get_mut(&mut sheet).expect("the trial is over").info.weight = weight;
-        GdlGame { network: Arc::new(LazyNetwork::new(sheet.clone(), may_ground)), sheet }
+        GdlGame {
+            network: Arc::new(LazyNetwork::new(sheet.clone(), may_ground)),
+            sheet,
+            set_up: Arc::default(),
+        }
     }
 }
 
@@ -30,7 +36,9 @@ impl Game for GdlGame {
     }
 
     fn machine(&self) -> Box<dyn Machine> {
-        Box::new(GdlMachine::new(self.sheet.clone(), self.network.clone()))
+        Box::new(
+            GdlMachine::new(self.sheet.clone(), self.network.clone()).after(self.set_up.clone()),
+        )
     }
 
     fn prepare(&self) {

@@ -10,6 +10,7 @@ mod kif;
 mod machine;
 mod moves;
 mod network;
+mod position;
 mod proof;
 mod prover;
 mod prover_reasoner;
@@ -26,6 +27,7 @@ use std::sync::Arc;
 
 use agon_core::{Diagnostic, Diagnostics, Fact, Game, RuleError, Source, Value};
 use game::GdlGame;
+pub use position::{compile_position, count_positions};
 pub use proof::{Proof, Reason};
 use rules::Rules;
 pub use scenarios::run_scenarios;
@@ -48,14 +50,17 @@ pub fn compile(source: Source) -> Result<Arc<dyn Game>, Diagnostics> {
 
 /// Compiles `source` for one kind of evaluation, so that tests and benchmarks can compare them.
 pub fn compile_for(source: Source, evaluation: Evaluation) -> Result<Arc<dyn Game>, Diagnostics> {
-    let game = match read(&source).and_then(|rules| check_settings(&source, &rules).map(|()| rules))
-    {
-        Ok(rules) => GdlGame::new(Sheet::new(source, rules), evaluation != Evaluation::Prover),
-        Err(items) => return Err(Diagnostics { files: source.files, items }),
-    };
+    let mut game =
+        match read(&source).and_then(|rules| check_settings(&source, &rules).map(|()| rules)) {
+            Ok(rules) => GdlGame::new(Sheet::new(source, rules), evaluation != Evaluation::Prover),
+            Err(items) => return Err(Diagnostics { files: source.files, items }),
+        };
     if evaluation == Evaluation::Network && game.network.get().is_none() {
         let items = vec![Diagnostic::error("these rules have no gate network")];
         return Err(Diagnostics { files: game.info().source.files.clone(), items });
+    }
+    if game.info().source.position().is_some() {
+        game.set_up = position::set_up_moves(&game)?.into();
     }
     Ok(Arc::new(game))
 }
@@ -99,5 +104,10 @@ fn check_settings(source: &Source, rules: &Rules) -> Result<(), Vec<Diagnostic>>
                 .hint("a GDL game has no parameters"),
         ),
     };
-    source.settings.iter().find_map(refusal).map_or(Ok(()), |error| Err(vec![error]))
+    source
+        .without_position()
+        .settings
+        .iter()
+        .find_map(refusal)
+        .map_or(Ok(()), |error| Err(vec![error]))
 }

@@ -29,6 +29,7 @@ pub struct GdlMachine {
     changes: u64,
     /// [`GdlMachine::extra_fuel`] when a bot began to pay.
     metered_from: Option<u64>,
+    set_up: Arc<[Vec<Move>]>,
 }
 
 impl GdlMachine {
@@ -44,7 +45,13 @@ impl GdlMachine {
             legal,
             changes: 0,
             metered_from: None,
+            set_up: Arc::default(),
         }
+    }
+
+    /// The same machine, whose initial state is the one after these joint moves.
+    pub fn after(self, set_up: Arc<[Vec<Move>]>) -> GdlMachine {
+        GdlMachine { set_up, ..self }
     }
 
     fn prover_reasoner(&mut self) -> &mut ProverReasoner {
@@ -142,8 +149,9 @@ impl GdlMachine {
 }
 
 impl Machine for GdlMachine {
-    fn start(&mut self, _: &mut Chance) -> Result<(), RuleError> {
-        self.leave_state().start()
+    fn start(&mut self, chance: &mut Chance) -> Result<(), RuleError> {
+        self.leave_state().start()?;
+        self.set_up.clone().iter().try_for_each(|moves| self.step(moves, Seats::NONE, chance))
     }
 
     fn is_terminal(&self) -> bool {

@@ -1,19 +1,20 @@
 //! Runs a sheet's scenarios, which make moves from the initial state and expect sentences to hold.
 
 use agon_core::{
-    Chance, Diagnostic, Diagnostics, Fact, Game, Machine, RuleError, ScenarioResult, Seats, Source,
-    SourceFile, Span, Value, listed,
+    Chance, Diagnostic, Diagnostics, Fact, Game, Machine, Move, RuleError, ScenarioResult, Seats,
+    Source, SourceFile, Span, Value, listed,
 };
 
 use crate::Reason;
 use crate::kif::{self, Expr, Form};
+use crate::position::BotsPart;
 
-struct Scenario<'a> {
-    title: String,
-    parts: Vec<ScenarioPart<'a>>,
+pub struct Scenario<'a> {
+    pub title: String,
+    pub parts: Vec<ScenarioPart<'a>>,
 }
 
-enum ScenarioPart<'a> {
+pub enum ScenarioPart<'a> {
     Move(Span, &'a [Expr<'a>]),
     Expect(&'a [Expr<'a>]),
 }
@@ -24,18 +25,28 @@ pub fn run_scenarios(
     tests: &SourceFile,
 ) -> Result<Vec<ScenarioResult>, Diagnostics> {
     let game = crate::compile(source)?;
-    let mistake =
-        |error: RuleError| Diagnostics { files: vec![tests.clone()], items: vec![*error] };
-    let expressions = kif::read_all(&tests.text).map_err(mistake)?;
-    let run = |expr| {
-        let Scenario { title, parts } = read(expr, &tests.text).map_err(mistake)?;
-        let mut run = ScenarioRun { game: &*game, machine: game.machine(), tests, arrival: None };
-        Ok(ScenarioResult { title, failure: run.all(&parts).err() })
-    };
-    expressions.iter().map(run).collect()
+    let expressions = kif::read_all(&tests.text).map_err(mistake_in(tests))?;
+    let mut results = Vec::new();
+    for expr in &expressions {
+        if let (Scenario { title, parts }, None) =
+            read(expr, &tests.text).map_err(mistake_in(tests))?
+        {
+            let failure = ScenarioRun::new(&*game, tests).all(&parts).err();
+            results.push(ScenarioResult { title, failure });
+        }
+    }
+    Ok(results)
 }
 
-fn read<'a>(expr: &'a Expr<'a>, text: &str) -> Result<Scenario<'a>, RuleError> {
+pub fn mistake_in(file: &SourceFile) -> impl Fn(RuleError) -> Diagnostics {
+    |error| Diagnostics { files: vec![file.clone()], items: vec![*error] }
+}
+
+/// A scenario, and if it is a test position, the part that the bot plays.
+pub fn read<'a>(
+    expr: &'a Expr<'a>,
+    text: &str,
+) -> Result<(Scenario<'a>, Option<BotsPart<'a>>), RuleError> {
     let refuse = |expr: &Expr, what: &str| {
         Diagnostic::error(format!("this is not {what}"))
             .at(expr.span)
@@ -50,34 +61,45 @@ fn read<'a>(expr: &'a Expr<'a>, text: &str) -> Result<Scenario<'a>, RuleError> {
         (word, [Expr { form: Form::List(title), .. }, parts @ ..])
             if word == "scenario" && !parts.is_empty() =>
         {
-            Ok(Scenario {
+            let is_play = |part| keyword(part).is_ok_and(|(word, _)| word == "play");
+            let (parts, rest) =
+                parts.split_at(parts.iter().position(is_play).unwrap_or(parts.len()));
+            let scenario = Scenario {
                 title: title.iter().map(|word| written(word, text)).collect::<Vec<_>>().join(" "),
                 parts: parts.iter().map(part).collect::<Result<_, _>>()?,
-            })
+            };
+            let bots_part = rest.split_first().map(|(play, rest)| BotsPart::read(play, rest));
+            Ok((scenario, bots_part.transpose()?))
         }
         _ => Err(refuse(expr, "a scenario with a title and something to do").into()),
     }
 }
 
-fn keyword<'a>(expr: &'a Expr<'a>) -> Result<(String, &'a [Expr<'a>]), RuleError> {
+pub fn keyword<'a>(expr: &'a Expr<'a>) -> Result<(String, &'a [Expr<'a>]), RuleError> {
     expr.split().map(|(word, rest)| (word.to_lowercase(), rest))
 }
 
-fn written<'a>(expr: &Expr, text: &'a str) -> &'a str {
+pub fn written<'a>(expr: &Expr, text: &'a str) -> &'a str {
     &text[expr.span.start as usize..expr.span.end as usize]
 }
 
 /// A failure carries its files, since it may point into the sheet or into the scenarios.
-struct ScenarioRun<'a> {
+pub struct ScenarioRun<'a> {
     game: &'a dyn Game,
-    machine: Box<dyn Machine>,
-    tests: &'a SourceFile,
+    pub machine: Box<dyn Machine>,
+    pub tests: &'a SourceFile,
     /// The state before the latest step, and the moves made there.
     arrival: Option<(Vec<Fact>, Vec<Value>)>,
+    /// The joint moves so far.
+    pub made: Vec<Vec<Move>>,
 }
 
-impl ScenarioRun<'_> {
-    fn all(&mut self, parts: &[ScenarioPart]) -> Result<(), Diagnostics> {
+impl<'a> ScenarioRun<'a> {
+    pub fn new(game: &'a dyn Game, tests: &'a SourceFile) -> ScenarioRun<'a> {
+        ScenarioRun { game, machine: game.machine(), tests, arrival: None, made: Vec::new() }
+    }
+
+    pub fn all(&mut self, parts: &[ScenarioPart]) -> Result<(), Diagnostics> {
         self.ask(|machine| machine.start(&mut Chance::first_outcome()))?;
         parts.iter().try_for_each(|part| match part {
             ScenarioPart::Move(span, moves) => self.step(*span, moves),
@@ -87,7 +109,7 @@ impl ScenarioRun<'_> {
         })
     }
 
-    fn ask<T>(
+    pub fn ask<T>(
         &mut self,
         question: impl FnOnce(&mut dyn Machine) -> Result<T, RuleError>,
     ) -> Result<T, Diagnostics> {
@@ -97,7 +119,7 @@ impl ScenarioRun<'_> {
         })
     }
 
-    fn failure_at(&self, span: Span, error: Diagnostic) -> Diagnostics {
+    pub fn failure_at(&self, span: Span, error: Diagnostic) -> Diagnostics {
         Diagnostics { files: vec![self.tests.clone()], items: vec![error.at(span)] }
     }
 
@@ -120,12 +142,24 @@ impl ScenarioRun<'_> {
                 }
             }
         }
-        let before = self.ask(|machine| machine.facts(None))?;
-        self.arrival = Some((before, moves.iter().map(|mv| game.move_value(*mv)).collect()));
-        self.ask(|machine| machine.step(&moves, Seats::NONE, &mut Chance::first_outcome()))
+        self.fire(moves)
     }
 
-    fn expect(&mut self, expr: &Expr) -> Result<(), Diagnostics> {
+    pub fn fire(&mut self, moves: Vec<Move>) -> Result<(), Diagnostics> {
+        let game = self.game;
+        let before = self.ask(|machine| machine.facts(None))?;
+        self.arrival = Some((before, moves.iter().map(|mv| game.move_value(*mv)).collect()));
+        self.ask(|machine| machine.step(&moves, Seats::NONE, &mut Chance::first_outcome()))?;
+        self.made.push(moves);
+        Ok(())
+    }
+
+    pub fn expect(&mut self, expr: &Expr) -> Result<(), Diagnostics> {
+        self.refutation(expr)?.map_or(Ok(()), Err)
+    }
+
+    /// Why the sentence does not hold. It is an error if the rules give it no meaning.
+    pub fn refutation(&mut self, expr: &Expr) -> Result<Option<Diagnostics>, Diagnostics> {
         let (wanted, sentence) = match keyword(expr) {
             Ok((word, [sentence])) if word == "not" => (false, sentence),
             _ => (true, expr),
@@ -138,12 +172,10 @@ impl ScenarioRun<'_> {
                 self.failure_at(sentence.span, Diagnostic { labels: Vec::new(), ..*error })
             })?;
         if proofs.iter().any(|proof| proof.reason != Reason::Fails) == wanted {
-            return Ok(());
+            return Ok(None);
         }
         let reasons = proofs.iter().take(1).map(ToString::to_string);
-        Err(self.failure_at(
-            expr.span,
-            reasons.fold(Diagnostic::error("this is not so"), Diagnostic::hint),
-        ))
+        let error = reasons.fold(Diagnostic::error("this is not so"), Diagnostic::hint);
+        Ok(Some(self.failure_at(expr.span, error)))
     }
 }

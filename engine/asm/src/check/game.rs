@@ -17,7 +17,7 @@ const MAX_RESTRICTED_MOVES: u64 = 1 << 24;
 pub fn check_game(
     modules: &Modules,
     settings: &[(String, String)],
-    scenarios: Option<&[(String, String)]>,
+    scenarios: super::WantedScenarios<'_>,
     errors: &mut Vec<Diagnostic>,
 ) -> Option<Program> {
     let mut checker = Checker::new(modules, settings, None, errors);
@@ -42,7 +42,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn program(mut self, scenarios: Option<&[(String, String)]>) -> Option<Program> {
+    fn program(mut self, scenarios: super::WantedScenarios<'_>) -> Option<Program> {
         let (seat, agent) = (self.seat_type(), self.agents().ty);
         let settings = self.settings();
         let (controlled, move_type) = self.controlled(&seat).unzip();

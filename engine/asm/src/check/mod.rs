@@ -24,6 +24,7 @@ pub use bot::check_bot;
 pub use game::check_game;
 use names::{DeclaredItem, ItemId, Scope};
 use rustc_hash::FxHashMap;
+pub use scenarios::WantedScenarios;
 
 use crate::hir::{
     Body, Definitions, Effects, Expr, ExprKind, Routine, RoutineId, StoredId, Variable,

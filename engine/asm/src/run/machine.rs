@@ -205,7 +205,11 @@ impl Machine for AsmMachine {
     fn start(&mut self, chance: &mut Chance) -> Result<(), RuleError> {
         self.main.call_with(Main::Start as usize, 0, chance)?;
         self.refresh();
-        Ok(())
+        if self.game.program.scenarios.is_empty() {
+            Ok(())
+        } else {
+            super::position::set_up(self, chance)
+        }
     }
 
     fn is_terminal(&self) -> bool {

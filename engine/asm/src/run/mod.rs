@@ -9,6 +9,7 @@ mod instance;
 mod leaks;
 mod ledger;
 mod machine;
+mod position;
 mod scenarios;
 
 pub use address_space::{abort_if_out_of_memory, fit_address_space, wasmtime_config};

@@ -19,24 +19,24 @@ const SEEDS: u128 = 20;
 /// How many steps of other agents a `move` waits for a seat to act.
 const LONGEST_WAIT: usize = 10_000;
 
-struct ScenarioRun {
-    machine: AsmMachine,
-    chance: Chance,
+pub(super) struct ScenarioRun<'a> {
+    pub machine: &'a mut AsmMachine,
+    pub chance: &'a mut Chance,
     /// The entry of the scenario's next routine.
-    entry: usize,
+    pub entry: usize,
 }
 
 impl AsmGame {
     pub fn run_scenarios(&self) -> Vec<ScenarioResult> {
         let mut run = ScenarioRun {
-            machine: AsmMachine::new(&self.compiled),
-            chance: Chance::first_outcome(),
+            machine: &mut AsmMachine::new(&self.compiled),
+            chance: &mut Chance::first_outcome(),
             entry: 0,
         };
         let mut first = Extra::Scenario as usize;
         let result = |scenario: &Scenario| {
             let outcome = (0..SEEDS).try_for_each(|seed| {
-                (run.chance, run.entry) = (Chance::of_match(Seed(seed)), first);
+                (*run.chance, run.entry) = (Chance::of_match(Seed(seed)), first);
                 run.whole(scenario).map_err(|error| match seed {
                     0 => *error,
                     _ => error.hint(
@@ -58,13 +58,13 @@ impl AsmGame {
     }
 }
 
-impl ScenarioRun {
+impl ScenarioRun<'_> {
     fn whole(&mut self, scenario: &Scenario) -> Result<(), RuleError> {
-        self.machine.start(&mut self.chance)?;
+        self.machine.start(self.chance)?;
         scenario.parts.iter().try_for_each(|part| self.part(part))
     }
 
-    fn value(&mut self, routine: RoutineId) -> Result<Value, RuleError> {
+    pub fn value(&mut self, routine: RoutineId) -> Result<Value, RuleError> {
         let (game, entry) = (self.machine.game.clone(), self.entry);
         let ty = &game.program.definitions.routines[routine].result;
         self.entry += 1;
@@ -76,17 +76,18 @@ impl ScenarioRun {
         })
     }
 
-    fn part(&mut self, part: &ScenarioPart) -> Result<(), RuleError> {
+    pub fn part(&mut self, part: &ScenarioPart) -> Result<(), RuleError> {
         let game = self.machine.game.clone();
         let span = |routine: &RoutineId| game.program.definitions.routines[*routine].span;
         match part {
             ScenarioPart::Given(_) => {
                 self.entry += 1;
                 self.machine.on(SideUnit::Extra, true, |instance| {
-                    instance.call_with(self.entry - 1, 0, &mut self.chance).map(drop)
+                    instance.call_with(self.entry - 1, 0, self.chance).map(drop)
                 })
             }
             ScenarioPart::Move(span, moves) => self.step(*span, moves),
+            ScenarioPart::Play(_) | ScenarioPart::Restrict { .. } => Ok(()),
             ScenarioPart::Expect(condition, sides) => {
                 if self.value(*condition)? == Value::Bool(true) {
                     self.entry += sides.len();
@@ -104,11 +105,8 @@ impl ScenarioRun {
     fn step(&mut self, span: Span, given: &[RoutineId]) -> Result<(), RuleError> {
         let game = self.machine.game.clone();
         let mut moves = vec![Move::default(); game.info.seats.len()];
-        for _ in 0..LONGEST_WAIT {
-            if given.is_empty() || self.machine.is_terminal() || !self.machine.acting().is_empty() {
-                break;
-            }
-            self.fire(span, &moves)?;
+        if !given.is_empty() {
+            self.wait_for_a_seat(span)?;
         }
         let acting = self.machine.acting();
         let refuse = |message: String| Err(Diagnostic::error(message).at(span).into());
@@ -139,8 +137,20 @@ impl ScenarioRun {
         self.fire(span, &moves)
     }
 
+    /// Lets the other agents step until a seat acts.
+    pub fn wait_for_a_seat(&mut self, span: Span) -> Result<(), RuleError> {
+        let moves = vec![Move::default(); self.machine.game.info.seats.len()];
+        for _ in 0..LONGEST_WAIT {
+            if self.machine.is_terminal() || !self.machine.acting().is_empty() {
+                break;
+            }
+            self.fire(span, &moves)?;
+        }
+        Ok(())
+    }
+
     fn fire(&mut self, span: Span, moves: &[Move]) -> Result<(), RuleError> {
-        let stepped = self.machine.step(moves, Seats::NONE, &mut self.chance);
+        let stepped = self.machine.step(moves, Seats::NONE, self.chance);
         stepped.map_err(|error| error.label(span, "in this step").into())
     }
 }

@@ -10,6 +10,8 @@ pub struct Name {
 
 #[derive(Debug, Default)]
 pub struct Module {
+    /// Its last word.
+    pub end: Span,
     pub name: Name,
     pub doc: String,
     pub uses: Vec<Name>,
@@ -96,6 +98,34 @@ pub enum ScenarioPart {
     Given(Rule),
     Move(Span, Vec<Expr>),
     Expect(Expr),
+    /// It makes the scenario a test position.
+    Play(agon_core::Play),
+    /// An `allow` or a `forbid`.
+    Restrict {
+        span: Span,
+        allows: bool,
+        moves: Vec<Expr>,
+    },
+}
+
+impl ScenarioPart {
+    pub fn is_play(&self) -> bool {
+        matches!(self, ScenarioPart::Play(_))
+    }
+}
+
+impl Module {
+    /// The settings of each of its test positions, with the place of its declaration.
+    pub fn positions(&self) -> impl Iterator<Item = (&[(String, String)], Span)> {
+        self.declarations.iter().filter_map(|declaration| match &declaration.kind {
+            DeclarationKind::Scenario { settings, parts, .. }
+                if parts.iter().any(ScenarioPart::is_play) =>
+            {
+                Some((&settings[..], declaration.name.span))
+            }
+            _ => None,
+        })
+    }
 }
 
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use agon_core::{Diagnostic, closest};
 
-use super::ast::{Declaration, DeclarationKind as Kind, Module, Name, Parameter, ScenarioPart};
+use super::ast::{Declaration, DeclarationKind as Kind, Module, Name, Parameter};
 use super::cursor::{Parsed, Parser, Token};
 use super::token;
 
@@ -54,6 +54,7 @@ impl<'a> Parser<'a> {
                 self.skip_declaration(start, &mut module);
             }
         }
+        module.end = self.peek(0).span;
         if module.skipped.is_empty()
             && let Err(error) = self.end(opener)
         {
@@ -277,36 +278,5 @@ impl<'a> Parser<'a> {
         let viewer = self.name()?;
         self.expect("when").map_err(explain)?;
         Ok((name, Kind::Visible { parameters, viewer, condition: self.expression()? }))
-    }
-
-    fn scenario(&mut self, opener: Token<'a>) -> Parsed<Kind> {
-        let title = self.text()?;
-        let setting = |this: &mut Self| {
-            let name = this.name()?.text;
-            this.expect("=")?;
-            let sign = if this.eat("-") { "-" } else { "" };
-            Ok((name, format!("{sign}{}", this.advance().text)))
-        };
-        let settings = if self.eat("with") { self.list(",", setting)? } else { Vec::new() };
-        let mut parts = Vec::new();
-        while !self.sees("end") {
-            let start = self.peek(0);
-            if self.eat("given") {
-                parts.push(ScenarioPart::Given(self.block()?));
-            } else if self.eat("expect") {
-                parts.extend(
-                    self.list(",", Self::expression)?.into_iter().map(ScenarioPart::Expect),
-                );
-            } else if self.eat("move") {
-                let moves = self.list(",", Self::expression)?;
-                parts.push(ScenarioPart::Move(self.since(start), moves));
-            } else if self.eat("step") {
-                parts.push(ScenarioPart::Move(start.span, Vec::new()));
-            } else {
-                return Err(self.unexpected("`given`, `move`, `step`, `expect` or `end`"));
-            }
-        }
-        self.end(opener)?;
-        Ok(Kind::Scenario { title, settings, parts })
     }
 }

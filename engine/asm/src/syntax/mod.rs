@@ -5,6 +5,7 @@ mod cursor;
 mod declarations;
 mod expressions;
 mod rules;
+mod scenarios;
 mod token;
 
 use agon_core::Diagnostic;
