@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use agon_course::grades::Rubric;
-use agon_tournament::Tournament;
+use agon_course::knockout::KnockoutError;
+use agon_course::tournament::ClassError;
 use agon_tournament::slurm::{self, JobArray, SlurmEvent};
+use agon_tournament::{PlanError, Tournament, TournamentError};
 use clap::{Args, value_parser};
 use indicatif::ProgressBar;
 
+use crate::options::wrong_usage;
 use crate::table::counted;
 
 #[derive(Args)]
@@ -28,27 +31,8 @@ pub struct ReportOptions {
     /// Write no site, feedback, grades or data, and remove those of an earlier run
     #[arg(long)]
     pub standings_only: bool,
-    /// Points for playing without forfeits [default rubric: 10 for no faults, and 90 for how far
-    /// the bot gets from `random` to the reference bots]
-    #[arg(long, value_name = "POINTS", value_parser = points)]
-    works: Option<f64>,
-    /// Points for beating a bundled bot or an --against bot
-    #[arg(long, value_name = "BOT=POINTS", value_parser = points_for_bot)]
-    beats: Vec<(String, f64)>,
-    /// Points for the first place, falling evenly to none for the last. Bots that the results do not
-    /// tell apart share their places
-    #[arg(long, value_name = "POINTS", value_parser = points)]
-    rank: Option<f64>,
-    /// The share of duels that counts as beating a bot; less earns points in proportion
-    /// [default: 60, and 50 in the default rubric]
-    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(1..=100))]
-    needed: Option<u8>,
-    /// Less than --needed earns nothing
-    #[arg(long)]
-    all_or_nothing: bool,
-    /// The share of its points that a late submission loses [default: 0]
-    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(0..=100))]
-    late_penalty: Option<u8>,
+    #[command(flatten)]
+    points: RubricOptions,
     /// The heading of the gradebook's column
     #[arg(long, value_name = "TEXT")]
     assignment: Option<String>,
@@ -63,34 +47,100 @@ pub struct ReportOptions {
     grade_drafts: bool,
 }
 
-impl ReportOptions {
+// What earns points. A doc comment would become the help of the commands that take these.
+#[derive(Args)]
+pub struct RubricOptions {
+    /// Points for playing without forfeits [default rubric: 10 for no faults, and 90 for how far
+    /// the bot gets from `random` to the reference bots]
+    #[arg(long, value_name = "POINTS", value_parser = points)]
+    works: Option<f64>,
+    /// Points for beating a bundled bot or an --against bot
+    #[arg(long, value_name = "BOT=POINTS", value_parser = points_for_bot)]
+    beats: Vec<(String, f64)>,
+    /// Points for passing test positions, which share them evenly
+    #[arg(long, value_name = "POINTS", value_parser = points)]
+    passes: Option<f64>,
+    /// Test positions that students may know [default with --passes: the game's own]
+    #[arg(long, value_name = "FILE")]
+    positions: Option<PathBuf>,
+    /// Test positions of which students learn only how many they pass
+    #[arg(long, value_name = "FILE")]
+    hidden_positions: Option<PathBuf>,
+    /// Points for the first place, falling evenly to none for the last. Bots that the results do not
+    /// tell apart share their places
+    #[arg(long, value_name = "POINTS", value_parser = points)]
+    rank: Option<f64>,
+    /// The share of duels that counts as beating a bot; less earns points in proportion
+    /// [default: 60, and 50 in the default rubric]
+    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(1..=100))]
+    needed: Option<u8>,
+    /// Less than --needed earns nothing
+    #[arg(long)]
+    all_or_nothing: bool,
+    /// The share of its points that a late submission loses [default: 0]
+    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(0..=100))]
+    late_penalty: Option<u8>,
+}
+
+impl RubricOptions {
     pub fn rubric(&self) -> Rubric {
-        // A merge or a later run may be started in another folder.
-        let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or_else(|_| path.clone());
         Rubric {
-            assignment: self.assignment.clone(),
             works: self.works,
             beats: self.beats.iter().cloned().collect(),
+            passes: self.passes,
+            positions: self.positions.as_deref().map(absolute),
+            hidden_positions: self.hidden_positions.as_deref().map(absolute),
             needed: self.needed,
             all_or_nothing: self.all_or_nothing,
             rank: self.rank,
             late_penalty: self.late_penalty,
-            worksheet: self.worksheet.as_ref().map(absolute),
+            ..Rubric::default()
+        }
+    }
+}
+
+impl ReportOptions {
+    pub fn rubric(&self) -> Rubric {
+        Rubric {
+            assignment: self.assignment.clone(),
+            worksheet: self.worksheet.as_deref().map(absolute),
             grade_column: self.grade_column.clone(),
             grade_drafts: self.grade_drafts,
+            ..self.points.rubric()
         }
     }
 }
 
 #[derive(Debug, thiserror::Error)]
-enum PointsError {
+pub enum PointsError {
     #[error("write a number from 0 to 1000000, such as 2.5")]
     Number,
     #[error("write BOT=POINTS, as in `--beats greedy=3`")]
     NoBot,
 }
 
-fn points(text: &str) -> Result<f64, PointsError> {
+/// A merge or a later run may be started in another folder.
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The error in the form that gives it the right exit status and heading.
+pub fn usage_or_mistake(error: ClassError) -> anyhow::Error {
+    match error {
+        ClassError::Seats { .. }
+        | ClassError::SeatsDisagree
+        | ClassError::Knockout(KnockoutError::Seats(_) | KnockoutError::SeatsParameter)
+        | ClassError::Tournament(
+            TournamentError::ShardWithoutSeed | TournamentError::Plan(PlanError::NoReferences),
+        ) => wrong_usage(error),
+        ClassError::Compile(diagnostics) => diagnostics.into(),
+        ClassError::Rules(error) => error.into(),
+        ClassError::Positions(error) => error.into(),
+        error => error.into(),
+    }
+}
+
+pub fn points(text: &str) -> Result<f64, PointsError> {
     let points =
         text.trim().parse().ok().filter(|points| (0.0..=Rubric::MAX_POINTS).contains(points));
     points.ok_or(PointsError::Number)
@@ -139,6 +189,8 @@ impl SlurmOptions {
         }
         });
         spinner.finish_and_clear();
-        Ok(played?)
+        let played = played?;
+        tournament.run_positions(jobs)?;
+        Ok(played)
     }
 }

@@ -1,5 +1,6 @@
 //! The `agon` command: arguments in, text out.
 
+mod assignment;
 mod class;
 mod commands;
 mod knockout;
@@ -18,6 +19,8 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use agon_core::{Diagnostics, printable};
+use agon_course::grades::GradingFailure;
+use agon_runner::positions::PositionsError;
 use agon_runner::rules::RulesError;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
@@ -53,12 +56,19 @@ fn main() -> ExitCode {
     if error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let mistakes = match error.downcast_ref() {
+    let rules_error = match error.downcast_ref() {
+        Some(PositionsError::Rules(error)) => Some(error),
+        _ => error.downcast_ref(),
+    };
+    let mistakes = match rules_error {
         Some(RulesError::Mistakes(mistakes)) => Some(mistakes),
         _ => error.downcast_ref::<Diagnostics>(),
     };
     let prefix = if mistakes.is_some() { "" } else { "error: " };
     eprintln!("{prefix}{}", printable(&format!("{error:#}")));
+    if error.is::<GradingFailure>() {
+        return ExitCode::from(3);
+    }
     let is_usage = mistakes.is_some_and(|all| all.items.iter().any(|one| one.setting.is_some()));
     ExitCode::from(if is_usage { 2 } else { 1 })
 }

@@ -13,9 +13,22 @@ use clap::{Arg, Command};
 /// Parses the subcommand's arguments again, with the options in the file at `path` as defaults.
 /// `typed` positional arguments were given already. The file's paths are relative to the file.
 pub fn apply<A: clap::Args>(path: &Path, typed: usize) -> anyhow::Result<A> {
+    apply_as(path, typed, Some)
+}
+
+/// What an argument is called in a settings file.
+pub fn key_of(arg: &Arg) -> String {
+    arg.get_long().unwrap_or(arg.get_id().as_str()).to_owned()
+}
+
+/// Like [`apply`], for another command's file. `meaning` gives our name for each key that we take.
+pub fn apply_as<A: clap::Args>(
+    path: &Path,
+    typed: usize,
+    meaning: impl Fn(String) -> Option<String>,
+) -> anyhow::Result<A> {
     let command =
         A::augment_args(Command::new("agon")).no_binary_name(true).args_override_self(true);
-    let key_of = |arg: &Arg| arg.get_long().unwrap_or(arg.get_id().as_str()).to_owned();
     let keys: Vec<String> = command.get_arguments().map(key_of).collect();
     let mut options = Vec::new();
     let mut positionals = vec![Vec::new(); command.get_positionals().count()];
@@ -24,6 +37,7 @@ pub fn apply<A: clap::Args>(path: &Path, typed: usize) -> anyhow::Result<A> {
     let game = game
         .and_then(|(_, values)| Some(Path::new(values.first()?).file_stem()?.to_str()?.to_owned()));
     for (key, values) in settings {
+        let Some(key) = meaning(key) else { continue };
         let Some(arg) = command.get_arguments().find(|arg| key_of(arg) == key && key != "settings")
         else {
             let hint = match closest(&key, keys.iter().map(String::as_str)) {

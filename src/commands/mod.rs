@@ -17,12 +17,14 @@ macro_rules! commands {
     };
 }
 
+mod autograder;
 mod bench;
 mod check;
 mod compare;
 mod completions;
 mod course;
 mod describe;
+mod grade;
 mod graph;
 mod list;
 mod merge;
@@ -35,7 +37,8 @@ mod resume;
 mod serve;
 mod solve;
 mod test;
-mod tournament;
+mod test_bot;
+pub mod tournament;
 mod walk;
 mod watch;
 
@@ -51,6 +54,8 @@ commands! {
     course => Course,
     merge => Merge,
     compare => Compare,
+    grade => Grade,
+    autograder => Autograder,
     list => List,
     new => New,
     describe => Describe,

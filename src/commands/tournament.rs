@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 
-use agon_course::knockout::{FormatChoice, KnockoutError, Ranks, ranks_of};
+use agon_course::knockout::{FormatChoice, Ranks, ranks_of};
 use agon_course::settings::TournamentSettings;
-use agon_course::tournament::{ClassError, ClassTournament, SetupEvent, TournamentOptions};
+use agon_course::tournament::{ClassTournament, SetupEvent, TournamentOptions};
 use agon_tournament::knockout::Bracket;
-use agon_tournament::{PlanError, Shard, Tournament, TournamentError};
+use agon_tournament::{Shard, Tournament};
 use clap::value_parser;
 
 use super::merge::warn_of_damage;
-use crate::class::{ReportOptions, SlurmOptions};
+use crate::class::{ReportOptions, SlurmOptions, usage_or_mistake};
 use crate::knockout::KnockoutArgs;
 use crate::options::{MatchOptions, setting, wrong_usage};
 use crate::progress::MatchProgress;
@@ -129,17 +129,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         ),
         SetupEvent::Submissions(submissions) => eprint!("{submissions}"),
     });
-    let class = class.map_err(|error| match error {
-        ClassError::Seats { .. }
-        | ClassError::SeatsDisagree
-        | ClassError::Knockout(KnockoutError::Seats(_) | KnockoutError::SeatsParameter)
-        | ClassError::Tournament(
-            TournamentError::ShardWithoutSeed | TournamentError::Plan(PlanError::NoReferences),
-        ) => wrong_usage(error),
-        ClassError::Compile(diagnostics) => diagnostics.into(),
-        ClassError::Rules(error) => error.into(),
-        error => error.into(),
-    })?;
+    let class = class.map_err(usage_or_mistake)?;
     let tournament = class.tournament();
     warn_of_damage(&tournament.results().take_damage());
     for (name, stop) in tournament.unbuilt() {

@@ -21,6 +21,7 @@ mod new_bot;
 mod new_game;
 mod openings;
 mod play;
+mod positions;
 mod realtime;
 mod referee;
 mod released_replays;

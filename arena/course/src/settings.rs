@@ -16,9 +16,10 @@ use crate::knockout::KnockoutSettings;
 /// It is not hidden, so that it goes along when the folder is copied.
 const FILE: &str = "settings.json";
 /// A rubric's points belong together, so giving one of these replaces them all.
-pub(crate) const POINTS: [&str; 3] = ["works", "beats", "rank"];
+pub(crate) const POINTS: [&str; 4] = ["works", "beats", "passes", "rank"];
 /// These mean nothing in another game.
-pub(crate) const OF_ONE_GAME: [&str; 3] = ["set", "seats", "opening"];
+pub(crate) const OF_ONE_GAME: [&str; 5] =
+    ["set", "seats", "opening", "positions", "hidden_positions"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum KeptSettingsError {

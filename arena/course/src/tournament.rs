@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use agon_core::{Diagnostics, Ending, Game, Limits, Seed};
 use agon_runner::bots::{self, BotError, Hash, NamedBot};
+use agon_runner::positions::{PositionSet, PositionsError};
 use agon_runner::rules::{self, RulesError};
 use agon_runner::rules_source::RulesSource;
 use agon_tournament::knockout::{Bracket, KnockoutOptions, KnockoutProgress};
@@ -33,6 +34,8 @@ pub enum ClassError {
     Compile(#[from] Diagnostics),
     #[error(transparent)]
     Bot(#[from] BotError),
+    #[error(transparent)]
+    Positions(#[from] PositionsError),
     #[error(transparent)]
     Intake(#[from] IntakeError),
     #[error(transparent)]
@@ -85,6 +88,7 @@ pub(crate) struct CourseContext {
     /// With the number of seats that all of its matches have.
     pub game: Arc<dyn Game>,
     pub aliases: CourseAliases,
+    pub positions: PositionSet,
     /// By the hash of a bot's files.
     pub grading_seeds: BTreeMap<Hash, Seed>,
 }
@@ -136,8 +140,11 @@ impl ClassTournament {
         }
         let rules = RulesSource::locate(game, &Vec::from_iter(settings.set.clone()))?;
         let references = load_references(&mut settings.against, &name)?;
+        let Rubric { positions, hidden_positions, .. } = &settings.rubric;
+        let files =
+            [positions, hidden_positions].into_iter().flatten().chain([out]).map(PathBuf::as_path);
         let ours: Vec<&Path> =
-            settings.against.iter().chain([game]).map(Path::new).chain([&**out]).collect();
+            settings.against.iter().chain([game]).map(Path::new).chain(files).collect();
         let roster = settings.roster.as_deref().map(Roster::read).transpose()?;
         let intake = intake::gather(sources, &name, &ours, &references, roster.as_ref())?;
         tell(SetupEvent::Submissions(&intake.submissions));
@@ -179,7 +186,11 @@ impl ClassTournament {
             return Err(TournamentError::from(PlanError::TooFewForKnockout).into());
         }
         let is_alone = bots.len() == 1 && references.is_empty() && settings.format.is_none();
-        if is_alone && is_graded && !ladder.is_empty() && grading_game.info().seat_range.0 > 1 {
+        if is_alone
+            && is_graded
+            && (!ladder.is_empty() || settings.rubric.passes.is_some())
+            && grading_game.info().seat_range.0 > 1
+        {
             references.extend(bots::bundled("random", &name));
         }
         let game = match settings.seats.is_some() || course.is_some() {
@@ -190,6 +201,11 @@ impl ClassTournament {
             }
         };
 
+        let positions = match &course {
+            _ if !is_graded => PositionSet::default(),
+            Some(course) => course.positions.clone(),
+            None => settings.rubric.load_positions(rules, &*grading_game, setup)?,
+        };
         let names = |bots: &[NamedBot]| bots.iter().map(|bot| bot.name.clone()).collect();
         let kept = KeptSettings { game: name.clone(), settings: settings.clone() };
         let (aliases, grading_seeds) = course.map(|it| (it.aliases, it.grading_seeds)).unzip();
@@ -199,6 +215,7 @@ impl ClassTournament {
             submissions,
             references: names(&references),
             ladder: names(&ladder),
+            positions: positions.clone(),
             title: settings.title,
             aliases: options.aliases,
             real_names: options.real_names,
@@ -227,7 +244,8 @@ impl ClassTournament {
         };
         let field =
             Field { bots, references, ladder, grading_seeds: grading_seeds.unwrap_or_default() };
-        let tournament = Tournament::open(out, game, setup, field, plan_options, *shard)?;
+        let tournament = Tournament::open(out, game, setup, field, plan_options, *shard)?
+            .with_positions(positions);
         // With these files, `agon merge` would write over a course's released grades.
         if !is_in_course {
             reporter.settings().save(out)?;
@@ -350,7 +368,10 @@ fn kept_settings(
 }
 
 /// Loads the reference bots, and makes their paths absolute for a later run from another folder.
-fn load_references(against: &mut [String], game: &str) -> Result<Vec<NamedBot>, BotError> {
+pub(crate) fn load_references(
+    against: &mut [String],
+    game: &str,
+) -> Result<Vec<NamedBot>, BotError> {
     let load = |name: &mut String| {
         let bot = bots::load(name, game)?;
         let path = std::path::absolute(&name).ok().filter(|_| !bot.is_bundled());

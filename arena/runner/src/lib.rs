@@ -10,6 +10,7 @@ pub mod host;
 pub mod limit_options;
 mod page;
 pub mod play;
+pub mod positions;
 pub mod reference;
 pub mod replays;
 pub mod result;

@@ -129,7 +129,7 @@ pub(crate) fn source_file((name, text): (&str, &str)) -> SourceFile {
     SourceFile { name: name.to_owned(), text: text.to_owned() }
 }
 
-fn read(path: &Path) -> Result<SourceFile, RulesError> {
+pub(crate) fn read(path: &Path) -> Result<SourceFile, RulesError> {
     let bytes = crate::disk::read_at_most(path, MAX_FILE_BYTES)
         .map_err(|cause| RulesError::Unreadable { path: path.to_owned(), cause })?
         .ok_or_else(|| RulesError::TooLarge(path.to_owned()))?;

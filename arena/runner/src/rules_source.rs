@@ -43,6 +43,10 @@ impl RulesSource {
         self.folder.is_none()
     }
 
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.folder.as_ref().map(Path::new)
+    }
+
     /// Whether the user chose the number of seats as a parameter.
     pub fn sets_seats(&self) -> bool {
         self.source.settings.iter().any(|(name, _)| name == SEATS)

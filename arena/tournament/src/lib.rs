@@ -11,6 +11,7 @@ pub mod ladder;
 mod opening;
 mod percent;
 mod plan;
+pub mod positions;
 pub mod ratings;
 mod repeats;
 mod results;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 use agon_core::{Game, Seed, Stop};
 use agon_runner::bots::{Hash, NamedBot};
 use agon_runner::play::{RunError, Setup};
+use agon_runner::positions::PositionSet;
 use rayon::prelude::*;
 
 pub use self::estimate::{Estimate, EstimateBasis};
@@ -80,6 +82,7 @@ pub struct Tournament {
     unbuilt: Vec<(String, Stop)>,
     results: Results,
     ladder: Option<LadderRunner>,
+    positions: PositionSet,
     /// For a shard: which it is, and the folder's main store, whose matches it need not play.
     shard: Option<(Shard, Option<Store>)>,
     _lock: StoreLock,
@@ -133,10 +136,24 @@ impl Tournament {
         let lock = StoreLock::take(&path)?;
         let store = Store::create(&path, &plan)?;
         let (results, shard) = (Results { store, plan }, shard.map(|shard| (shard, main)));
-        let tournament =
-            Tournament { game, setup, entries, unbuilt, results, ladder, shard, _lock: lock };
+        let tournament = Tournament {
+            game,
+            setup,
+            entries,
+            unbuilt,
+            results,
+            ladder,
+            positions: PositionSet::default(),
+            shard,
+            _lock: lock,
+        };
         tournament.take_in_shards()?;
         Ok(tournament)
+    }
+
+    /// The same tournament, whose students' bots are also graded on these test positions.
+    pub fn with_positions(self, positions: PositionSet) -> Tournament {
+        Tournament { positions, ..self }
     }
 
     pub fn game(&self) -> &Arc<dyn Game> {

@@ -1,12 +1,16 @@
 //! Reads the results of a folder's current tournament.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use agon_core::{Record, Replay, Seed};
+use agon_runner::bots::Hash;
+use agon_runner::positions::PositionSet;
 
 use super::key::Key;
-use super::ladder::{Ladder, LadderReader};
+use super::ladder::{Ladder, LadderError, LadderReader};
 use super::plan::Plan;
+use super::positions::{self, PositionsResult};
 use super::schedule::ScheduledMatch;
 use super::store::{Damage, MatchSummary, SeatOutcome, Store, StoreError, StoreProblem};
 
@@ -71,6 +75,14 @@ impl Results {
     /// Reads the results on one of the plan's [`ladders`](Plan::ladders).
     pub fn ladder<'a>(&'a self, ladder: &'a Ladder) -> LadderReader<'a> {
         LadderReader::new(ladder, vec![&self.store], self.plan.stall)
+    }
+
+    /// How the students' files did in these test positions, unless a match is missing.
+    pub fn positions(
+        &self,
+        set: &PositionSet,
+    ) -> Result<Option<BTreeMap<Hash, PositionsResult>>, LadderError> {
+        positions::read(set, self.plan.graded_files(), &self.store)
     }
 
     /// Visits the matches in the schedule's order, and returns how many have not been played.

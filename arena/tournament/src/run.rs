@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use agon_runner::bots::NamedBot;
+use agon_runner::bots::{Hash, NamedBot};
 use agon_runner::play::{MatchJob, Played, play_many_watched};
 use agon_runner::worker::{LOADED_BYTES, compiled_bytes};
 
@@ -96,7 +96,7 @@ impl Tournament {
         threads: usize,
         mut report: impl FnMut(LadderProgress),
     ) -> Result<u64, TournamentError> {
-        let (store, mut played) = (&self.results.store, 0);
+        let (store, mut played) = (&self.results.store, self.run_positions(threads)?);
         for (runner, bots) in self.ladders() {
             played += runner.play(&bots, store, self.main_store(), threads, &mut report)?;
         }
@@ -119,21 +119,33 @@ impl Tournament {
     /// The ladder on each of its seeds, with the bots that this process grades on it.
     fn ladders(&self) -> Vec<(LadderRunner, Vec<NamedBot>)> {
         let Some(ladder) = &self.ladder else { return Vec::new() };
-        let (plan, shard) = (&self.results.plan, self.shard.as_ref().map(|(shard, _)| *shard));
+        let mut ladders = Vec::new();
+        for (seeded, graded) in self.results.plan.ladders() {
+            let bots = self.bots_to_grade(|files| graded.contains(&files));
+            ladders.push((ladder.on_seed(seeded.seed), bots));
+        }
+        ladders
+    }
+
+    /// The part of [`Tournament::run_ladder`] that plays the test positions.
+    pub fn run_positions(&self, threads: usize) -> Result<u64, TournamentError> {
+        let (bots, store) = (self.bots_to_grade(|_| true), &self.results.store);
+        Ok(crate::positions::play(&self.positions, &bots, store, threads)?)
+    }
+
+    fn bots_to_grade(&self, is_wanted: impl Fn(Hash) -> bool) -> Vec<NamedBot> {
+        let plan = &self.results.plan;
+        let shard = self.shard.as_ref().map(|(shard, _)| *shard);
         // A bot's next matches depend on its results so far, so one shard plays them all.
         let numbered = plan.graded_files().into_iter().zip(1..);
         let ours =
             numbered.filter(|(_, at)| shard.is_none_or(|own| Shard::of(*at, own.count) == own));
         let ours: BTreeSet<_> = ours.map(|(files, _)| files).collect();
-        let mut ladders = Vec::new();
-        for (seeded, graded) in plan.ladders() {
-            let is_ours = |files| ours.contains(&files) && graded.contains(&files);
-            let bots = plan.bots.iter().zip(&self.entries);
-            let bots = bots.filter(|(bot, _)| bot.files.is_some_and(is_ours));
-            let bots = bots.map(|(_, entry)| entry.clone()).collect();
-            ladders.push((ladder.on_seed(seeded.seed), bots));
-        }
-        ladders
+        let bots = plan.bots.iter().zip(&self.entries);
+        let bots = bots.filter(|(bot, _)| {
+            bot.files.is_some_and(|files| ours.contains(&files) && is_wanted(files))
+        });
+        bots.map(|(_, entry)| entry.clone()).collect()
     }
 
     fn backlog(&self) -> Result<Backlog, StoreError> {

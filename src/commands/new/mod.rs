@@ -1,6 +1,7 @@
 mod bot;
 mod course;
 mod game;
+mod position;
 
 use std::path::Path;
 
@@ -24,6 +25,7 @@ enum What {
     Bot(bot::Args),
     Game(game::Args),
     Course(course::Args),
+    Position(position::Args),
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -31,6 +33,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         What::Bot(args) => bot::run(args),
         What::Game(args) => game::run(args),
         What::Course(args) => course::run(args),
+        What::Position(args) => position::run(args),
     }
 }
 

@@ -53,6 +53,7 @@ fn a_bot_alone_gets_the_grade_that_a_tournament_gives_it() {
     let rules = RulesSource::locate(&path("higher.kif"), &[]).unwrap();
     let (rubric, against) = (Rubric::default(), [load(&path("rival.lua")), load("random")]);
     let options = GradingOptions {
+        positions: Default::default(),
         game: rules.compile().unwrap(),
         setup: Setup::in_process(Limits { fuel: 20_000, ..Limits::DEFAULT }),
         ladder: rubric.ladder(&rules, &against).unwrap(),

@@ -1,6 +1,9 @@
 //! A teacher's job, from the download to the grades.
 
 mod aliases;
+mod alone;
+#[cfg(unix)]
+mod autograder;
 mod cluster;
 mod compare;
 mod folders;

@@ -216,29 +216,7 @@ fn gradescope() {
     });
     assert_eq!(results["tests"][0], works);
     assert_eq!(results["tests"][1]["status"], "failed");
+    assert!(!folder.path("out/grades/gradescope-autograder.zip").exists());
     assert_eq!(results["leaderboard"][0]["order"], "desc");
     assert_unpublished(&folder, &["66000", "5550001"]);
-}
-
-#[test]
-#[ignore = "needs python3"]
-fn the_autograder_hands_each_submission_its_results() {
-    let folder = gradescope_class();
-    graded_by_number(&folder, &["export.zip"]).ok();
-    let packed = std::fs::File::open(folder.path("out/grades/gradescope-autograder.zip")).unwrap();
-    zip::ZipArchive::new(packed).unwrap().extract(folder.path("grader/source")).unwrap();
-    let script = folder.path("grader/run_autograder");
-    std::fs::rename(folder.path("grader/source/run_autograder"), &script).unwrap();
-    folder.write("grader/submission_metadata.json", r#"{"id": 7}"#);
-    let later = std::process::Command::new("sh").arg(&script).output().unwrap();
-    assert!(!later.status.success());
-    assert_mentions(&String::from_utf8_lossy(&later.stderr), &["not in the tournament"]);
-    for (id, score) in [(660001, 90.0), (660002, 80.0)] {
-        folder.write("grader/submission_metadata.json", format!(r#"{{"id": {id}, "by": "é"}}"#));
-        folder.write("grader/results/results.json", "");
-        assert!(std::process::Command::new("sh").arg(&script).status().unwrap().success());
-        let results: Value =
-            serde_json::from_str(&folder.read("grader/results/results.json")).unwrap();
-        assert_eq!(results["score"].as_f64(), Some(score));
-    }
 }

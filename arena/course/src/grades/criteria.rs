@@ -7,6 +7,7 @@ use agon_runner::bots::NamedBot;
 use agon_runner::play::Setup;
 use agon_tournament::ladder::{Band, LadderOptions, LadderResult, RungRecord, Scale};
 use agon_tournament::percent;
+use agon_tournament::positions::PositionsResult;
 use agon_tournament::ratings::Duels;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,8 @@ const USUAL_BEATS: u32 = 9000;
 const NEEDED_TO_MATCH: u8 = 50;
 const NEEDED_TO_BEAT: u8 = 60;
 
+pub const RANK: &str = "rank";
+
 /// Points are in hundredths.
 #[derive(Clone, Debug)]
 pub struct Criteria {
@@ -27,6 +30,7 @@ pub struct Criteria {
     /// In the ladder's order.
     beats: Vec<(String, u32)>,
     scale: Scale,
+    positions: Option<u32>,
     rank: Option<u32>,
 }
 
@@ -34,6 +38,8 @@ pub struct Criteria {
 pub struct Performance<'a> {
     /// There is one whenever the rubric names reference bots.
     pub ladder: Option<&'a LadderResult>,
+    /// There is one whenever the rubric has test positions.
+    pub positions: Option<&'a PositionsResult>,
     /// Its matches and its forfeits in the standings, which count only without a ladder.
     pub matches: u64,
     pub forfeits: u64,
@@ -57,6 +63,16 @@ pub fn rounded(points: f64) -> f64 {
 
 pub fn sum(parts: &[Part]) -> f64 {
     rounded(parts.iter().map(|part| part.score).sum())
+}
+
+/// What a late submission with these `parts` loses, if the penalty is above 0 percent.
+pub fn late_part(parts: &[Part], percent: u8) -> Option<Part> {
+    (percent > 0).then(|| Part {
+        name: super::LATE.to_owned(),
+        score: rounded(-sum(parts) * f64::from(percent) / 100.0),
+        max_score: 0.0,
+        reason: format!("a late submission loses {percent}%"),
+    })
 }
 
 fn hundredths(points: f64) -> u32 {
@@ -85,6 +101,7 @@ impl Criteria {
             works: if is_usual { Some(USUAL_WORKS) } else { rubric.works.map(hundredths) },
             beats: ladder.iter().zip(0..).map(points).collect(),
             scale,
+            positions: rubric.points_for_positions().map(hundredths),
             rank: rubric.rank.map(hundredths),
         };
         if criteria.total() == 0.0 { Err(RubricError::NoPoints) } else { Ok(criteria) }
@@ -111,8 +128,11 @@ impl Criteria {
     pub fn each(&self) -> impl Iterator<Item = (String, f64)> {
         let beats = self.beats.iter().map(|(bot, points)| (format!("beats {bot}"), *points));
         let named = |name: &str, points: Option<u32>| Some((name.to_owned(), points?));
-        let all =
-            named("works", self.works).into_iter().chain(beats).chain(named("rank", self.rank));
+        let all = named("works", self.works)
+            .into_iter()
+            .chain(beats)
+            .chain(named("positions", self.positions))
+            .chain(named(RANK, self.rank));
         all.map(|(name, points)| (name, f64::from(points) / 100.0))
     }
 
@@ -135,7 +155,13 @@ impl Criteria {
             Some(shown) => {
                 let works = self.works.map(|_| works(shown, self.scale));
                 let beats = shown.ladder.into_iter().flat_map(|result| &result.rungs).map(beats);
-                works.into_iter().chain(beats).chain(self.rank.map(|_| rank(shown))).collect()
+                let positions = self.positions.map(|_| positions(shown.positions));
+                works
+                    .into_iter()
+                    .chain(beats)
+                    .chain(positions)
+                    .chain(self.rank.map(|_| rank(shown)))
+                    .collect()
             }
         };
         let part = |((name, max_score), (fraction, reason)): ((String, f64), (f64, String))| Part {
@@ -172,6 +198,30 @@ fn works(shown: &Performance<'_>, scale: Scale) -> (f64, String) {
     let failure = if scale.plays_on_after_faults() { "fault" } else { "forfeit" };
     let reason = format!("{clean} of {matches} matches without a {failure}");
     (clean as f64 / matches.max(1) as f64, reason)
+}
+
+fn positions(result: Option<&PositionsResult>) -> (f64, String) {
+    let result = match result {
+        Some(result) if result.moved => result,
+        Some(result) if result.public.len() + result.hidden > 0 => {
+            return (0.0, "it sets no move in any position".to_owned());
+        }
+        _ => return (0.0, "no position was tried".to_owned()),
+    };
+    let PositionsResult { public, hidden, hidden_passed, .. } = result;
+    let failed = Vec::from_iter(
+        public.iter().filter(|(_, passed)| !passed).map(|(title, _)| format!("\"{title}\"")),
+    );
+    let passed = public.len() - failed.len();
+    let counts = [(passed, public.len(), "public"), (*hidden_passed, *hidden, "hidden")];
+    let counts = counts.iter().filter(|(_, all, _)| *all > 0);
+    let counts =
+        Vec::from_iter(counts.map(|(passed, all, kind)| format!("{passed} of {all} {kind}")));
+    let mut reason = format!("{} positions passed", counts.join(" and "));
+    if !failed.is_empty() {
+        reason += &format!("; it fails {}", listed(failed, 20));
+    }
+    ((passed + hidden_passed) as f64 / (public.len() + hidden) as f64, reason)
 }
 
 fn rank(shown: &Performance<'_>) -> (f64, String) {

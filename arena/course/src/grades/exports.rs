@@ -55,8 +55,9 @@ impl Grader {
             })
             .collect();
         if !results.is_empty() {
-            let autograder = gradescope::autograder(&results);
-            exports.files.push(("gradescope-autograder.zip".to_owned(), autograder));
+            let advice = "To give these grades in Gradescope, write its autograder with `agon autograder GAME \
+                          --tournament DIR`, upload that, and regrade all submissions.";
+            exports.notes.push(advice.to_owned());
             exports
                 .files
                 .extend(results.into_iter().map(|(at, b)| (format!("gradescope/{at}"), b)));

@@ -1,5 +1,6 @@
 //! Grades from a rubric, in the forms that learning platforms take.
 
+pub mod autograder;
 mod criteria;
 mod exports;
 mod gradescope;
@@ -8,6 +9,7 @@ mod rank;
 mod receipt;
 mod rubric;
 mod single;
+mod submission;
 
 use std::path::PathBuf;
 
@@ -20,7 +22,9 @@ pub use receipt::{Receipt, Repetition};
 pub use rubric::{Rubric, RubricError};
 use serde::Serialize;
 pub use single::{BotGrade, BotGrader, GradingOptions};
+pub use submission::{GradingFailure, SubmissionGrade, as_in_tournament};
 
+use self::criteria::late_part;
 pub(crate) use self::criteria::{rounded, sum};
 use self::moodle::Worksheet;
 use crate::intake::{SubmissionList, Submitter};
@@ -98,12 +102,7 @@ impl Grader {
         performance: Option<&Performance<'_>>,
     ) -> Grade<'a> {
         let mut parts = self.public_criteria.parts(performance);
-        let penalty = f64::from(self.late_penalty());
-        if submitter.late && penalty > 0.0 {
-            let score = rounded(-sum(&parts) * penalty / 100.0);
-            let reason = format!("a late submission loses {penalty}%");
-            parts.push(Part { name: LATE.to_owned(), score, max_score: 0.0, reason });
-        }
+        parts.extend(late_part(&parts, self.late_penalty()).filter(|_| submitter.late));
         let (score, max_score) = (sum(&parts), self.criteria.total());
         Grade { submitter, rating, score, max_score, parts, receipt: None, attachments: Vec::new() }
     }

@@ -27,4 +27,5 @@ pub enum Repetition {
     NotReleased,
     NeedsPrivateBot,
     NeedsClass,
+    OnlyPositions,
 }

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use agon_core::closest;
+use agon_core::{Game, closest};
 use agon_runner::bots::{self, NamedBot};
+use agon_runner::play::Setup;
+use agon_runner::positions::{PositionSet, PositionsError};
 use agon_runner::rules_source::RulesSource;
 use serde::{Deserialize, Serialize};
 
@@ -16,11 +18,13 @@ pub enum RubricError {
     MisspeltBot { bot: String, meant: String },
     #[error("--beats names `{0}`, which is no reference bot; add its file with --against")]
     UnknownBot(String),
-    #[error("a bot can be graded alone only against reference bots, and this rubric names none")]
+    #[error(
+        "without a class, --works and --rank need reference bots, and this rubric names none; add --beats"
+    )]
     NoLadder,
 }
 
-/// With none of `works`, `beats` and `rank`, it is the usual rubric.
+/// With none of `works`, `beats`, `passes` and `rank`, it is the usual rubric.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Rubric {
@@ -30,6 +34,11 @@ pub struct Rubric {
     pub works: Option<f64>,
     /// Points for beating each of these bots.
     pub beats: BTreeMap<String, f64>,
+    /// Points that the test positions share evenly.
+    pub passes: Option<f64>,
+    /// The files of positions. With neither, those are the game's own.
+    pub positions: Option<PathBuf>,
+    pub hidden_positions: Option<PathBuf>,
     /// The percentage of duels that counts as beating a bot.
     pub needed: Option<u8>,
     /// Whether falling short of `needed` earns nothing, rather than points in proportion.
@@ -51,7 +60,29 @@ impl Rubric {
     pub const MAX_POINTS: f64 = 1e6;
 
     pub fn is_usual(&self) -> bool {
-        self.works.is_none() && self.rank.is_none() && self.beats.is_empty()
+        self.works.is_none()
+            && self.rank.is_none()
+            && self.beats.is_empty()
+            && self.passes.is_none()
+    }
+
+    /// The points for test positions, if the bots are tried on any.
+    pub(super) fn points_for_positions(&self) -> Option<f64> {
+        self.passes.or((self.positions.is_some() || self.hidden_positions.is_some()).then_some(0.0))
+    }
+
+    /// The test positions that this rubric grades on. `game` is what `rules` gave.
+    pub fn load_positions(
+        &self,
+        rules: &RulesSource,
+        game: &dyn Game,
+        setup: Setup,
+    ) -> Result<PositionSet, PositionsError> {
+        let (public, hidden) = (self.positions.as_deref(), self.hidden_positions.as_deref());
+        match self.points_for_positions() {
+            Some(_) => PositionSet::load(rules, game, setup, public, hidden),
+            None => Ok(PositionSet::default()),
+        }
     }
 
     /// The reference bots that this rubric grades against, given the teacher's own.

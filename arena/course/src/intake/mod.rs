@@ -3,6 +3,7 @@
 //! A source is listed and divided among its senders, and each one's files are read in memory. What
 //! is wrong with one student's files is that student's problem and stops nothing.
 
+mod alone;
 mod archives;
 mod imports;
 mod latest;
@@ -18,6 +19,7 @@ mod submission_list;
 use std::path::{Path, PathBuf};
 
 use agon_runner::bots::{self, BotError, NamedBot};
+pub use alone::read_one;
 pub use listed_file::{ReadError, is_garbled};
 pub use lms::is_download_name;
 pub use names::looks_like_an_id;

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use agon_runner::bots::Hash;
+use agon_runner::positions::PositionSet;
 use agon_tournament::ladder::{FaultSite, LadderResult};
+use agon_tournament::positions::PositionsResult;
 
 use super::{ReportError, TournamentOverview};
 use crate::grades::{Grade, Grader, Performance, SharedPlace, shared_places};
@@ -12,11 +14,15 @@ use crate::intake::Submitter;
 /// What the students' files achieved. Equal files have one entry.
 pub struct ClassResults {
     ladder: BTreeMap<Hash, (LadderResult, Vec<FaultSite>)>,
+    positions: BTreeMap<Hash, PositionsResult>,
     places: BTreeMap<Hash, SharedPlace>,
 }
 
 impl ClassResults {
-    pub fn read(overview: &TournamentOverview<'_>) -> Result<ClassResults, ReportError> {
+    pub fn read(
+        overview: &TournamentOverview<'_>,
+        positions: &PositionSet,
+    ) -> Result<ClassResults, ReportError> {
         let mut ladder = BTreeMap::new();
         for (seeded, graded) in overview.plan.ladders() {
             let mut reader = overview.results.ladder(&seeded);
@@ -33,7 +39,8 @@ impl ClassResults {
         let intervals =
             plays.filter_map(|bot| Some((bot.files?, [bot.standing.low, bot.standing.high])));
         let places = shared_places(&Vec::from_iter(intervals), overview.graded);
-        Ok(ClassResults { ladder, places })
+        let positions = overview.results.positions(positions)?.ok_or(ReportError::Ungraded)?;
+        Ok(ClassResults { ladder, positions, places })
     }
 
     fn ladder_of(
@@ -42,6 +49,14 @@ impl ClassResults {
         submitter: &Submitter,
     ) -> Option<&(LadderResult, Vec<FaultSite>)> {
         self.ladder.get(&overview.bot_of(submitter)?.files?)
+    }
+
+    fn positions_of(
+        &self,
+        overview: &TournamentOverview<'_>,
+        submitter: &Submitter,
+    ) -> Option<&PositionsResult> {
+        self.positions.get(&overview.bot_of(submitter)?.files?)
     }
 
     /// Why the submitter's bot earns nothing. Where there is a ladder, it alone decides that.
@@ -55,6 +70,9 @@ impl ClassResults {
             Some((result, _)) if result.moved() => submitter.problem.clone(),
             Some((result, _)) if result.total(|rung| rung.matches) > 0 => {
                 in_standings.or_else(|| Some("it set no move in any grading match".to_owned()))
+            }
+            None if self.positions_of(overview, submitter).is_some_and(|it| it.moved) => {
+                submitter.problem.clone()
             }
             _ => in_standings,
         }
@@ -71,6 +89,7 @@ impl ClassResults {
         };
         let performance = Performance {
             ladder: self.ladder_of(overview, submitter).map(|(result, _)| result),
+            positions: self.positions_of(overview, submitter),
             matches: bot.standing.matches,
             forfeits: bot.standing.forfeits,
             place: bot.files.and_then(|files| self.places.get(&files).copied()),
@@ -98,7 +117,8 @@ impl ClassResults {
 
     /// The grading matches in which the rules failed.
     pub fn void(&self) -> u64 {
-        self.ladder.values().map(|(result, _)| result.total(|rung| rung.void)).sum()
+        let on_ladder = self.ladder.values().map(|(result, _)| result.total(|rung| rung.void));
+        on_ladder.chain(self.positions.values().map(|result| result.void)).sum()
     }
 
     /// What the teacher should know if the standings earn points.

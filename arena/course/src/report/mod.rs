@@ -51,6 +51,8 @@ pub enum ReportError {
     #[error(transparent)]
     Grades(#[from] GradesError),
     #[error(transparent)]
+    Positions(#[from] agon_tournament::ladder::LadderError),
+    #[error(transparent)]
     Playback(#[from] PlaybackError),
     #[error(transparent)]
     Aliases(#[from] AliasError),
@@ -172,7 +174,7 @@ impl Reporter {
             &self.settings.submissions,
             &self.names,
         )?;
-        let class = ClassResults::read(&overview)?;
+        let class = ClassResults::read(&overview, &self.settings.positions)?;
         let with_problem = |submitter: &Submitter| Submitter {
             problem: class.problem_of(&overview, submitter),
             ..submitter.clone()

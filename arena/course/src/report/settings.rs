@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use agon_runner::disk::write_whole;
+use agon_runner::positions::PositionSet;
 use agon_tournament::Plan;
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,8 @@ pub struct ReportSettings {
     /// The bots that the rubric grades against.
     #[serde(default)]
     pub ladder: Vec<String>,
+    #[serde(default)]
+    pub positions: PositionSet,
     pub title: Option<String>,
     /// Whether every student gets an alias.
     pub aliases: bool,

@@ -8,13 +8,14 @@ use agon_core::{Game, Limits, Seed, SourceFile};
 use agon_runner::bots::{self, BUNDLED_PREFIX, NamedBot};
 use agon_runner::limit_options::LimitOptions;
 use agon_runner::play::Setup;
+use agon_runner::positions::PositionSet;
 use agon_runner::rules;
 use agon_runner::rules_source::RulesSource;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::toml_file::{Mistake, MistakeKind, TomlKeys};
-use crate::grades::{Criteria, Rubric};
+use crate::grades::{Criteria, GradingOptions, Rubric};
 use crate::knockout::{FormatChoice, KnockoutSettings};
 use crate::settings::TournamentSettings;
 use crate::tournament::{ClassError, compile};
@@ -39,8 +40,18 @@ pub const SHARED_KEYS: [&str; 15] = [
     "stall",
 ];
 pub const KNOCKOUT_KEYS: [&str; 4] = ["elimination", "best_of", "top", "seeded_from"];
-pub const RUBRIC_KEYS: [&str; 7] =
-    ["works", "beats", "rank", "needed", "all_or_nothing", "late_penalty", "grade_drafts"];
+pub const RUBRIC_KEYS: [&str; 10] = [
+    "passes",
+    "positions",
+    "hidden_positions",
+    "works",
+    "beats",
+    "rank",
+    "needed",
+    "all_or_nothing",
+    "late_penalty",
+    "grade_drafts",
+];
 pub const GRADEBOOK_KEYS: [&str; 3] = ["assignment", "worksheet", "grade_column"];
 
 pub struct Assignment {
@@ -59,6 +70,8 @@ pub struct Assignment {
     pub setup: Setup,
     /// The reference bots that the rubric grades against.
     pub ladder: Vec<NamedBot>,
+    /// The test positions, with the hidden ones. [`PositionSet::test`] tries only the others.
+    pub positions: PositionSet,
     pub criteria: Criteria,
     /// The bots of `settings.against`.
     pub(super) references: Vec<NamedBot>,
@@ -81,6 +94,18 @@ pub struct CompiledGames(Vec<(String, Arc<dyn Game>)>);
 impl Assignment {
     pub fn has_opened(&self, now: Timestamp) -> bool {
         self.opens.is_none_or(|opens| opens <= now)
+    }
+
+    pub(super) fn grading_options(&self, seed: Seed) -> GradingOptions {
+        GradingOptions {
+            game: Arc::clone(&self.game),
+            setup: self.setup,
+            rubric: self.settings.rubric.clone(),
+            ladder: self.ladder.clone(),
+            positions: self.positions.clone(),
+            opening: self.settings.opening,
+            seed,
+        }
     }
 
     pub(super) fn read(
@@ -117,6 +142,12 @@ impl Assignment {
         let names = Vec::from_iter(ladder.iter().map(|bot| bot.name.clone()));
         let criteria = Criteria::new(&settings.rubric, &names).map_err(keys.blame("works"))?;
 
+        let setup = settings.limits.setup(Limits::of(game.info()));
+        let mut keys_of_positions = ["positions", "hidden_positions", "passes"].into_iter();
+        let key = keys_of_positions.find(|key| keys.entry(key).is_some()).unwrap_or("passes");
+        let positions =
+            settings.rubric.load_positions(&rules, &*game, setup).map_err(keys.blame(key))?;
+
         let (mut downloads, mut bundled) = (Vec::new(), Vec::new());
         for source in keys.list("sources")? {
             let name = source.strip_prefix(BUNDLED_PREFIX).unwrap_or(&source);
@@ -136,13 +167,14 @@ impl Assignment {
             opens,
             deadline,
             closes,
-            setup: settings.limits.setup(Limits::of(game.info())),
-            files: rule_paths.chain(own_bots.map(PathBuf::from)).collect(),
+            setup,
+            files: rule_paths.chain(own_bots.map(PathBuf::from)).chain(positions.paths()).collect(),
             own_rules,
             settings,
             rules,
             game,
             ladder,
+            positions,
             criteria,
             references,
             downloads,
@@ -268,6 +300,9 @@ fn read_rubric(keys: &TomlKeys<'_>, folder: &Path) -> Result<Rubric, Mistake> {
     Ok(Rubric {
         works: keys.number("works", points.clone())?,
         beats: beats.ok_or_else(|| keys.wrong("beats", wanted))?,
+        passes: keys.number("passes", points.clone())?,
+        positions: existing_file(keys, "positions", folder)?,
+        hidden_positions: existing_file(keys, "hidden_positions", folder)?,
         needed: keys.number("needed", 1..=100)?,
         all_or_nothing: keys.flag("all_or_nothing")?,
         rank: keys.number("rank", points.clone())?,
@@ -279,16 +314,24 @@ fn read_rubric(keys: &TomlKeys<'_>, folder: &Path) -> Result<Rubric, Mistake> {
 
 /// The part of a rubric that says where its grade goes.
 pub fn read_gradebook(keys: &TomlKeys<'_>, folder: &Path) -> Result<Rubric, Mistake> {
-    let worksheet = keys.text("worksheet")?.map(|file| folder.join(file));
-    if let Some(path) = worksheet.as_ref().filter(|path| !path.is_file()) {
-        return Err(keys.mistake("worksheet", missing_file(path)));
-    }
+    let worksheet = existing_file(keys, "worksheet", folder)?;
     Ok(Rubric {
         assignment: keys.text("assignment")?,
         worksheet,
         grade_column: keys.text("grade_column")?,
         ..Rubric::default()
     })
+}
+
+fn existing_file(
+    keys: &TomlKeys<'_>,
+    key: &'static str,
+    folder: &Path,
+) -> Result<Option<PathBuf>, Mistake> {
+    match keys.text(key)?.map(|file| folder.join(file)) {
+        Some(path) if !path.is_file() => Err(keys.mistake(key, missing_file(&path))),
+        path => Ok(path),
+    }
 }
 
 pub fn missing_file(path: &Path) -> MistakeKind {

@@ -36,7 +36,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use agon_core::Seed;
-use agon_runner::bots::Hash;
+use agon_runner::bots::{Hash, NamedBot};
+use agon_tournament::ladder::grading_seed;
 use parking_lot::RwLock;
 
 pub use self::adjustments::{Adjustment, Change};
@@ -159,17 +160,27 @@ impl Course {
         let state = self.state();
         let assignment = state.assignment(assignment)?;
         let options = GradingOptions {
-            game: Arc::clone(&assignment.game),
-            setup: assignment.setup,
-            rubric: assignment.settings.rubric.clone(),
-            ladder: assignment.ladder.clone(),
-            opening: assignment.settings.opening,
-            seed: self.seed(assignment).derive("practice", 0),
+            // Enough tries would tell a student what the hidden positions ask for.
+            positions: assignment.positions.without_hidden(),
+            ..assignment.grading_options(self.seed(assignment).derive("practice", 0))
         };
         match BotGrader::new(options) {
             Err(RubricError::NoLadder) => Ok(None),
             grader => Ok(Some(grader.map_err(crate::tournament::ClassError::from)?)),
         }
+    }
+
+    /// How an assignment grades this bot, or without one, any new bot. It holds a grading seed.
+    pub fn grading_options(
+        &self,
+        assignment: &str,
+        bot: Option<&NamedBot>,
+    ) -> Result<GradingOptions> {
+        let state = self.state();
+        let assignment = state.assignment(assignment)?;
+        let hash = bot.map(submissions::hash_text).unwrap_or_default();
+        let round = self.store.grading_round(&assignment.name, &hash)?;
+        Ok(assignment.grading_options(grading_seed(self.seed(assignment), round.into())))
     }
 
     /// The secret from which all of an assignment's deals follow. No two assignments share one,

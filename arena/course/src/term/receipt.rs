@@ -30,6 +30,12 @@ impl AssignmentRun<'_> {
         let (version, (bot, seed)) = work.version.as_ref().zip(graded)?;
         let ladder = &self.assignment.ladder;
         let repetition = match ladder {
+            _ if ladder.is_empty()
+                && self.assignment.settings.rubric.works.is_none()
+                && !self.assignment.positions.is_empty() =>
+            {
+                Repetition::OnlyPositions
+            }
             _ if ladder.is_empty() => Repetition::NeedsClass,
             _ if !ladder.iter().all(NamedBot::is_bundled) => Repetition::NeedsPrivateBot,
             _ => Repetition::Command {

@@ -308,6 +308,14 @@ impl CourseStore {
         })
     }
 
+    /// What [`CourseStore::grading_rounds`] would give these files, without writing it down.
+    pub fn grading_round(&self, assignment: &str, hash: &str) -> Result<u32> {
+        let sql = "SELECT coalesce(
+            (SELECT round FROM grading_rounds WHERE assignment = ?1 AND hash = ?2),
+            (SELECT count(*) FROM releases WHERE assignment = ?1))";
+        self.read(|db| Ok(db.query_row(sql, [assignment, hash], |row| row.get(0))?))
+    }
+
     /// Each released assignment's grades.
     pub fn released(&self) -> Result<HashMap<String, Vec<StudentGrade>>> {
         let sql = "SELECT '[' || json_quote(assignment) || ',' || grades || ']' FROM releases

@@ -182,6 +182,7 @@ impl AssignmentRun<'_> {
         let context = CourseContext {
             game: Arc::clone(&assignment.game),
             aliases: CourseAliases { file: course.folder.join(ALIASES_FILE), keys: keys.collect() },
+            positions: self.assignment.positions.clone(),
             grading_seeds: BTreeMap::from_iter(seeds),
         };
         let submissions = SubmissionList { submitters, ..SubmissionList::default() };

@@ -1,5 +1,6 @@
 //! A ladder's matches, and what a store knows of them.
 
+use std::fmt;
 use std::time::Duration;
 
 use agon_core::{FaultKind, Place, Seed};
@@ -27,6 +28,15 @@ pub struct FaultSite {
     pub kind: FaultKind,
     /// `None` for a place that is not a line of the bot's source.
     pub place: Option<Place>,
+}
+
+impl fmt::Display for FaultSite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.place {
+            Some(place) => write!(f, "{} at {place}", self.kind),
+            None => self.kind.fmt(f),
+        }
+    }
 }
 
 /// Reads a ladder's results from stores, and notes the matches that they lack.

@@ -16,6 +16,7 @@ use agon_runner::bots::Hash;
 use serde::{Deserialize, Serialize};
 
 pub use self::matches::{FaultSite, LadderReader};
+pub(crate) use self::play::by_files;
 pub use self::play::{LadderError, LadderOptions, LadderProgress, LadderRunner, files_hash};
 pub use self::sampling::RungRecord;
 pub use self::scale::{Band, Scale};

@@ -209,6 +209,8 @@ impl LadderRunner {
     }
 }
 
-fn by_files<'a>(bots: impl IntoIterator<Item = &'a NamedBot>) -> BTreeMap<Hash, NamedBot> {
+pub(crate) fn by_files<'a>(
+    bots: impl IntoIterator<Item = &'a NamedBot>,
+) -> BTreeMap<Hash, NamedBot> {
     bots.into_iter().map(anonymous).map(|bot| (bot.hash(), bot)).collect()
 }
