@@ -15,7 +15,8 @@ from typing import IO, Any
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
-PYTHON_PEERS = ("open-spiel==2.0.2", "kaggle-environments==1.33.3")
+# kaggle-environments requires this release of OpenSpiel.
+PYTHON_PEERS = ("open-spiel==2.0.1", "kaggle-environments==1.33.3")
 PATIENCE = 120
 """Seconds after which a command is given up, beyond those that it was asked to take."""
 
