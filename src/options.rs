@@ -105,12 +105,22 @@ pub fn step_within(step: u32, last: u32) -> anyhow::Result<u32> {
     }
 }
 
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| !time.is_zero()).ok_or("write a number of seconds above 0")
+#[derive(Debug, thiserror::Error)]
+pub enum OptionError {
+    #[error("write a number of seconds above 0")]
+    Seconds,
+    #[error("write NAME=VALUE, as in `--set width=30`")]
+    Setting,
+    #[error("the file's name must end in .svg or .dot")]
+    GraphFile,
 }
 
-pub fn setting(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in `--set width=30`")?;
+pub fn seconds(text: &str) -> Result<Duration, OptionError> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or(OptionError::Seconds)
+}
+
+pub fn setting(text: &str) -> Result<(String, String), OptionError> {
+    let (name, value) = text.split_once('=').ok_or(OptionError::Setting)?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }

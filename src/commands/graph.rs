@@ -6,7 +6,7 @@ use agon_core::{Diagnostic, Severity};
 use anyhow::Context;
 use serde_json::json;
 
-use crate::options::GameOptions;
+use crate::options::{GameOptions, OptionError};
 use crate::search::{SizeOptions, note_stop, print_json, rules_failed, with_path};
 use crate::table::counted;
 
@@ -40,12 +40,12 @@ enum Format {
     Dot,
 }
 
-fn output(text: &str) -> Result<(PathBuf, Format), &'static str> {
+fn output(text: &str) -> Result<(PathBuf, Format), OptionError> {
     let path = PathBuf::from(text);
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("svg") => Ok((path, Format::Svg)),
         Some("dot" | "gv") => Ok((path, Format::Dot)),
-        _ => Err("the file's name must end in .svg or .dot"),
+        _ => Err(OptionError::GraphFile),
     }
 }
 
