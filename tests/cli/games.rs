@@ -8,10 +8,10 @@ use agon_core::{Chance, Game, Language, Machine, Move, Seats, Seed, Stream};
 use crate::support::{Folder, agon};
 
 fn each_game(test: impl Fn(&str, &Arc<dyn Game>)) {
-    for (file, _) in agon_games::GAMES {
+    for name in agon_games::names() {
         // The name is shown with the output of a test that fails.
-        println!("{file}");
-        test(file, &agon_runner::rules::load(file, &[]).unwrap_or_else(|error| panic!("{error}")));
+        println!("{name}");
+        test(name, &agon_runner::rules::load(name, &[]).unwrap_or_else(|error| panic!("{error}")));
     }
 }
 
@@ -51,9 +51,9 @@ fn each_state(game: &dyn Game, mut visit: impl FnMut(&mut dyn Machine, u32, &mut
 
 #[test]
 fn check_passes() {
-    each_game(|file, _| {
+    each_game(|name, _| {
         let report =
-            agon(&["check", file, "--matches", "40", "--max-states", "2000", "--json"]).json();
+            agon(&["check", name, "--matches", "40", "--max-states", "2000", "--json"]).json();
         assert_eq!(report["passed"], true, "{report}");
     });
 }
@@ -119,12 +119,12 @@ fn listed_moves_are_legal_and_read_back() {
 
 #[test]
 fn scores_are_in_range() {
-    each_game(|file, game| {
+    each_game(|name, game| {
         // Rules declare no range, so these are taken from the games' comments.
-        let range = match file {
-            "snake.asm" | "snake3d.asm" => 0..=20,
-            "leduc.asm" => -13 * 100..=13 * 100,
-            "tron.asm" => 1..=20 * 20,
+        let range = match name {
+            "snake" | "snake3d" => 0..=20,
+            "leduc" => -13 * 100..=13 * 100,
+            "tron" => 1..=20 * 20,
             _ => 0..=100,
         };
         each_state(&**game, |machine, _, _| {
@@ -137,10 +137,10 @@ fn scores_are_in_range() {
 
 #[test]
 fn replays_verify_and_end_with_the_result() {
-    each_game(|file, _| {
+    each_game(|name, _| {
         let folder = Folder::new();
         let result =
-            folder.agon(&["play", file, "--seed", "3", "--replay", "a.replay", "--json"]).json();
+            folder.agon(&["play", name, "--seed", "3", "--replay", "a.replay", "--json"]).json();
         let states = folder.agon(&["replay", "a.replay", "--json"]).json_lines();
         assert_eq!(result["steps"], states.len() - 1);
         let shown = folder.agon(&["watch", "a.replay", "--html=a.html", "--svg=a.svg"]).exits(0);
@@ -169,9 +169,9 @@ fn the_scene_draws() {
 #[test]
 fn the_game_is_listed_and_described() {
     let list = agon(&["list", "--json"]).json();
-    each_game(|file, game| {
+    each_game(|name, game| {
         let listed =
-            list["games"].as_array().unwrap().iter().find(|item| item["file"] == file).unwrap();
+            list["games"].as_array().unwrap().iter().find(|item| item["name"] == name).unwrap();
         assert!(listed["summary"].as_str().unwrap().ends_with('.'), "{listed}");
         let described = agon(&["describe", listed["name"].as_str().unwrap(), "--json"]).json();
         assert_eq!(described["seats"], serde_json::json!(game.info().seats));
