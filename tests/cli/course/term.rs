@@ -29,6 +29,7 @@ fn seed<'a>(report: &'a Value, id: &str) -> &'a str {
 fn a_term_from_the_first_download_to_the_last_grade() {
     let folder = course(ASSIGNMENTS);
     let week1 = the_first_week_is_graded_released_and_regraded(&folder);
+    a_dispute_is_repeated_from_the_feedback_alone(&folder, &week1);
 
     // The second week is on the server. Ada is late with an extension, and Grace without.
     submit(&folder, "week2", "5001", &says(5), "2020-01-16 09:00");
@@ -125,4 +126,19 @@ fn the_first_week_is_graded_released_and_regraded(folder: &Folder) -> Value {
     assert_eq!(row(&last["grades"], "5003"), row(&released["grades"], "5003"));
     assert!(seed(&last, "5001") != disclosed && seed(&last, "5005") == disclosed);
     last
+}
+
+fn a_dispute_is_repeated_from_the_feedback_alone(folder: &Folder, week1: &Value) {
+    // Ada was graded on a fresh seed, and the team on the first.
+    for (id, name) in [("5001", "ada-lovelace"), ("5003", "enigma")] {
+        let (home, grade) = (Folder::new(), row(&week1["grades"], id));
+        for (file, text) in files_in(folder, &format!("ai/results/week1/feedback/{name}")) {
+            home.write(&file, text);
+        }
+        let page = home.read("index.html").replace("&#x2f;", "/");
+        assert_mentions(&page, &[grade["receipt"]["hash"].as_str().unwrap()]);
+        let command = page.split_once("id=\"repeat\">agon ").unwrap().1.split_once('<').unwrap().0;
+        let again = home.agon(&crate::bots::words(&format!("{command} --json"))).json();
+        assert_eq!((&again["score"], &again["parts"]), (&grade["score"], &grade["parts"]));
+    }
 }
