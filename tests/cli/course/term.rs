@@ -19,6 +19,26 @@ deadline = '2020-01-15 12:00'
 weight = 2
 ";
 
+/// A bot that is long enough to be somebody's own work.
+const ORIGINAL: &str = "
+local function worth(number, round)
+  local total, seen = 0, {}
+  for step = 1, number * 3 do
+    local key = (step * step + round) % 7
+    if not seen[key] then seen[key] = step total = total + key * number end
+    while total > 100 do total = total - #seen - 1 end
+  end
+  return total + number * 1000
+end
+function decide(game)
+  local best, record = 1, -1
+  for number = 1, 4 do
+    local value = worth(number, best) - worth(number - 1, record) // 10
+    if value >= record + 0.5 then best, record = number, value end
+  end
+  return string.format('(say %d)', best)
+end";
+
 /// The grading seed in a student's receipt.
 fn seed<'a>(report: &'a Value, id: &str) -> &'a str {
     let command = &row(&report["grades"], id)["receipt"]["repetition"]["command"];
@@ -49,9 +69,15 @@ fn a_term_from_the_first_download_to_the_last_grade() {
     let feedback = folder.read("ai/results/week2/feedback/edsger-dijkstra/index.html");
     assert_mentions(&feedback, &["the penalty is waived: Flood", "2020-01-20 12:00:00+00:00"]);
 
-    // In the third, only Grace hands in work.
-    submit(&folder, "week3", "5004", &says(1), "2020-02-01 12:00");
+    // In the third, Edsger disguises Grace's bot. That is listed, and costs neither of them a point.
+    let renamed = ORIGINAL.replace("worth", "rate").replace("total", "sum").replace("seen", "met");
+    submit(&folder, "week3", "5004", ORIGINAL, "2020-02-01 12:00");
+    submit(&folder, "week3", "5005", &renamed.replace('\n', " -- mine\n\n\t"), "2020-02-01 13:00");
     let all = run(&folder, "--json").json();
+    let similar: Value =
+        serde_json::from_str(&folder.read("ai/results/week3/data/similar.json")).unwrap();
+    assert_eq!(similar[0]["bots"], json!(["Edsger Dijkstra", "Grace Hopper"]));
+    assert_eq!(score(&all["assignments"][2]["grades"], "5005"), 100.0);
     for (id, later_weeks) in [("5001", 100.0), ("5002", 30.0), ("5004", 50.0 + 2.0 * 100.0)] {
         let expected = (score(&week1["grades"], id) + later_weeks) / 4.0;
         assert!((score(&all["term"], id) - expected).abs() < 0.006, "{id}: {}", all["term"]);
