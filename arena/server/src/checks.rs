@@ -8,6 +8,7 @@ use agon_core::{FaultKind, Seed};
 use agon_course::grades::{BotGrade, Part};
 use agon_course::term::Assignment;
 use agon_runner::bots::{self, Hash, NamedBot};
+use agon_runner::positions::PositionResult;
 use agon_runner::trial::Trial;
 use agon_tournament::Store;
 use parking_lot::Mutex;
@@ -25,9 +26,19 @@ const MOST_BASELINE_BYTES: usize = 4 << 20;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct CheckReport {
+    /// The public test positions.
+    #[serde(default)]
+    pub positions: Vec<PositionReport>,
     /// On practice seeds.
     pub grade: Option<Points>,
     pub faults: Vec<StoredFault>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PositionReport {
+    title: String,
+    passed: bool,
+    reason: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,7 +94,8 @@ impl Checks {
 pub fn terms_hash(assignment: &Assignment) -> Hash {
     let rubric = serde_json::to_string(&assignment.settings.rubric).ok();
     let references = Vec::from_iter(assignment.ladder.iter().map(NamedBot::hash));
-    agon_runner::hash(&(rules_hash(assignment), rubric, references))
+    let positions = assignment.positions.without_hidden();
+    agon_runner::hash(&(rules_hash(assignment), rubric, references, positions))
 }
 
 /// `None` for a version that was passed over for a later one.
@@ -155,6 +167,12 @@ fn check(app: &App, assignment: &str, version: i64) -> Result<(), HostError> {
     let bot = app.course.version(version)?.map(|version| app.course.bot(&version)).transpose()?;
     let Some(bot) = bot.flatten() else { return Ok(()) };
 
+    let mut positions = Vec::new();
+    for result in assignment.positions.test(&bot) {
+        let PositionResult { title, failure, .. } = result?;
+        let reason = failure.map(|(it, _)| format!("In step {}, {}.", it.step, it.cause));
+        positions.push(PositionReport { title, passed: reason.is_none(), reason });
+    }
     let grade = practice_grade(app, assignment, &terms, &bot)?;
     let is_faultless = grade.as_ref().is_some_and(|grade| grade.usable && grade.faults.is_empty());
     // A grade says where a bot faulted, and a trial says why.
@@ -174,7 +192,7 @@ fn check(app: &App, assignment: &str, version: i64) -> Result<(), HostError> {
     }
     let grade =
         grade.map(|BotGrade { score, max_score, parts, .. }| Points { score, max_score, parts });
-    app.store.save_check(version, &terms, &CheckReport { grade, faults })
+    app.store.save_check(version, &terms, &CheckReport { positions, grade, faults })
 }
 
 /// Its matches go into a store that is then removed, so the disk does not fill with each version.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Served, WEEK, bot, course, eventually, items, tictactoe};
-use crate::support::{Folder, assert_mentions};
+use crate::support::{Folder, assert_mentions, repository};
 
 fn files(text: &str) -> Value {
     json!([{"path": "bot.lua", "text": text}])
@@ -89,6 +89,23 @@ fn a_submission_is_checked_and_rated_and_the_ladder_rests_and_survives_a_restart
     drop(server);
     let server = Served::start(&folder);
     assert_eq!(ada.at(&server.address).get(&path).json(), table);
+}
+
+#[test]
+fn a_check_has_the_public_positions_and_nothing_of_the_hidden_ones() {
+    let settings = "passes = 10\npositions = 'public.asm'\nhidden_positions = 'hidden.asm'";
+    let folder = course(&format!("game = 'connect4'\nworks = 10\n{settings}"));
+    let bundled = std::fs::read_to_string(repository("games/connect4.positions.asm")).unwrap();
+    folder.write("cs1/public.asm", &bundled);
+    folder.write("cs1/hidden.asm", bundled.replace("scenario \"", "scenario \"unseen "));
+    let server = Served::start(&folder);
+    let ada = server.student("5001");
+    let path = format!("/api/submissions/{}", ada.upload("bot.lua", bot("a")).json()["id"]);
+    let check = &eventually(&ada, &path, |it| it["check"]["state"] != "waiting")["check"];
+    assert_eq!(items(&check["positions"]).len(), bundled.matches("scenario \"").count());
+    let failed = items(&check["positions"]).iter().find(|it| it["passed"] == false).unwrap();
+    assert_mentions(failed["reason"].as_str().unwrap(), &["In step"]);
+    assert!(!format!("{check}{}", ada.get(WEEK).text()).contains("unseen"));
 }
 
 #[test]
