@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use agon_core::{Position, Seed};
 use agon_runner::bots::{Hash, NamedBot};
-use agon_runner::play::{MatchJob, Played, RunError, play_many};
+use agon_runner::play::{MatchJob, RunError};
 use agon_runner::positions::{PositionSet, TestPosition};
 use agon_scripting::TARIFF_VERSION;
 use rustc_hash::FxHashMap;
 
+use crate::batch::play_batch;
 use crate::key::{Key, match_key, parameters, rules_hash};
 use crate::ladder::{LadderError, by_files};
-use crate::row_writer::RowWriter;
-use crate::store::{Row, Store, StoreError};
+use crate::store::{Store, StoreError};
 
 /// How one bot did. It names no hidden position, so the bot's author may see all of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -117,13 +117,14 @@ pub fn play(
                 break;
             }
             played += jobs.len() as u64;
-            let (game, threads) = (&test.position.game, threads.min(jobs.len()));
-            let row = |key, played: Played| Row::new(key, &played, test.setup.stall);
-            let mut writer = RowWriter::new(store);
-            let ran =
-                play_many(game, test.setup, threads, jobs.into_iter(), row, |row| writer.push(row));
-            writer.finish()?;
-            ran?;
+            play_batch::<LadderError>(
+                &test.position.game,
+                test.setup,
+                threads,
+                jobs,
+                store,
+                |_| (),
+            )?;
         }
     }
     Ok(played)
