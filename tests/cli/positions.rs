@@ -161,3 +161,14 @@ fn replays_of_all_bundled_games_give_positions() {
         assert_mentions(&folder.read(&format!("{game}.positions.{ending}")), &["forbid"]);
     }
 }
+
+#[test]
+fn the_manuals_positions_tell_a_search_from_a_bot_with_one_move() {
+    let page = std::fs::read_to_string(repository("docs/positions.md")).unwrap();
+    let (_, example) = page.split_once("```asm-positions connect4\n").unwrap();
+    let folder = Folder::new();
+    folder.write("mine.asm", example.split_once("```").unwrap().0);
+    folder.write("last.lua", plays("7"));
+    assert_eq!(passes(&folder, "connect4 alphabeta --positions mine.asm"), [true; 2]);
+    assert_eq!(passes(&folder, "connect4 last.lua --positions mine.asm"), [false; 2]);
+}

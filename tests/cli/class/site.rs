@@ -164,8 +164,13 @@ fn a_merge_writes_the_same_report_as_one_run() {
     }
     parts.agon(&["merge", "out"]).ok();
     for part in ["out/site", "out/grades", "out/feedback", "out/data"] {
-        assert!(files_in(&whole, part) == files_in(&parts, part), "{part} differs");
+        // A merge has no bots to compare with each other.
+        let mut expected = files_in(&whole, part);
+        expected.retain(|name, _| !name.starts_with("similar."));
+        assert!(expected == files_in(&parts, part), "{part} differs");
     }
+    tournament(&parts, &["hw", "--works", "7", "--real-names"]).ok();
+    assert!(files_in(&whole, "out/data") == files_in(&parts, "out/data"));
 }
 
 #[test]

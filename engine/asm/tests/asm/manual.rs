@@ -18,7 +18,9 @@ fn examples() -> Vec<(String, String)> {
         for (label, text) in
             page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
         {
+            // Test positions need a bot, so the command's tests run those.
             if label.starts_with("asm")
+                && !label.starts_with("asm-positions")
                 && text.lines().find(|line| !line.starts_with("--")).unwrap().starts_with("module")
             {
                 examples.push((label.to_owned(), text.to_owned()));
