@@ -298,7 +298,8 @@ test("on a phone the ranks leave room for the names", () =>
 test("every bundled game plays in the page, with nothing left undrawn", async () => {
   const files = readdirSync(new URL("../../games", import.meta.url));
   const listed = agon("list").split(/\s+/);
-  const games = files.filter((file) => listed.includes(file.replace(/\.(asm|kif)$/, "")));
+  const names = files.map((file) => file.replace(/\.(asm|kif)$/, ""));
+  const games = names.filter((name) => listed.includes(name));
   assert.ok(games.length >= 6);
   for (const game of games) {
     record(game, game, "--max-steps", "40", "--fuel", "50000");
